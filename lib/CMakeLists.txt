@@ -1,0 +1,20 @@
+# Flags and include paths for all of regopt's own C++.
+add_library(RegOptOptions INTERFACE)
+target_include_directories(RegOptOptions INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(RegOptOptions SYSTEM INTERFACE
+                           ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_compile_options(RegOptOptions INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
+  -ffunction-sections -fdata-sections $<$<BOOL:${REGOPT_WERROR}>:-Werror>)
+
+# regopt_library(<Folder> <Dependency>...) builds lib/<Folder> as
+# RegOpt<Folder>. Only a program chooses how LLVM and Clang are linked.
+function(regopt_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(RegOpt${folder} STATIC ${sources})
+  list(TRANSFORM ARGN PREPEND RegOpt)
+  target_link_libraries(RegOpt${folder} PUBLIC RegOptOptions ${ARGN})
+endfunction()
+
+regopt_library(Model)
+regopt_library(Target Model)

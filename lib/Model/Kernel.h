@@ -1,0 +1,74 @@
+// What the source says about a kernel, to be held against what ptxas made.
+#ifndef REGOPT_MODEL_KERNEL_H
+#define REGOPT_MODEL_KERNEL_H
+
+#include "Model/Source.h"
+#include "Model/Unit.h"
+
+namespace regopt {
+
+enum class Boundary { Barrier, Light, Call };
+enum class Spill { Local, Shared, None };
+enum class Placement { Registers, Shared, Local };
+
+/// A limit on registers and the words that set it.
+struct RegisterCap {
+  unsigned Registers = 0;
+  /// For messages: "maxregs(64)", "__launch_bounds__(256, 4)".
+  std::string Spelling;
+  SourcePos Where;
+  /// True when a regopt directive asked for it, so that breaking it fails.
+  bool FromDirective = false;
+};
+
+struct RegionSummary {
+  /// The `name` clause, or "file:line".
+  std::string Name;
+  SourcePos Begin;
+  SourcePos End;
+  Boundary Kind = Boundary::Barrier;
+  std::optional<unsigned> MaxRegs;
+  /// For a `call` region, text that the outlined function's mangled name holds
+  /// and no other function's does.
+  std::string SymbolTag;
+};
+
+struct PlacedVariable {
+  std::string Name;
+  SourcePos Where;
+  Placement Place = Placement::Registers;
+  unsigned Bytes = 0;
+  std::vector<SourcePos> Uses;
+};
+
+/// One kernel, or one instantiation of a kernel template, on one target.
+struct KernelSummary {
+  /// Qualified, with template arguments and no parameters: "ns::step<float>".
+  std::string Name;
+  /// Clang's mangling. nvcc's differs in anonymous namespaces, for static
+  /// kernels under -rdc, for extended lambdas and for some dependent types.
+  std::string Mangled;
+  /// The name in the definition.
+  SourcePos Where;
+  Arch Target = 0;
+  /// True when a directive stands on the kernel or in code that it reaches.
+  bool HasDirectives = false;
+
+  /// The launch bounds in force after the rewrite.
+  std::optional<unsigned> Threads;
+  std::optional<unsigned> MinBlocks;
+  /// The cap that the source sets, in force after the rewrite.
+  std::optional<RegisterCap> Cap;
+  Spill SpillTo = Spill::Local;
+  SourcePos SpillWhere;
+
+  /// Static shared memory that `place(shared)` and `park` add.
+  unsigned AddedSharedBytes = 0;
+  /// Those in the kernel and in the functions that it reaches.
+  std::vector<RegionSummary> Regions;
+  std::vector<PlacedVariable> Placed;
+};
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,78 @@
+// The shape of device code as the source has it: variables, and the gaps
+// between statements with what is live there. It knows nothing of ptxas.
+#ifndef REGOPT_MODEL_OUTLINE_H
+#define REGOPT_MODEL_OUTLINE_H
+
+#include "Model/Source.h"
+
+#include <optional>
+#include <vector>
+
+namespace regopt {
+
+struct OutlineVariable {
+  std::string Name;
+  SourcePos Where;
+  /// The start of the declaration, where a `place` directive would go. Invalid
+  /// for a parameter, or when no directive can stand there.
+  SourcePos Declaration;
+  unsigned Bytes = 0;
+  bool IsArray = false;
+  bool IsParameter = false;
+  /// Known at compile time once loops are unrolled, so it holds no register.
+  bool IsConstant = false;
+  /// A `place` directive already stands on it.
+  bool IsPlaced = false;
+  /// The first subscript that no unrolling makes constant.
+  std::optional<SourcePos> RuntimeIndex;
+  /// The first subscript that is constant only if its loop is unrolled.
+  std::optional<SourcePos> LoopIndex;
+  /// The first use that hands out its address.
+  std::optional<SourcePos> AddressTaken;
+  /// The lines that name it, ascending.
+  std::vector<unsigned> UseLines;
+};
+
+/// A place between two statements of a block, or at either end of one, where a
+/// directive can go.
+struct OutlineGap {
+  /// The first byte of the next statement (or of its `#pragma unroll`), or the
+  /// block's closing brace.
+  SourcePos Where;
+  /// Gaps of one block share this number; a region needs two of them.
+  unsigned Block = 0;
+  /// How many loops of this function lie around it.
+  unsigned LoopDepth = 0;
+  /// The product of those loops' trip counts, where all are constant.
+  std::optional<unsigned> Trips;
+  /// The next statement is a loop.
+  bool BeforeLoop = false;
+  /// Arithmetic operations and memory reads in the next statement, as written.
+  unsigned Operations = 0;
+  unsigned Loads = 0;
+  /// Indices into Variables: those that hold a value needed later.
+  std::vector<unsigned> Live;
+};
+
+/// A kernel, device function or device lambda in the user's files. A template
+/// appears once for each instantiation.
+struct FunctionOutline {
+  std::string Name;
+  /// Equal to KernelSummary::Mangled for a kernel.
+  std::string Mangled;
+  bool IsKernel = false;
+  /// The start of the definition, where a `kernel` directive would go.
+  SourcePos Begin;
+  SourcePos End;
+  /// The `kernel` directives that already stand on it.
+  std::vector<SourceSpan> KernelDirectives;
+  std::vector<OutlineVariable> Variables;
+  /// In source order.
+  std::vector<OutlineGap> Gaps;
+  /// Indices of the outlines that it reaches, directly or not.
+  std::vector<unsigned> Reaches;
+};
+
+} // namespace regopt
+
+#endif

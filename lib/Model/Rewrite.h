@@ -1,0 +1,47 @@
+// What the core is asked for and what it returns.
+#ifndef REGOPT_MODEL_REWRITE_H
+#define REGOPT_MODEL_REWRITE_H
+
+#include "Model/Diagnostic.h"
+#include "Model/Kernel.h"
+#include "Model/Outline.h"
+
+#include <map>
+
+namespace regopt {
+
+/// File contents by absolute, symlink-free path.
+using FileContents = std::map<std::string, std::string>;
+
+struct RewriteOptions {
+  /// Read in place of the files on disk.
+  FileContents Overrides;
+  /// Clang's resource folder, which holds include/stddef.h.
+  std::string ResourceDir;
+  /// The output will be saved under another name, so it starts with a `#line`
+  /// that names the original.
+  bool NameOriginals = false;
+  /// Removes the directives and gives them no effect: the build to compare
+  /// with.
+  bool IgnoreDirectives = false;
+  /// Describes every kernel, also when no file has a directive.
+  bool DescribeAllKernels = false;
+  /// Fills RewriteResult::Outlines, for the first unit's first target.
+  bool WantOutlines = false;
+};
+
+struct RewriteResult {
+  /// The files that change. Empty when Diags has an error.
+  FileContents Files;
+  std::vector<KernelSummary> Kernels;
+  std::vector<FunctionOutline> Outlines;
+  Diagnostics Diags;
+  /// Diags has errors from Clang in code that a directive depends on. The
+  /// fault may be the user's, which nvcc would report better, or a gap between
+  /// the two compilers.
+  bool ParseFailed = false;
+};
+
+} // namespace regopt
+
+#endif
