@@ -1,0 +1,78 @@
+# docs/testing.md lists the substitutions and features.
+import glob
+import os
+import shutil
+import subprocess
+
+import lit.formats
+
+if not hasattr(config, "build_root"):
+    if "build" not in lit_config.params:
+        lit_config.fatal("run the tests with bin/regopt-lit in the build folder")
+    site = os.path.join(lit_config.params["build"], "lit.site.cfg.py")
+    lit_config.load_config(config, site)
+    raise SystemExit
+
+config.name = "regopt"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cu", ".test"]
+config.excludes = ["Inputs", "bench"]
+config.test_source_root = os.path.join(config.source_root, "test")
+config.test_exec_root = os.path.join(config.build_root, "test")
+
+# The last folder holds what build.sh fetched because the machine lacked it.
+path = os.pathsep.join(
+    [
+        os.path.join(config.build_root, "bin"),
+        config.llvm_tools,
+        config.environment["PATH"],
+        os.path.join(config.build_root, "tools", "bin"),
+    ]
+)
+config.environment["PATH"] = path
+for name in ["HOME", "CUDA_VISIBLE_DEVICES"]:
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+nvcc = shutil.which("nvcc", path=path)
+if not nvcc:
+    lit_config.fatal("the tests need nvcc on PATH; ./build.sh test can fetch it")
+toolkit = os.path.dirname(os.path.dirname(os.path.realpath(nvcc)))
+
+
+def in_toolkit(name):
+    """The file in NVIDIA's, conda-forge's or Debian's layout, or None."""
+    for folder in ["targets/*/*", "*", "lib/*", "extras/CUPTI/*"]:
+        for found in sorted(glob.glob(os.path.join(toolkit, folder, name))):
+            return found
+    return None
+
+
+def has_gpu():
+    if not shutil.which("nvidia-smi", path=path):
+        return False
+    return b"GPU 0" in subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout
+
+
+features = config.available_features
+programs = "bear ccache chromium compute-sanitizer cuobjdump git make ninja nvdisasm sccache"
+features.update(name for name in programs.split() if shutil.which(name, path=path))
+features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
+if has_gpu():
+    features.add("gpu")
+if "-fsanitize=" in config.cxx_flags:
+    features.add("sanitizer")
+if config.build_type == "Release":
+    features.add("release")
+
+library = os.path.join(config.build_root, "lib")
+config.substitutions += [
+    ("%plugin", os.path.join(library, "RegOpt.so")),
+    ("%cuda_include", os.path.dirname(in_toolkit("cuda_runtime.h"))),
+    ("%cuda_lib", os.path.dirname(in_toolkit("libcudart_static.a"))),
+    ("%cuda", toolkit),
+    ("%cxx", config.cxx),
+    ("%build", config.build_root),
+    ("%root", config.source_root),
+    ("%examples", os.path.join(config.source_root, "docs", "examples")),
+]
