@@ -18,3 +18,14 @@ endfunction()
 
 regopt_library(Model)
 regopt_library(Target Model)
+regopt_library(Resources Model Target)
+
+# The occupancy calculator is NVIDIA's, a header of the toolkit.
+find_program(REGOPT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
+             PATH_SUFFIXES bin PATHS /usr/local/cuda)
+file(REAL_PATH "${REGOPT_NVCC}" toolkit)
+cmake_path(SET toolkit NORMALIZE "${toolkit}/../..")
+file(GLOB toolkit_targets ${toolkit}/targets/*)
+find_path(REGOPT_CUDA_INCLUDE_DIR cuda_occupancy.h REQUIRED
+          HINTS ${toolkit} ${toolkit_targets} PATH_SUFFIXES include)
+target_include_directories(RegOptTarget SYSTEM PRIVATE ${REGOPT_CUDA_INCLUDE_DIR})

@@ -1,0 +1,184 @@
+#include "Resources/Ptx.h"
+
+#include "Resources/Symbols.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <array>
+
+using namespace llvm;
+
+namespace regopt {
+
+std::string resolvedPath(StringRef Path) {
+  SmallString<256> Real;
+  if (!sys::path::is_absolute(Path) || sys::fs::real_path(Path, Real))
+    return Path.str();
+  return Real.str().str();
+}
+
+bool SourceLine::isAt(const SourcePos &At) const {
+  return Line == At.Line &&
+         (File == At.File ||
+          StringRef(At.File).ends_with(
+              "/" + sys::path::remove_leading_dotslash(File).str()));
+}
+
+namespace {
+
+StringRef takeSymbol(StringRef Text) {
+  return Text.ltrim().take_while(
+      [](char C) { return isAlnum(C) || C == '_' || C == '$'; });
+}
+
+/// Drops the list of results that precedes a function's name.
+StringRef withoutResults(StringRef Text) {
+  Text = Text.ltrim();
+  return Text.starts_with("(") ? Text.split(')').second.ltrim(", \t") : Text;
+}
+
+unsigned takeNumber(StringRef &Text) {
+  unsigned Number = 0;
+  Text = Text.ltrim(", \t");
+  return Text.consumeInteger(10, Number) ? 0 : Number;
+}
+
+class PtxReader {
+public:
+  PtxReader(StringRef Text,
+            std::map<std::string, PtxFunction, std::less<>> &Functions)
+      : Functions(Functions) {
+    for (StringRef Line : split(Text, '\n'))
+      if (Line = Line.trim(); Line.consume_front(".file")) {
+        unsigned Number = takeNumber(Line);
+        Files[Number] = resolvedPath(Line.split('"').second.split('"').first);
+      }
+    for (StringRef Line : split(Text, '\n'))
+      read(Line.split("//").first.rtrim());
+  }
+
+private:
+  /// File number, line and column.
+  using Place = std::array<unsigned, 3>;
+
+  void read(StringRef Line) {
+    if (Body) {
+      readStatement(Line.ltrim());
+      return;
+    }
+    for (StringRef Keyword : {".entry ", ".func "})
+      if (size_t At = Line.find(Keyword); At != StringRef::npos) {
+        Name = takeSymbol(withoutResults(Line.substr(At + Keyword.size())));
+        Header = {};
+      }
+    readBound(Line.ltrim());
+    if (Line.ends_with(";")) {
+      Name = {};
+    } else if (Line.starts_with("{") && !Name.empty()) {
+      Body = &(Functions[Name.str()] = Header);
+      Depth = 1;
+      Lines.clear();
+    }
+  }
+
+  void readBound(StringRef Line) {
+    if (Line.consume_front(".maxnreg") || Line.consume_front(".local_maxnreg"))
+      Header.MaxRegisters = takeNumber(Line);
+    else if (Line.consume_front(".minnctapersm"))
+      Header.MinBlocks = takeNumber(Line);
+    else if (Line.consume_front(".maxntid") || Line.consume_front(".reqntid"))
+      while (unsigned Extent = takeNumber(Line))
+        Header.Threads = Header.Threads.value_or(1) * Extent;
+  }
+
+  void readStatement(StringRef Line) {
+    Depth += static_cast<int>(Line.count('{') - Line.count('}'));
+    if (Depth <= 0) {
+      Body = nullptr;
+      Name = {};
+      return;
+    }
+    if (Line.starts_with("@"))
+      Line = getToken(Line).second.ltrim();
+    auto [Opcode, Operands] = getToken(Line);
+    if (InCall) {
+      readCallee(Line);
+    } else if (Opcode == "call" || Opcode == "call.uni") {
+      readCallee(withoutResults(Operands));
+    } else if (Opcode == ".loc") {
+      readLocation(Operands);
+    } else if (Opcode == ".local") {
+      StringRef Size = Operands.split('[').second;
+      Body->LocalBytes += takeNumber(Size);
+    } else if (Opcode.contains(".local")) {
+      if (Opcode.starts_with("ld."))
+        Body->LocalLoads.insert(Lines.begin(), Lines.end());
+      else if (Opcode.starts_with("st."))
+        Body->LocalStores.insert(Lines.begin(), Lines.end());
+    }
+  }
+
+  /// The callee stands on the line of the call or on the next.
+  void readCallee(StringRef Text) {
+    InCall = Text.trim().empty();
+    if (StringRef Callee = takeSymbol(Text); !Callee.empty())
+      Body->Calls.insert(Callee.str());
+  }
+
+  void readLocation(StringRef Text) {
+    auto TakePlace = [](StringRef From) {
+      return Place{takeNumber(From), takeNumber(From), takeNumber(From)};
+    };
+    Place Here = TakePlace(Text);
+    Lines.clear();
+    if (StringRef Caller = Text.split("inlined_at").second; !Caller.empty())
+      Lines = Chains[TakePlace(Caller)];
+    Lines.push_back({Files[Here[0]], Here[1]});
+    Chains[Here] = Lines;
+  }
+
+  std::map<std::string, PtxFunction, std::less<>> &Functions;
+  std::map<unsigned, std::string> Files;
+  /// The latest chain of inlined calls that ended at each place.
+  std::map<Place, std::vector<SourceLine>> Chains;
+  std::vector<SourceLine> Lines;
+  StringRef Name;
+  PtxFunction Header;
+  PtxFunction *Body = nullptr;
+  int Depth = 0;
+  bool InCall = false;
+};
+
+} // namespace
+
+PtxModule::PtxModule(StringRef Text) { PtxReader Reader(Text, Functions); }
+
+const PtxFunction *PtxModule::find(StringRef Symbol) const {
+  if (auto Found = Functions.find(Symbol); Found != Functions.end())
+    return &Found->second;
+  std::string Signature = demangledSignature(Symbol);
+  for (const auto &[Name, Function] : Functions)
+    if (demangledSignature(Name) == Signature)
+      return &Function;
+  return nullptr;
+}
+
+std::set<std::string> PtxModule::reachedFrom(StringRef Symbol) const {
+  std::set<std::string> Reached;
+  std::vector<const PtxFunction *> Work = {find(Symbol)};
+  while (!Work.empty()) {
+    const PtxFunction *Caller = Work.back();
+    Work.pop_back();
+    if (!Caller)
+      continue;
+    for (const std::string &Callee : Caller->Calls)
+      if (auto Found = Functions.find(Callee);
+          Reached.insert(Callee).second && Found != Functions.end())
+        Work.push_back(&Found->second);
+  }
+  return Reached;
+}
+
+} // namespace regopt

@@ -1,0 +1,60 @@
+// The little that regopt reads from PTX: calls, and uses of local memory.
+#ifndef REGOPT_RESOURCES_PTX_H
+#define REGOPT_RESOURCES_PTX_H
+
+#include "Model/Source.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace regopt {
+
+/// A line as line information names it.
+struct SourceLine {
+  std::string File;
+  unsigned Line = 0;
+
+  /// Whether it is At's line. A relative name fits any path that ends in it.
+  bool isAt(const SourcePos &At) const;
+  auto operator<=>(const SourceLine &) const = default;
+};
+
+struct PtxFunction {
+  std::set<std::string> Calls;
+  /// The variables that NVVM could not keep in registers. Spills come later.
+  unsigned LocalBytes = 0;
+  /// With -lineinfo, the lines that load and store them, and the lines of the
+  /// calls through which those were inlined.
+  std::set<SourceLine> LocalLoads;
+  std::set<SourceLine> LocalStores;
+  /// From `.maxnreg` or `.local_maxnreg`.
+  std::optional<unsigned> MaxRegisters;
+  /// From `.maxntid` or `.reqntid`, and `.minnctapersm`.
+  std::optional<unsigned> Threads;
+  std::optional<unsigned> MinBlocks;
+};
+
+class PtxModule {
+public:
+  /// Reads PTX as NVVM lays it out, with one statement on a line.
+  explicit PtxModule(llvm::StringRef Text);
+
+  /// By symbol, or by signature when nvcc's hashes differ. Null when the module
+  /// does not define it.
+  const PtxFunction *find(llvm::StringRef Symbol) const;
+  /// The symbols that it calls by name, directly or not, defined here or not.
+  std::set<std::string> reachedFrom(llvm::StringRef Symbol) const;
+
+private:
+  std::map<std::string, PtxFunction, std::less<>> Functions;
+};
+
+/// The path with symlinks resolved, when it is absolute and exists.
+std::string resolvedPath(llvm::StringRef Path);
+
+} // namespace regopt
+
+#endif
