@@ -7,6 +7,8 @@ target_compile_options(RegOptOptions INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
   -ffunction-sections -fdata-sections $<$<BOOL:${REGOPT_WERROR}>:-Werror>)
 
+include(PrecompileClang.cmake)
+
 # regopt_library(<Folder> <Dependency>...) builds lib/<Folder> as
 # RegOpt<Folder>. Only a program chooses how LLVM and Clang are linked.
 function(regopt_library folder)
@@ -14,6 +16,9 @@ function(regopt_library folder)
   add_library(RegOpt${folder} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND RegOpt)
   target_link_libraries(RegOpt${folder} PUBLIC RegOptOptions ${ARGN})
+  if(folder MATCHES "^(Analysis|Frontend)$")
+    regopt_precompile_clang(RegOpt${folder})
+  endif()
 endfunction()
 
 regopt_library(Model)
