@@ -1,0 +1,49 @@
+# Turns the output of `regopt tune` into speeds, with plain nvcc as 1.
+
+def geomean:
+  map(values) | if length == 0 then null else map(log) | add / length | exp end;
+
+def ratio($a; $b): if $a and $b then $a / $b else null end;
+
+def fixed:
+  if . == null then "n/a"
+  else (. * 100 | round) as $n
+    | "\($n / 100 | floor).\($n % 100 + 100 | tostring | .[1:])"
+  end;
+
+# Doing nothing counts as a knob, and as a suggestion, where the budget allows.
+def speeds:
+  (.max_registers // 255) as $budget
+  | def usable: select(. and .status == "ok" and .registers <= $budget);
+    .original.ms as $plain
+  | ([.original, .best_cap, .rivals[]] | map(usable) | min_by(.ms)) as $knob
+  | {
+      knob: ratio($plain; $knob.ms),
+      tune: ratio($plain; .winner.ms),
+      suggest: ratio($plain; (.suggested | usable | .ms) // null),
+      registers: .winner.registers
+    };
+
+def means: {
+  knob: map(.knob) | geomean,
+  tune: map(.tune) | geomean,
+  suggest: map(.suggest) | geomean,
+  tuneOverKnob: map(ratio(.tune; .knob)) | geomean,
+  suggestOverTune: map(ratio(.suggest; .tune)) | geomean
+};
+
+def program: {
+  name: .[0].name,
+  original: .[0].original,
+  free: (map(select(.max_registers == null) | speeds) | first),
+  budget: (map(select(.max_registers) | speeds) | first)
+};
+
+def summary: {
+  gpu: map(.gpu) | unique | join(", "),
+  budget: map(.max_registers | values) | unique | map(tostring) | join(" or "),
+  groups: group_by(.group) | map(
+    {name: .[0].group, programs: group_by(.name) | map(program)}
+    | .free = (.programs | map(.free) | means)
+    | .budget = (.programs | map(.budget) | means))
+};

@@ -1,0 +1,24 @@
+# One Markdown table for each folder of programs.
+include "results";
+
+def row: "| \(map(. // "n/a" | tostring) | join(" | ")) |";
+def columns: .knob, .tune, .suggest | fixed;
+
+summary
+| .budget as $budget
+| "Speed on \(.gpu), with plain nvcc as 1.",
+  (.groups[]
+   | "", "### \(.name)", "",
+     (["program", "registers", "ms", "knob", "tune", "suggest",
+       "knob at \($budget)", "tune at \($budget)", "suggest at \($budget)"]
+      | row, (["---"] + (.[1:] | map("---:")) | row)),
+     (.programs[]
+      | [.name, .original.registers, (.original.ms | fixed),
+         (.free, .budget | columns)]
+      | row),
+     (["**geometric mean**", "", "", (.free, .budget | columns)] | row),
+     "",
+     "tune over the best knob: \(.free.tuneOverKnob | fixed) with no budget, "
+       + "\(.budget.tuneOverKnob | fixed) at \($budget) registers.",
+     "suggest over tune: \(.free.suggestOverTune | fixed) with no budget, "
+       + "\(.budget.suggestOverTune | fixed) at \($budget) registers.")
