@@ -1,0 +1,85 @@
+#include "CubinSymbols.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <cxxabi.h>
+#include <elf.h>
+
+namespace regopt::replay {
+
+/// All zero when it lies outside the image.
+template <typename T> static T readAt(std::string_view Image, size_t Offset) {
+  T Value = {};
+  if (Offset <= Image.size() && sizeof(T) <= Image.size() - Offset)
+    std::memcpy(&Value, &Image[Offset], sizeof(T));
+  return Value;
+}
+
+static std::string textAt(std::string_view Image, size_t Offset) {
+  if (Offset >= Image.size())
+    return "";
+  return std::string(Image.substr(Offset, Image.find('\0', Offset) - Offset));
+}
+
+static std::string stableName(std::string Name) {
+  // Under -rdc: __nv_static_<length>_<file's id>_<symbol>.
+  constexpr std::string_view Static = "__nv_static_";
+  if (Name.starts_with(Static)) {
+    char *Rest = nullptr;
+    size_t Length = std::strtoul(&Name[Static.size()], &Rest, 10);
+    Name.erase(0, Rest - Name.data() + Length + 2);
+  }
+  if (Name.starts_with("_Z"))
+    if (char *Readable =
+            abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr)) {
+      Name = Readable;
+      std::free(Readable);
+    }
+  size_t Internal = Name.find("_INTERNAL_"), End = Name.find("::", Internal);
+  if (End != std::string::npos)
+    Name.erase(Internal, End + 2 - Internal);
+  return Name;
+}
+
+/// String literals and libdevice's tables are numbered anew in each build, and
+/// nothing changes them.
+static bool isCompilersOwn(const std::string &Symbol) {
+  return Symbol.starts_with('$') || Symbol.starts_with("__cudart_") ||
+         Symbol.starts_with("__unnamed_") || Symbol.starts_with("__const");
+}
+
+CubinSymbols readSymbols(std::string_view Image) {
+  CubinSymbols Found;
+  if (!Image.starts_with(ELFMAG))
+    return Found;
+  auto Header = readAt<Elf64_Ehdr>(Image, 0);
+  auto Section = [&](size_t Index) {
+    return readAt<Elf64_Shdr>(Image,
+                              Header.e_shoff + Index * Header.e_shentsize);
+  };
+
+  for (size_t I = 0; I < Header.e_shnum; ++I) {
+    Elf64_Shdr Table = Section(I);
+    if (Table.sh_type != SHT_SYMTAB || Table.sh_size > Image.size())
+      continue;
+    for (size_t At = 0; At < Table.sh_size; At += sizeof(Elf64_Sym)) {
+      auto Entry = readAt<Elf64_Sym>(Image, Table.sh_offset + At);
+      if (ELF64_ST_TYPE(Entry.st_info) == STT_SECTION || !Entry.st_size)
+        continue;
+      std::string Symbol =
+          textAt(Image, Section(Table.sh_link).sh_offset + Entry.st_name);
+      std::string Home = textAt(Image, Section(Header.e_shstrndx).sh_offset +
+                                           Section(Entry.st_shndx).sh_name);
+      bool IsConstant = Home == ".nv.constant3";
+      if (ELF64_ST_TYPE(Entry.st_info) == STT_FUNC)
+        Found.Functions.insert(Symbol);
+      else if ((IsConstant || Home.starts_with(".nv.global")) &&
+               !isCompilersOwn(Symbol))
+        Found.Variables[stableName(Symbol)] = {Symbol, IsConstant};
+    }
+  }
+  return Found;
+}
+
+} // namespace regopt::replay

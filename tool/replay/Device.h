@@ -1,0 +1,48 @@
+// The replay's own stream and kernels in the program's context.
+#ifndef REGOPT_TOOL_REPLAY_DEVICE_H
+#define REGOPT_TOOL_REPLAY_DEVICE_H
+
+#include "Difference.h"
+
+#include <vector>
+
+#include <cuda.h>
+
+namespace regopt::replay {
+
+struct Comparison {
+  CUdeviceptr Expected;
+  CUdeviceptr Actual;
+  size_t Bytes;
+};
+
+/// What it allocates lasts as long as the process.
+class Device {
+public:
+  Device();
+
+  CUstream stream() const { return Stream; }
+  /// These three queue their work and return.
+  void copy(CUdeviceptr To, CUdeviceptr From, size_t Bytes);
+  void startClock();
+  void stopClock();
+
+  /// Waits for the stream, and fails when something on it has.
+  void finish();
+  /// Between the two clock calls. Waits.
+  double nanoseconds();
+  /// One result for each comparison. Waits.
+  std::vector<Difference> compare(const std::vector<Comparison> &Comparisons,
+                                  bool WantError);
+
+private:
+  CUstream Stream = nullptr;
+  CUevent Start = nullptr, Stop = nullptr;
+  CUfunction Compare = nullptr, Linger = nullptr;
+  CUdeviceptr Results = 0;
+  size_t ResultBytes = 0;
+};
+
+} // namespace regopt::replay
+
+#endif

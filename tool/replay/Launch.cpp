@@ -1,0 +1,137 @@
+#include "Launch.h"
+
+namespace regopt::replay {
+
+template <typename Call> static Launch fromPlainCall(const Call &From) {
+  return {.Handle = From.f,
+          .Config = {From.gridDimX, From.gridDimY, From.gridDimZ,
+                     From.blockDimX, From.blockDimY, From.blockDimZ,
+                     From.sharedMemBytes, From.hStream},
+          .Parameters = From.kernelParams};
+}
+
+static bool shapesLaunch(const CUlaunchAttribute &Attribute) {
+  switch (Attribute.id) {
+  case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
+  case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
+  case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
+    return false;
+  default:
+    return true;
+  }
+}
+
+static Launch fromExtendedCall(const cuLaunchKernelEx_params &From) {
+  Launch Result = {.Handle = From.f,
+                   .Config = *From.config,
+                   .Parameters = From.kernelParams,
+                   .Extra = From.extra};
+  for (unsigned I = 0; I < From.config->numAttrs; ++I)
+    if (shapesLaunch(From.config->attrs[I]))
+      Result.Attributes.push_back(From.config->attrs[I]);
+  return Result;
+}
+
+template <typename Node> static Launch fromGraphNode(const Node &From) {
+  return {.Handle = From.func ? static_cast<void *>(From.func) : From.kern,
+          .IsGraphNode = true};
+}
+
+template <typename Call>
+static std::optional<Launch> fromAnyNode(const void *Arguments) {
+  const CUgraphNodeParams *Node =
+      static_cast<const Call *>(Arguments)->nodeParams;
+  if (!Node || Node->type != CU_GRAPH_NODE_TYPE_KERNEL)
+    return std::nullopt;
+  return fromGraphNode(Node->kernel);
+}
+
+static std::optional<Launch> decode(CUpti_CallbackId Call,
+                                    const void *Arguments) {
+  // Each _ptsz call takes the same arguments as the plain one.
+  switch (Call) {
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz: {
+    const auto &From = *static_cast<const cuLaunchKernel_params *>(Arguments);
+    Launch Result = fromPlainCall(From);
+    Result.Extra = From.extra;
+    return Result;
+  }
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz: {
+    Launch Result = fromPlainCall(
+        *static_cast<const cuLaunchCooperativeKernel_params *>(Arguments));
+    Result.Attributes.push_back({CU_LAUNCH_ATTRIBUTE_COOPERATIVE});
+    Result.Attributes.back().value.cooperative = 1;
+    return Result;
+  }
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx:
+  case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz:
+    return fromExtendedCall(
+        *static_cast<const cuLaunchKernelEx_params *>(Arguments));
+  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2:
+    return fromGraphNode(
+        *static_cast<const cuGraphAddKernelNode_v2_params *>(Arguments)
+             ->nodeParams);
+  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode:
+    return fromAnyNode<cuGraphAddNode_params>(Arguments);
+  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode_v2:
+    return fromAnyNode<cuGraphAddNode_v2_params>(Arguments);
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<Launch> readLaunch(CUpti_CallbackId Call, const void *Arguments) {
+  std::optional<Launch> Result = decode(Call, Arguments);
+  bool PerThread =
+      Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz ||
+      Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz ||
+      Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
+  if (Result && PerThread && !Result->Config.hStream)
+    Result->Config.hStream = CU_STREAM_PER_THREAD;
+  return Result;
+}
+
+bool Launch::isRecorded() const {
+  CUstreamCaptureStatus Status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (!IsGraphNode)
+    cuStreamIsCapturing(Config.hStream, &Status);
+  return IsGraphNode || Status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+CUresult Launch::repeat(CUfunction Kernel, CUstream Stream) const {
+  std::vector<CUlaunchAttribute> Writable = Attributes;
+  CUlaunchConfig Again = Config;
+  Again.hStream = Stream;
+  Again.attrs = Writable.data();
+  Again.numAttrs = Writable.size();
+  return cuLaunchKernelEx(&Again, Kernel, Parameters, Extra);
+}
+
+std::vector<std::string_view> Launch::arguments(CUfunction Kernel) const {
+  const char *Packed = nullptr;
+  for (void **Entry = Extra; Entry && *Entry; Entry += 2)
+    if (reinterpret_cast<size_t>(*Entry) ==
+        CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
+      Packed = static_cast<const char *>(Entry[1]);
+  std::vector<std::string_view> Result;
+  if (Packed || Parameters)
+    for (auto [Offset, Size] : parameterLayout(Kernel))
+      Result.emplace_back(
+          Packed ? Packed + Offset
+                 : static_cast<const char *>(Parameters[Result.size()]),
+          Size);
+  return Result;
+}
+
+std::vector<std::pair<size_t, size_t>> parameterLayout(CUfunction Kernel) {
+  std::vector<std::pair<size_t, size_t>> Layout;
+  size_t Offset = 0, Size = 0;
+  while (cuFuncGetParamInfo(Kernel, Layout.size(), &Offset, &Size) ==
+         CUDA_SUCCESS)
+    Layout.emplace_back(Offset, Size);
+  return Layout;
+}
+
+} // namespace regopt::replay

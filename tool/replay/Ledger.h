@@ -1,0 +1,44 @@
+// What the program has told the driver so far, and the driver will not repeat.
+#ifndef REGOPT_TOOL_REPLAY_LEDGER_H
+#define REGOPT_TOOL_REPLAY_LEDGER_H
+
+#include "CubinSymbols.h"
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <cupti.h>
+
+namespace regopt::replay {
+
+struct Span {
+  CUdeviceptr Address = 0;
+  size_t Bytes = 0;
+};
+
+/// Any thread may call any member.
+class Ledger {
+public:
+  /// Call has returned with success.
+  void recordCall(CUpti_CallbackId Call, const void *Arguments);
+  void recordModule(std::string_view Cubin);
+
+  /// What is allocated, mapped or pinned, on any device.
+  std::vector<Span> allocations();
+  /// The variables of each loaded module that defines this kernel.
+  std::map<std::string, VariableSymbol>
+  variablesBeside(const std::string &Kernel);
+  /// Handle is a CUfunction or a CUkernel.
+  std::optional<CUfunc_cache> cachePreference(const void *Handle);
+
+private:
+  std::mutex Guard;
+  std::map<CUdeviceptr, size_t> Allocations;
+  std::vector<CubinSymbols> Modules;
+  std::map<const void *, CUfunc_cache> CachePreferences;
+};
+
+} // namespace regopt::replay
+
+#endif

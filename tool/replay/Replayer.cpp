@@ -1,0 +1,219 @@
+#include "Replayer.h"
+
+#include "Failure.h"
+#include "ProgramState.h"
+#include "Snapshot.h"
+
+#include <charconv>
+#include <fstream>
+#include <iterator>
+
+namespace regopt::replay {
+namespace {
+
+/// A kernel that can stand in for the program's.
+struct Variant {
+  CUfunction Kernel = nullptr;
+  /// Its module has its own copy of each `__device__` variable: Actual, for
+  /// the program's at Expected.
+  std::vector<Comparison> Twins;
+};
+
+class Replayer {
+public:
+  Replayer(const Launch &Call, CUfunction Kernel, Variables Globals,
+           Ledger &History)
+      : Call(Call), Globals(std::move(Globals)),
+        Memory(Gpu, writableMemory(Call, Kernel, History.allocations(),
+                                   this->Globals)),
+        Variants{{Kernel}} {
+    Cache = History.cachePreference(Call.Handle);
+    if (!Cache)
+      Cache = History.cachePreference(Kernel);
+  }
+
+  Message runOriginal();
+  Message answer(const Message &Request);
+
+private:
+  Message load(const std::string &File, const std::string &Symbol);
+  Message check(const Variant &Which);
+  Message time(const Variant &Which);
+  void copySettings(CUfunction To);
+  void fillTwins(const Variant &Which);
+
+  const Launch &Call;
+  Variables Globals;
+  Device Gpu;
+  Snapshot Memory;
+  std::vector<Variant> Variants;
+  std::optional<CUfunc_cache> Cache;
+};
+
+} // namespace
+
+/// Unlike printf, it ignores the program's locale.
+static std::string spell(double Value) {
+  char Text[32];
+  return {Text, std::to_chars(Text, std::end(Text), Value).ptr};
+}
+
+static Message cannotLaunch(CUresult Status) {
+  return {"failed", "cannot be launched: " + describe(Status)};
+}
+
+Message Replayer::runOriginal() {
+  require(Call.repeat(Variants[0].Kernel, Gpu.stream()),
+          "repeat the program's launch");
+  require(cuStreamSynchronize(Gpu.stream()), "run the program's own kernel");
+  size_t Written = Memory.keepResult();
+
+  CUdevice Card = 0;
+  char Name[256] = "";
+  int Major = 0, Minor = 0;
+  require(cuCtxGetDevice(&Card), "identify the GPU");
+  cuDeviceGetName(Name, sizeof(Name), Card);
+  cuDeviceGetAttribute(&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                       Card);
+  cuDeviceGetAttribute(&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                       Card);
+  const CUlaunchConfig &Shape = Call.Config;
+  return {
+      "stopped",
+      Name,
+      std::to_string(Major * 10 + Minor),
+      std::to_string(Shape.blockDimX * Shape.blockDimY * Shape.blockDimZ),
+      std::to_string(size_t(Shape.gridDimX) * Shape.gridDimY * Shape.gridDimZ),
+      std::to_string(Shape.sharedMemBytes),
+      std::to_string(Written)};
+}
+
+/// Repeats what the program has set on its own kernel. A setting that To
+/// cannot take shows when it is launched.
+void Replayer::copySettings(CUfunction To) {
+  auto Copy = [&](CUfunction_attribute Attribute) {
+    int Value = 0;
+    if (cuFuncGetAttribute(&Value, Attribute, Variants[0].Kernel) ==
+        CUDA_SUCCESS)
+      cuFuncSetAttribute(To, Attribute, Value);
+  };
+  Copy(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  Copy(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
+  if (Cache)
+    cuFuncSetCacheConfig(To, *Cache);
+
+  // The default limit shrinks as static shared memory grows, and would do so
+  // in the rebuilt program too. Only a raised one carries over.
+  int Static = 0, Dynamic = 0;
+  cuFuncGetAttribute(&Static, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                     Variants[0].Kernel);
+  cuFuncGetAttribute(&Dynamic, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     Variants[0].Kernel);
+  if (Static + Dynamic > 48 * 1024)
+    Copy(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+}
+
+Message Replayer::load(const std::string &File, const std::string &Symbol) {
+  std::ifstream Stream(File, std::ios::binary);
+  std::string Image(std::istreambuf_iterator<char>(Stream), {});
+  CUmodule Module = nullptr;
+  Variant New;
+  CUresult Status = cuModuleLoadData(&Module, Image.c_str());
+  if (Status == CUDA_SUCCESS)
+    Status = cuModuleGetFunction(&New.Kernel, Module, Symbol.c_str());
+  if (Status != CUDA_SUCCESS)
+    return {"failed", "cannot be loaded: " + describe(Status)};
+  if (parameterLayout(New.Kernel) != parameterLayout(Variants[0].Kernel))
+    return {"failed", "takes other parameters than the program's kernel"};
+  copySettings(New.Kernel);
+
+  for (const auto &[Name, Own] :
+       locateVariables(Module, nullptr, readSymbols(Image).Variables)) {
+    auto Program = Globals.find(Name);
+    if (Program == Globals.end())
+      continue;
+    const Span &From = Program->second.Where;
+    if (From.Bytes != Own.Where.Bytes)
+      return {"failed", "has another size for '" + Name + "' than the program"};
+    if (Program->second.IsConstant)
+      Gpu.copy(Own.Where.Address, From.Address, From.Bytes);
+    else
+      New.Twins.push_back({From.Address, Own.Where.Address, From.Bytes});
+  }
+  Gpu.finish();
+  Variants.push_back(std::move(New));
+  return {"ok", std::to_string(Variants.size() - 1)};
+}
+
+void Replayer::fillTwins(const Variant &Which) {
+  for (const Comparison &Twin : Which.Twins)
+    Gpu.copy(Twin.Actual, Twin.Expected, Twin.Bytes);
+}
+
+Message Replayer::check(const Variant &Which) {
+  Memory.undoAll();
+  fillTwins(Which);
+  if (CUresult Status = Call.repeat(Which.Kernel, Gpu.stream()))
+    return cannotLaunch(Status);
+  Gpu.finish();
+
+  // What the kernel wrote to a variable by name goes to the program's copy.
+  // What it wrote through a pointer is there already, and must stay.
+  std::vector<Comparison> SinceStart = Which.Twins;
+  for (Comparison &Twin : SinceStart)
+    Twin.Expected = Memory.savedCopyOf(Twin.Expected);
+  std::vector<Difference> Written = Gpu.compare(SinceStart, false);
+  for (size_t I = 0; I < Written.size(); ++I)
+    if (const Comparison &Twin = Which.Twins[I]; Written[I].Bytes)
+      Gpu.copy(Twin.Expected, Twin.Actual, Twin.Bytes);
+
+  Message Reply = {"ok"};
+  std::vector<Difference> Found = Memory.compareWithResult();
+  for (size_t I = 0; I < Found.size(); ++I)
+    if (Found[I].Bytes)
+      Reply.insert(Reply.end(),
+                   {std::to_string(I), std::to_string(Found[I].Bytes),
+                    spell(Found[I].Error)});
+  if (Reply.size() > 1)
+    Memory.undoAll();
+  return Reply;
+}
+
+Message Replayer::time(const Variant &Which) {
+  Memory.undoResult();
+  fillTwins(Which);
+  Gpu.startClock();
+  if (CUresult Status = Call.repeat(Which.Kernel, Gpu.stream()))
+    return cannotLaunch(Status);
+  Gpu.stopClock();
+  return {"ok", spell(Gpu.nanoseconds())};
+}
+
+Message Replayer::answer(const Message &Request) {
+  if (Request[0] == "load" && Request.size() == 3)
+    return load(Request[1], Request[2]);
+  size_t Id = std::strtoul(Request.back().c_str(), nullptr, 10);
+  if (Request[0] == "check" && Id < Variants.size())
+    return check(Variants[Id]);
+  if (Request[0] == "time" && Id < Variants.size())
+    return time(Variants[Id]);
+  fail("the replay library belongs to another version of regopt");
+}
+
+void serve(const Channel &Link, const Launch &Call, const std::string &Symbol,
+           CUfunction Kernel, CUlibrary Library, Ledger &History) {
+  require(cuCtxSynchronize(), "finish the program's earlier work");
+  CUmodule Module = nullptr;
+  require(cuFuncGetModule(&Module, Kernel), "find the kernel's module");
+  Replayer Replay(
+      Call, Kernel,
+      locateVariables(Module, Library, History.variablesBeside(Symbol)),
+      History);
+  Link.send(Replay.runOriginal());
+  reportFailuresAs("faulted", Link);
+  while (std::optional<Message> Request = Link.receive())
+    Link.send(Replay.answer(*Request));
+  _exit(0);
+}
+
+} // namespace regopt::replay

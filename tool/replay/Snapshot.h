@@ -1,0 +1,45 @@
+// The program's memory as it was before the launch, and as the program's own
+// kernel leaves it.
+#ifndef REGOPT_TOOL_REPLAY_SNAPSHOT_H
+#define REGOPT_TOOL_REPLAY_SNAPSHOT_H
+
+#include "Device.h"
+#include "Ledger.h"
+
+namespace regopt::replay {
+
+class Snapshot {
+public:
+  /// Copies Memory aside, on the device. No two spans may overlap.
+  Snapshot(Device &Gpu, const std::vector<Span> &Memory);
+
+  /// Takes memory as it is now for the right result, and returns how many
+  /// bytes have changed. Only the part of each buffer that changed is copied.
+  size_t keepResult();
+  /// Queues the undoing of what the right result changes.
+  void undoResult();
+  /// Undoes every change, which takes a pass over all of the memory.
+  void undoAll();
+  /// For each buffer, how it differs from the right result.
+  std::vector<Difference> compareWithResult();
+  /// Where the old value of a byte of Memory is kept.
+  CUdeviceptr savedCopyOf(CUdeviceptr Address) const;
+
+private:
+  struct Buffer {
+    Span Live;
+    CUdeviceptr Before = 0;
+    /// The part that the right result changes, and what it holds then.
+    size_t Begin = 0, End = 0;
+    CUdeviceptr After = 0;
+  };
+
+  std::vector<Difference> changes();
+
+  Device &Gpu;
+  std::vector<Buffer> Buffers;
+};
+
+} // namespace regopt::replay
+
+#endif
