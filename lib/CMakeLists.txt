@@ -24,6 +24,10 @@ endfunction()
 regopt_library(Model)
 regopt_library(Target Model)
 regopt_library(Resources Model Target)
+regopt_library(Nvcc Model Target)
+add_subdirectory(Nvcc/Overlay)
+set_source_files_properties(Nvcc/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
+  REGOPT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # The occupancy calculator is NVIDIA's, a header of the toolkit.
 find_program(REGOPT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH

@@ -1,0 +1,24 @@
+// Puts rewritten text into the user's files, or shows it as a patch.
+#ifndef REGOPT_NVCC_FILES_H
+#define REGOPT_NVCC_FILES_H
+
+#include "Model/Rewrite.h"
+#include "llvm/Support/Error.h"
+
+namespace regopt {
+
+/// Writes all of Files or none. Each changes in one step, through symlinks, and
+/// keeps its permissions and owner. A file that holds the text already is left
+/// alone; missing files and folders are made.
+llvm::Error replaceFiles(const FileContents &Files);
+
+/// A unified diff for `patch -p1` or `git apply`; empty when the texts agree.
+std::string unifiedDiff(llvm::StringRef Name, llvm::StringRef Old,
+                        llvm::StringRef New);
+
+/// The diffs from what is on disk to Files.
+llvm::Expected<std::string> diffAgainstDisk(const FileContents &Files);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,245 @@
+#include "Input.h"
+
+#include "Nvcc/Installation.h"
+#include "Nvcc/Scratch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/Support/thread.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+bool sameBuild(const Job &A, const Job &B) {
+  auto SameTarget = [](const CodeTarget &X, const CodeTarget &Y) {
+    return X.Virtual == Y.Virtual && X.Real == Y.Real;
+  };
+  return A.Source.Directory == B.Source.Directory && A.Settings == B.Settings &&
+         A.Clang == B.Clang && A.Tools.Nvcc == B.Tools.Nvcc &&
+         std::ranges::equal(A.Targets, B.Targets, SameTarget) &&
+         A.realFile() == B.realFile();
+}
+
+/// What became of one entry of the database.
+struct Selection {
+  const DatabaseEntry *Entry;
+  std::optional<Job> Planned;
+  /// Those of the FILE words that it compiles or includes.
+  Words Covers;
+  std::string Fault;
+};
+
+void plan(Selection &S, const Words &Headers) {
+  Expected<Job> Planned = planJob(*S.Entry);
+  if (!Planned) {
+    S.Fault = toString(Planned.takeError());
+    return;
+  }
+  if (!Headers.empty()) {
+    Expected<Words> Included = listHeaders(*Planned);
+    if (!Included) {
+      S.Fault = toString(Included.takeError());
+      return;
+    }
+    for (const std::string &Header : *Included)
+      if (is_contained(Headers, realPath(Header)))
+        S.Covers.push_back(realPath(Header));
+  }
+  S.Planned = std::move(*Planned);
+}
+
+/// nvcc's verdict on the file as the user wrote it.
+Expected<ProcessResult> compileUntouched(const Job &J) {
+  auto Scratch = ScratchDir::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  ProcessSpec Spec = J.nvccWithSettings();
+  if (J.isBuiltByClang()) {
+    Spec.Argv = J.Clang;
+    append_range(Spec.Argv, Words{"-x", "cuda"});
+  }
+  for (const CodeTarget &T : J.Targets)
+    Spec.Argv.push_back(J.isBuiltByClang() ? "--offload-arch=" + T.Real
+                                           : "-gencode=arch=" + T.Virtual +
+                                                 ",code=" + T.Virtual);
+  append_range(Spec.Argv,
+               Words{"-w", "-c", J.Source.File, "-o", (*Scratch)->file("k.o")});
+  Spec.Environment["TMPDIR"] = (*Scratch)->path();
+  Spec.KeepColour = true;
+  return runProcess(Spec);
+}
+
+} // namespace
+
+std::vector<Unit> Input::units() const {
+  std::vector<Unit> Units;
+  for (const Job &J : Jobs)
+    Units.push_back(J.Source);
+  return Units;
+}
+
+ThreadsOption::ThreadsOption(Command &Owner)
+    : Count("j", cl::sub(Owner), cl::Prefix, cl::value_desc("N"),
+            cl::desc("Work on N things at once (default: one for each core)")) {
+}
+
+unsigned ThreadsOption::count() const {
+  return Count ? Count : hardware_concurrency().compute_thread_count();
+}
+
+InputOptions::InputOptions(Command &Owner)
+    : Owner(Owner), Files(cl::Positional, cl::sub(Owner), cl::desc("FILE...")),
+      BuildDir("p", cl::sub(Owner), cl::value_desc("BUILD_DIR"),
+               cl::desc("The folder that holds compile_commands.json")),
+      Threads(Owner) {
+  Owner.TakesInput = true;
+}
+
+Input InputOptions::load() const {
+  if (usesDatabase() && Owner.NvccFlags)
+    return {.Status =
+                Owner.usageError("give '-p' or '-- NVCC_FLAGS', not both")};
+  if (!usesDatabase() && Files.empty())
+    return {.Status = Owner.usageError("no input: name a FILE before '--', or "
+                                       "a build folder with '-p'")};
+  for (const std::string &File : Files) {
+    sys::fs::file_status Info;
+    if (std::error_code Fault = sys::fs::status(File, Info))
+      return {.Status = fail("cannot read '" + File + "': " + Fault.message())};
+    if (!is_regular_file(Info))
+      return {.Status = fail("'" + File + "' is not a regular file")};
+  }
+  return usesDatabase() ? loadFromDatabase() : loadFromFlags();
+}
+
+Input InputOptions::loadFromFlags() const {
+  Input Result;
+  Words Distinct;
+  for (const std::string &File : Files)
+    if (!is_contained(Result.Named, realPath(File))) {
+      Result.Named.push_back(realPath(File));
+      Distinct.push_back(File);
+    }
+  auto Nvcc = NvccCommand::parse(Owner.NvccFlags.value_or(Words()));
+  if (!Nvcc)
+    return {.Status = fail(Nvcc.takeError())};
+  // A pasted command may well name the file again, but no other.
+  for (const std::string &File : Nvcc->cudaInputs())
+    if (!is_contained(Result.Named, realPath(File)))
+      return {.Status =
+                  Owner.usageError("'" + File + "' has to stand before '--'")};
+  if (Error E = planJobs(*Nvcc, Distinct).moveInto(Result.Jobs))
+    Result.Status = fail(std::move(E));
+  return Result;
+}
+
+Input InputOptions::loadFromDatabase() const {
+  std::vector<DatabaseEntry> Entries;
+  const int Status = loadDatabase(BuildDir, Entries);
+  if (Entries.empty() && Status != ExitSuccess)
+    return {.Status = Status};
+  Input Result = selectJobs(Entries, files(), threads());
+  Result.Status = std::max(Result.Status, Status);
+  Result.Database = std::move(Entries);
+  return Result;
+}
+
+int loadDatabase(StringRef Where, std::vector<DatabaseEntry> &Entries) {
+  if (Error E = readDatabase(Where).moveInto(Entries))
+    return fail(std::move(E));
+  int Status = ExitSuccess;
+  erase_if(Entries, [&](const DatabaseEntry &Entry) {
+    if (!Entry.Fault.empty())
+      Status = fail(Entry.Fault);
+    return !Entry.Fault.empty();
+  });
+  return Status;
+}
+
+Input selectJobs(ArrayRef<DatabaseEntry> Entries, const Words &Files,
+                 unsigned Threads) {
+  Input Result;
+  for (const std::string &File : Files)
+    Result.Named.push_back(realPath(File));
+
+  std::vector<Selection> Selected;
+  Words Headers = Result.Named;
+  for (const DatabaseEntry &Entry : Entries) {
+    if (Entry.kind() == EntryKind::Host)
+      continue;
+    Selection &S = Selected.emplace_back(Selection{&Entry});
+    const std::string File = realPath(Entry.path());
+    if (Files.empty() || is_contained(Result.Named, File))
+      S.Covers.push_back(File);
+    erase(Headers, File);
+  }
+  if (Headers.empty())
+    erase_if(Selected, [](const Selection &S) { return S.Covers.empty(); });
+  forEachInParallel(Selected.size(), Threads,
+                    [&](size_t I) { plan(Selected[I], Headers); });
+
+  Words Unused = Headers;
+  for (Selection &S : Selected) {
+    if (!S.Planned)
+      Result.Status =
+          fail("skipping '" + displayPath(S.Entry->path()) + "': " + S.Fault);
+    else if (!S.Covers.empty() && none_of(Result.Jobs, [&](const Job &J) {
+               return sameBuild(J, *S.Planned);
+             }))
+      Result.Jobs.push_back(std::move(*S.Planned));
+    for (const std::string &File : S.Covers)
+      erase(Unused, File);
+  }
+  for (const std::string &File : Unused)
+    Result.Status =
+        fail("no CUDA entry of the compile database compiles or includes '" +
+             displayPath(File) + "'");
+  if (Result.Jobs.empty() && Result.Status == ExitSuccess)
+    Result.Status = fail("no entry of the compile database compiles CUDA");
+  return Result;
+}
+
+void forEachInParallel(size_t Count, unsigned Threads,
+                       function_ref<void(size_t)> Body) {
+  constexpr unsigned StackBytes = 64 << 20;
+  std::atomic<size_t> Next = 0;
+  std::vector<thread> Workers;
+  while (Workers.size() < std::min<size_t>(Count, Threads))
+    Workers.emplace_back(std::optional(StackBytes), [&] {
+      for (size_t I = Next++; I < Count; I = Next++)
+        Body(I);
+    });
+  for (thread &Worker : Workers)
+    Worker.join();
+}
+
+RewriteOptions defaultRewriteOptions() {
+  return {.ResourceDir = resourceDir()};
+}
+
+int reportRewrite(const RewriteResult &Result, ArrayRef<Job> Jobs,
+                  raw_ostream &OS) {
+  if (!Result.ParseFailed) {
+    Result.Diags.print(OS);
+    return Result.Diags.hasErrors() ? ExitFailure : ExitSuccess;
+  }
+  for (const Job &J : Jobs) {
+    Expected<ProcessResult> Run = compileUntouched(J);
+    if (!Run) {
+      Result.Diags.print(OS);
+      return fail(Run.takeError(), OS);
+    }
+    if (!Run->succeeded()) {
+      OS << Run->Out << Run->Err;
+      return Run->Stopped ? ExitFailure : Run->Status;
+    }
+  }
+  Result.Diags.print(OS);
+  return fail("nvcc accepts this code, but regopt cannot read a part that its "
+              "directives depend on; reword the code shown above, or move the "
+              "directives out of it",
+              OS);
+}
+
+} // namespace regopt

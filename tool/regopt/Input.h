@@ -1,0 +1,84 @@
+// INPUT: `FILE... -- NVCC_FLAGS`, or `[FILE...] -p BUILD_DIR`.
+#ifndef REGOPT_TOOL_INPUT_H
+#define REGOPT_TOOL_INPUT_H
+
+#include "Command.h"
+#include "Model/Rewrite.h"
+#include "Nvcc/Database.h"
+
+namespace regopt {
+
+struct Input {
+  /// With -p, one for each distinct way that a file is built. A header given as
+  /// FILE brings in the entries that include it.
+  std::vector<Job> Jobs;
+  /// The FILE words, absolute and with symlinks resolved.
+  Words Named;
+  /// With -p: all usable entries of the database.
+  std::vector<DatabaseEntry> Database;
+  /// Not ExitSuccess when load printed an error. Jobs still holds what could be
+  /// planned: go on with those, and exit with this.
+  int Status = ExitSuccess;
+
+  std::vector<Unit> units() const;
+};
+
+/// `-j N`.
+class ThreadsOption {
+public:
+  explicit ThreadsOption(Command &Owner);
+  /// At least 1.
+  unsigned count() const;
+
+private:
+  llvm::cl::opt<unsigned> Count;
+};
+
+/// Gives a command FILE..., `-p`, `-j` and `-- NVCC_FLAGS`. Define it after the
+/// Command.
+class InputOptions {
+public:
+  explicit InputOptions(Command &Owner);
+
+  /// Prints its own errors. Jobs is empty only when Status says failure.
+  Input load() const;
+  unsigned threads() const { return Threads.count(); }
+  bool usesDatabase() const { return !BuildDir.empty(); }
+  const std::string &buildDir() const { return BuildDir; }
+  llvm::ArrayRef<std::string> files() const { return Files; }
+
+private:
+  Input loadFromFlags() const;
+  Input loadFromDatabase() const;
+
+  Command &Owner;
+  llvm::cl::list<std::string> Files;
+  llvm::cl::opt<std::string> BuildDir;
+  ThreadsOption Threads;
+};
+
+/// Reads the usable entries and prints what is wrong with the others. Returns
+/// the exit status so far.
+int loadDatabase(llvm::StringRef Where, std::vector<DatabaseEntry> &Entries);
+/// Plans the CUDA entries that compile or include one of Files, or all of them
+/// if there is none.
+Input selectJobs(llvm::ArrayRef<DatabaseEntry> Entries, const Words &Files,
+                 unsigned Threads);
+
+/// Calls Body(0) to Body(Count - 1) on up to Threads threads, whose stacks are
+/// deep enough for a parse.
+void forEachInParallel(size_t Count, unsigned Threads,
+                       llvm::function_ref<void(size_t)> Body);
+
+/// Options with ResourceDir filled in.
+RewriteOptions defaultRewriteOptions();
+
+/// Prints the diagnostics of a rewrite of Jobs. Where Clang could not parse the
+/// code, prints nvcc's own errors instead if it has any. Returns ExitSuccess,
+/// ExitFailure or, for those errors, nvcc's status.
+int reportRewrite(const RewriteResult &Result, llvm::ArrayRef<Job> Jobs,
+                  llvm::raw_ostream &OS = llvm::errs());
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,308 @@
+#include "Launcher.h"
+
+#include "Frontend/Rewriter.h"
+#include "Input.h"
+#include "Nvcc/ClangCommand.h"
+#include "Nvcc/DeviceCode.h"
+#include "Nvcc/OutputGuard.h"
+#include "Nvcc/Overlay.h"
+#include "Resources/BudgetCheck.h"
+#include "Target/Gpu.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <future>
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+/// What the launcher has to know of a command, whichever compiler it runs.
+struct Compile {
+  /// The command as the user gave it.
+  ProcessSpec Plain;
+  Words Outputs;
+  /// Absolute.
+  Words Sources;
+  std::function<Expected<std::vector<Job>>()> Plan;
+  /// A compiler cache stands in front. It may hand the work to a server, which
+  /// outlives us and which we cannot stop.
+  bool IsCached = false;
+  /// It goes on to run the program, whose failure is no reason to delete it.
+  bool RunsProgram = false;
+  bool OnlyPreprocesses = false;
+  bool StopsAtPtx = false;
+  bool ShowsPtxasInfo = false;
+  bool HidesWarnings = false;
+  bool WarningsAreErrors = false;
+};
+
+bool mentionsDirective(const std::string &File) {
+  const std::string Text = expectedToOptional(readFile(File)).value_or("");
+  return StringRef(Text).contains("regopt") ||
+         StringRef(Text).contains("_REGISTER_OPTIMIZE");
+}
+
+bool isCache(StringRef Program) {
+  return sys::path::filename(realPath(findProgram(Program))).contains("cache");
+}
+
+Expected<std::string> ptxOf(ArrayRef<Job> Jobs, Arch Target,
+                            const FileContents &Files) {
+  std::string Text;
+  for (const Job &J : Jobs) {
+    const CodeTarget &Chosen = *find_if(
+        J.Targets, [&](const CodeTarget &T) { return T.Target == Target; });
+    auto Code = compileDeviceCode(J, Chosen, Files,
+                                  {.LineInfo = true, .PtxOnly = true});
+    Expected<std::string> Ptx = Code ? readFile(Code->Ptx) : Code.takeError();
+    if (!Ptx)
+      return Ptx;
+    Text += *Ptx;
+  }
+  return Text;
+}
+
+/// Holds the budgets against Log, which one command printed for all of Jobs.
+Diagnostics checkCompile(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
+                         StringRef Log) {
+  const CodegenOptions &Codegen = Jobs.front().Source.Codegen;
+  Expected<PtxasLog> Figures = parsePtxasLog(Log, Codegen);
+  if (!Figures) {
+    Diagnostics Diags;
+    Diags.error({}, toString(Figures.takeError()));
+    return Diags;
+  }
+  return checkBudgets(
+      Jobs.front().onEachTarget(Rewritten.Kernels), *Figures, Codegen,
+      [&](Arch Target) { return ptxOf(Jobs, Target, Rewritten.Files); });
+}
+
+/// A cap travels in the PTX, but only ptxas can tell whether a kernel spills.
+void warnOfUncheckedSpills(const Job &J, ArrayRef<KernelSummary> Kernels,
+                           bool StopsAtPtx, Diagnostics &Diags) {
+  for (const KernelSummary &K : Kernels)
+    if (K.SpillTo == Spill::None &&
+        (StopsAtPtx || none_of(J.Targets, [&](const CodeTarget &T) {
+           return T.IsAssembled && T.PassTarget == K.Target;
+         })))
+      Diags.warning(K.SpillWhere, "'spill(none)' is not checked on " +
+                                      archName(K.Target) +
+                                      ": this command makes no machine code");
+}
+
+class Launch {
+public:
+  Launch(Compile What, raw_ostream &Out, raw_ostream &Err)
+      : What(std::move(What)), Outputs(this->What.Outputs), Out(Out), Err(Err) {
+  }
+
+  int run();
+
+private:
+  int compile();
+  int compileRewritten(ArrayRef<Job> Jobs);
+  std::future<Expected<ProcessResult>> speculate();
+  Expected<ProcessResult> runPlain();
+  int conclude(Expected<ProcessResult> Run);
+  Diagnostics underWarningFlags(const Diagnostics &Diags) const;
+
+  Compile What;
+  OutputGuard Outputs;
+  raw_ostream &Out, &Err;
+  std::shared_ptr<ScratchDir> Scratch;
+  std::atomic<bool> CancelSpeculation = false;
+};
+
+int Launch::run() {
+  // The folder also puts off interrupts until the outputs are dealt with.
+  if (Error E = ScratchDir::create().moveInto(Scratch))
+    return fail(std::move(E), Err);
+  if (!What.IsCached && !What.RunsProgram)
+    What.Plain.Environment["TMPDIR"] = Scratch->path();
+  What.Plain.KeepColour = true;
+  const int Status = compile();
+  if (Status != ExitSuccess && (!What.RunsProgram || pendingInterrupt()))
+    Outputs.discard();
+  return Status;
+}
+
+Expected<ProcessResult> Launch::runPlain() {
+  ProcessSpec Spec = What.Plain;
+  Spec.OnErrorLine = [&](StringRef Line) { Err << Line; };
+  return runProcess(Spec);
+}
+
+/// Most files have no directive, so the plain compile starts before we know.
+/// Nothing that it prints is shown until we do.
+std::future<Expected<ProcessResult>> Launch::speculate() {
+  if (What.IsCached || What.Plain.Foreground || !Outputs.canDiscard() ||
+      any_of(What.Sources, mentionsDirective))
+    return {};
+  return std::async(std::launch::async, [this] {
+    ProcessSpec Spec = What.Plain;
+    Spec.Cancel = &CancelSpeculation;
+    return runProcess(Spec);
+  });
+}
+
+int Launch::conclude(Expected<ProcessResult> Run) {
+  if (!Run)
+    return fail(Run.takeError(), Err);
+  Out << Run->Out;
+  if (Run->Stopped)
+    return ExitFailure;
+  if (Run->Signal)
+    fail("'" + What.Plain.Argv.front() + "' was killed by signal " +
+             Twine(Run->Signal),
+         Err);
+  return Run->Status;
+}
+
+int Launch::compile() {
+  if (What.Sources.empty() ||
+      !all_of(What.Sources,
+              [](const std::string &File) { return sys::fs::exists(File); }))
+    return conclude(runPlain());
+
+  std::future<Expected<ProcessResult>> Speculation = speculate();
+  Expected<std::vector<Job>> Jobs = What.Plan();
+  const RewriteOptions Options = defaultRewriteOptions();
+  if (Jobs && any_of(*Jobs, [&](const Job &J) {
+        return mayHaveDirectives(J.Source, Options);
+      })) {
+    if (Speculation.valid()) {
+      CancelSpeculation = true;
+      consumeError(Speculation.get().takeError());
+      Outputs.discard();
+    }
+    return compileRewritten(*Jobs);
+  }
+
+  const bool WasHeldBack = Speculation.valid();
+  Expected<ProcessResult> Run = WasHeldBack ? Speculation.get() : runPlain();
+  if (Run && WasHeldBack)
+    Err << Run->Err;
+  const int Status = conclude(std::move(Run));
+  // With no plan we cannot vouch for an object, but the compiler's own
+  // complaint about its flags is the better one.
+  if (!Jobs && Status == ExitSuccess)
+    return fail(Jobs.takeError(), Err);
+  consumeError(Jobs.takeError());
+  return Status;
+}
+
+int Launch::compileRewritten(ArrayRef<Job> Jobs) {
+  std::vector<Unit> Units;
+  for (const Job &J : Jobs)
+    Units.push_back(J.Source);
+  RewriteOptions Options = defaultRewriteOptions();
+  // ptxas does not say which file a kernel is from, so the check has to know of
+  // namesakes.
+  Options.DescribeAllKernels = Jobs.size() > 1;
+  RewriteResult Rewritten = rewrite(Units, Options);
+  Rewritten.Diags = underWarningFlags(Rewritten.Diags);
+  if (int Status = reportRewrite(Rewritten, Jobs, Err))
+    return Status;
+  if (Rewritten.Files.empty())
+    return conclude(runPlain());
+
+  // ccache and sccache leave `-D` out of some of their keys, and keep a flag
+  // that they do not know.
+  const Job &First = Jobs.front();
+  const std::string Key = "REGOPT_REWRITE=0x" + digestOf(Rewritten.Files);
+  ProcessSpec Spec = What.Plain;
+  if (First.isBuiltByClang()) {
+    append_range(Spec.Argv, clangOverlayFlags(First, Rewritten.Files));
+    append_range(Spec.Argv, Words{"-D" + Key, "-Xcuda-ptxas", "-v"});
+  } else {
+    append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas", "-v"});
+  }
+  Spec.OnErrorLine = [&](StringRef Line) {
+    Err << (What.ShowsPtxasInfo ? Line.str() : withoutPtxasInfo(Line));
+  };
+  Expected<ProcessResult> Run =
+      runWithOverlay(std::move(Spec), Rewritten.Files, First.sourceReader(),
+                     *Scratch, What.IsCached);
+  if (!Run || Run->Stopped || Run->Signal || What.OnlyPreprocesses)
+    return conclude(std::move(Run));
+
+  const std::string Log = Run->Err;
+  const int Status = conclude(std::move(Run));
+  Diagnostics Broken = checkCompile(Jobs, Rewritten, Log);
+  if (Status == ExitSuccess)
+    warnOfUncheckedSpills(First, Rewritten.Kernels, What.StopsAtPtx, Broken);
+  Broken = underWarningFlags(Broken);
+  Broken.print(Err);
+  if (!Broken.hasErrors())
+    return Status;
+  Outputs.discard();
+  return Status ? Status : ExitFailure;
+}
+
+Diagnostics Launch::underWarningFlags(const Diagnostics &Diags) const {
+  Diagnostics Result;
+  for (Diagnostic D : Diags.distinct()) {
+    if (D.Level == Severity::Warning && What.HidesWarnings)
+      continue;
+    if (What.WarningsAreErrors)
+      D.Level = Severity::Error;
+    Result.error({}, "") = D;
+  }
+  return Result;
+}
+
+} // namespace
+
+int launchNvcc(const NvccCommand &Command, raw_ostream &Out, raw_ostream &Err) {
+  Compile What{{Command.Launchers, Command.Directory}, Command.outputs()};
+  What.Plain.Argv.push_back(Command.Nvcc);
+  append_range(What.Plain.Argv, Command.Args);
+  if (Command.compilesCuda())
+    for (const std::string &File : Command.cudaInputs())
+      What.Sources.push_back(absolutePath(File, Command.Directory));
+  What.Plan = [&] { return planJobs(Command, Command.cudaInputs()); };
+
+  const Words Ptxas = Command.forwarded("ptxas-options");
+  What.IsCached = !Command.Launchers.empty() || isCache(Command.Nvcc);
+  What.RunsProgram = Command.has("run");
+  What.Plain.Foreground =
+      What.RunsProgram || is_contained(Command.inputs(), "-");
+  What.OnlyPreprocesses = Command.has("preprocess") || Command.has("cuda");
+  What.StopsAtPtx = Command.has("ptx") || Command.has("optix-ir");
+  What.ShowsPtxasInfo = is_contained(Ptxas, "-v") ||
+                        is_contained(Ptxas, "--verbose") ||
+                        Command.has("resource-usage");
+  What.HidesWarnings = Command.has("disable-warnings");
+  What.WarningsAreErrors =
+      is_contained(Command.forwarded("Werror"), "all-warnings");
+  return Launch(std::move(What), Out, Err).run();
+}
+
+int launchEntry(const DatabaseEntry &Entry, raw_ostream &Out,
+                raw_ostream &Err) {
+  const EntryKind Kind = Entry.kind();
+  if (Kind == EntryKind::Nvcc) {
+    auto Command = NvccCommand::parse(Entry.Argv, Entry.Directory);
+    return Command ? launchNvcc(*Command, Out, Err)
+                   : fail(Command.takeError(), Err);
+  }
+
+  Compile What{{Entry.Argv, Entry.Directory},
+               clangOutputs(Entry.Argv, Entry.Directory, Entry.File)};
+  if (Kind == EntryKind::Clang)
+    What.Sources = {Entry.path()};
+  What.Plan = [&]() -> Expected<std::vector<Job>> {
+    Expected<Job> Planned = planJob(Entry);
+    if (!Planned)
+      return Planned.takeError();
+    return std::vector{std::move(*Planned)};
+  };
+  What.IsCached = isCache(Entry.Argv.front());
+  What.ShowsPtxasInfo = is_contained(Entry.Argv, "-v");
+  What.HidesWarnings = is_contained(Entry.Argv, "-w");
+  return Launch(std::move(What), Out, Err).run();
+}
+
+} // namespace regopt

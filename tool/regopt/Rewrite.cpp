@@ -1,0 +1,185 @@
+// regopt rewrite
+#include "Frontend/Rewriter.h"
+#include "Input.h"
+#include "Nvcc/Files.h"
+#include "Nvcc/Scratch.h"
+#include "Nvcc/SourceTree.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace regopt;
+
+namespace {
+
+int run();
+
+Command Self(
+    {"rewrite", "Turn the directives into plain CUDA",
+     "INPUT [-o FILE | --out-dir DIR | -i | --diff]",
+     R"(The result keeps comments and line numbers, and compiles with nvcc or NVRTC with
+no header of regopt's. It goes to standard output unless an option says
+otherwise. Headers that have directives are written only by --out-dir, -i and
+--diff. Budgets are not checked, because nothing is compiled.)",
+     R"(regopt rewrite step.cu -- -arch=sm_90
+regopt rewrite step.cu --diff -- -arch=sm_90 -Iinclude
+# The whole project, with a compile_commands.json for the copy
+regopt rewrite -p build --out-dir rewritten)"},
+    run);
+
+InputOptions Inputs(Self);
+cl::opt<std::string> OutputFile("o", cl::sub(Self), cl::value_desc("FILE"),
+                                cl::desc("Write the one rewritten file here"));
+cl::opt<std::string>
+    OutputDir("out-dir", cl::sub(Self), cl::value_desc("DIR"),
+              cl::desc("Write a copy of the sources and their headers here; "
+                       "with -p, also a compile_commands.json for it"));
+cl::opt<bool> InPlace("i", cl::sub(Self),
+                      cl::desc("Change the files themselves: all or none"));
+cl::opt<bool> Diff("diff", cl::sub(Self), cl::desc("Print a unified diff"));
+
+/// The files that standard output or -o is to hold.
+Words chosenFiles(const Input &In) {
+  if (!In.Named.empty())
+    return In.Named;
+  Words Files;
+  for (const Job &J : In.Jobs)
+    if (!is_contained(Files, J.realFile()))
+      Files.push_back(J.realFile());
+  return Files;
+}
+
+void warnOfOmissions(const Words &Written, const FileContents &Rewritten) {
+  Diagnostics Diags;
+  for (const std::string &File : make_first_range(Rewritten))
+    if (!is_contained(Written, File))
+      Diags
+          .warning({}, "'" + displayPath(File) +
+                           "' changes too and is not in the output, so its "
+                           "part of the directives has no effect")
+          .advise("--out-dir, -i and --diff cover every file");
+  Diags.print(errs());
+}
+
+Error writeSingleOutput(const Input &In, const FileContents &Rewritten) {
+  const Words Files = chosenFiles(In);
+  std::string Text;
+  for (const std::string &File : Files) {
+    auto Found = Rewritten.find(File);
+    Expected<std::string> Part =
+        Found == Rewritten.end() ? readFile(File) : Found->second;
+    if (!Part)
+      return Part.takeError();
+    if (!Text.empty() && Text.back() != '\n')
+      Text += '\n';
+    Text += *Part;
+  }
+  warnOfOmissions(Files, Rewritten);
+  if (OutputFile.empty() || OutputFile == "-" || OutputFile == "/dev/stdout") {
+    outs() << Text;
+    return Error::success();
+  }
+  if (Rewritten.count(realPath(OutputFile)))
+    return createStringError("'" + OutputFile + "' is an input; use -i");
+  if (bool IsDevice = false;
+      !sys::fs::is_other(OutputFile, IsDevice) && IsDevice)
+    return writeFile(OutputFile, Text);
+  return replaceFiles({{absolutePath(OutputFile), Text}});
+}
+
+Error writeTree(const Input &In, const FileContents &Rewritten) {
+  std::vector<std::optional<Expected<Words>>> Headers(In.Jobs.size());
+  forEachInParallel(In.Jobs.size(), Inputs.threads(),
+                    [&](size_t I) { Headers[I] = listHeaders(In.Jobs[I]); });
+  SourceTree Tree(absolutePath(OutputDir), Rewritten);
+  Error Faults = Error::success();
+  for (auto [J, Included] : zip(In.Jobs, Headers))
+    if (*Included)
+      Tree.add(J, **Included);
+    else
+      Faults = joinErrors(std::move(Faults), Included->takeError());
+  if (Faults)
+    return Faults;
+
+  // A path typed from here keeps its folders.
+  if (!Inputs.usesDatabase() && any_of(Inputs.files(), [](StringRef File) {
+        return sys::path::is_relative(File);
+      }))
+    Tree.cover(absolutePath("."));
+  Expected<FileContents> Copies = Tree.copies();
+  if (!Copies)
+    return Copies.takeError();
+  if (Inputs.usesDatabase()) {
+    const std::string Database =
+        absolutePath("compile_commands.json", OutputDir);
+    if (realPath(Database) == realPath(databasePath(Inputs.buildDir())))
+      return createStringError("--out-dir would overwrite '" +
+                               displayPath(Database) + "'");
+    (*Copies)[Database] = formatDatabase(Tree.redirect(In.Database));
+  }
+  return replaceFiles(*Copies);
+}
+
+Error printDiff(const FileContents &Rewritten) {
+  Expected<std::string> Patch = diffAgainstDisk(Rewritten);
+  if (Patch)
+    outs() << *Patch;
+  return Patch.takeError();
+}
+
+/// Drops the jobs that cannot be rewritten, and says why.
+void dropFailingJobs(Input &In, const RewriteOptions &Options) {
+  std::vector<RewriteResult> Results(In.Jobs.size());
+  forEachInParallel(In.Jobs.size(), Inputs.threads(), [&](size_t I) {
+    Results[I] = rewrite(In.Jobs[I].Source, Options);
+  });
+  std::vector<Job> Sound;
+  for (auto [J, Result] : zip(In.Jobs, Results)) {
+    if (!Result.Diags.hasErrors()) {
+      Sound.push_back(J);
+      continue;
+    }
+    reportRewrite(Result, J);
+    In.Status = fail("skipping '" + displayPath(J.realFile()) + "'");
+  }
+  In.Jobs = std::move(Sound);
+}
+
+int run() {
+  if (OutputFile.getNumOccurrences() + OutputDir.getNumOccurrences() + InPlace +
+          Diff >
+      1)
+    return Self.usageError("give one of -o, --out-dir, -i and --diff at most");
+  if ((OutputFile.getNumOccurrences() && OutputFile.empty()) ||
+      (OutputDir.getNumOccurrences() && OutputDir.empty()))
+    return Self.usageError("the name of the output is empty");
+  Input In = Inputs.load();
+  const bool AllOrNone = InPlace || !OutputFile.empty();
+  if (In.Jobs.empty() || (AllOrNone && In.Status != ExitSuccess))
+    return In.Status;
+  if (!OutputFile.empty() && chosenFiles(In).size() > 1)
+    return Self.usageError("-o takes one file; use --out-dir for several");
+  if (!OutputFile.empty() && realPath(OutputFile) == chosenFiles(In).front())
+    return Self.usageError("-o names the input; use -i to change it");
+
+  RewriteOptions Options = defaultRewriteOptions();
+  Options.NameOriginals = !InPlace && !Diff;
+  RewriteResult Result = rewrite(In.units(), Options);
+  if (Result.Diags.hasErrors() && Inputs.usesDatabase() && !AllOrNone &&
+      In.Jobs.size() > 1) {
+    dropFailingJobs(In, Options);
+    if (In.Jobs.empty())
+      return ExitFailure;
+    Result = rewrite(In.units(), Options);
+  }
+  if (reportRewrite(Result, In.Jobs) != ExitSuccess)
+    return ExitFailure;
+
+  Error Fault = InPlace              ? replaceFiles(Result.Files)
+                : Diff               ? printDiff(Result.Files)
+                : !OutputDir.empty() ? writeTree(In, Result.Files)
+                                     : writeSingleOutput(In, Result.Files);
+  return Fault ? fail(std::move(Fault)) : In.Status;
+}
+
+} // namespace
