@@ -58,6 +58,10 @@ features = config.available_features
 programs = "bear ccache chromium compute-sanitizer cuobjdump git make ninja nvdisasm sccache"
 features.update(name for name in programs.split() if shutil.which(name, path=path))
 features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
+if shutil.which("regopt-fuzz-grammar", path=path):
+    features.add("libfuzzer")
+if lit_config.params.get("slow") is not None:
+    features.add("slow")
 if has_gpu():
     features.add("gpu")
 if "-fsanitize=" in config.cxx_flags:

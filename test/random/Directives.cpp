@@ -1,0 +1,80 @@
+// The directives, none of which may change what a kernel computes.
+#include "Generator.h"
+
+#include <algorithm>
+
+namespace regopt {
+
+void Generator::directive(const std::string &Words) {
+  line(Dice.oneIn(12) ? "_Pragma(\"regopt $0\")" : "#pragma regopt $0",
+       {Words});
+}
+
+void Generator::region(const Action &Inside) {
+  if (Dice.oneIn(15)) {
+    line("//BEGIN_REGISTER_OPTIMIZE");
+    Inside();
+    return line("//END_REGISTER_OPTIMIZE");
+  }
+
+  std::string Begin = "begin";
+  Begin += Dice.pick({"", " boundary(barrier)", " boundary(light)",
+                      " boundary(call)", " boundary(call)", " boundary(call)"});
+  if (Dice.oneIn(20))
+    Begin += Dice.pick({" arch(sm_75)", " arch(sm_80, sm_90)"});
+  std::vector<Variable *> Parked;
+  if (Dice.oneIn(8)) {
+    Begin += " park(auto)";
+  } else if (Dice.oneIn(3)) {
+    for (Variable *V : Names.visible([](auto &V) { return V.MayPark; }))
+      if (Dice.oneIn(2) && reserveShared(*V)) {
+        Begin += (Parked.empty() ? " park(" : ", ") + V->Name;
+        V->Hidden = true;
+        Parked.push_back(V);
+      }
+    Begin += Parked.empty() ? "" : ")";
+  }
+
+  directive(Begin);
+  ++OpenRegions;
+  Inside();
+  --OpenRegions;
+  directive("end");
+
+  for (Variable *V : Parked)
+    V->Hidden = false;
+  for (Variable *V : Names.visible(
+           [&](const Variable &V) { return std::ranges::count(Parked, &V); }))
+    observe(*V);
+}
+
+void Generator::cut() {
+  directive(Dice.pick({"cut", "cut boundary(light)"}));
+  simpleStatement();
+}
+
+void Generator::maybePlace(Variable &New) {
+  if (Dice.oneIn(2))
+    return;
+  New.MayPark = false;
+  if (Dice.oneIn(4))
+    return directive("place(local)");
+  New.MayAlias = false;
+  if (!New.Lengths.empty() && Dice.oneIn(2))
+    directive("place(registers)");
+  else if (reserveShared(New))
+    directive("place(shared)");
+}
+
+/// Keeps a block well within the shared memory that every target has.
+bool Generator::reserveShared(const Variable &Held) {
+  unsigned Bytes = std::max(Held.Element->Bytes, 4U);
+  for (unsigned Length : Held.Lengths)
+    Bytes *= Length;
+  if (SharedBytes + Bytes > 192)
+    return false;
+  SharedBytes += Bytes;
+  return true;
+}
+
+} // namespace regopt

@@ -1,0 +1,172 @@
+// Kernels, device functions and lambdas.
+#include "Generator.h"
+#include "Launch.h"
+
+#include <utility>
+
+namespace regopt {
+
+static const char *const Parameters =
+    "const unsigned *in, unsigned *out, unsigned hash";
+
+void Generator::line(std::string_view Pattern,
+                     const std::vector<std::string> &Arguments) {
+  Indent -= Pattern.starts_with('}');
+  if (!Pattern.starts_with('#'))
+    Text.append(size_t{2} * Indent, ' ');
+  Text += Exprs.expand(Pattern, Arguments) + "\n";
+  Indent += Pattern.ends_with('{');
+}
+
+std::string Generator::freshName(const char *Prefix) {
+  return Prefix + std::to_string(++NamesMade);
+}
+
+std::string Generator::generate() {
+  line("namespace n$0 {", {std::to_string(Seed)});
+  Indent = 0;
+  if (Dice.oneIn(2))
+    (this->*Dice.pick({&Generator::function, &Generator::functionTemplate,
+                       &Generator::memberFunction}))();
+  kernel();
+  return Text + "}\n";
+}
+
+/// Opening declares `hash`, or adds the parameters to the scope.
+void Generator::body(unsigned Size, const Action &Opening) {
+  Budget = Size;
+  Names.enter();
+  Names.add({"hash", &typeNamed("unsigned"), {}, Variable::Object, false});
+  line("unsigned step = 0;");
+  Opening();
+  statements(1);
+  region([&] { statements(Dice.between(1, 3)); });
+  while (Budget > 0)
+    statement();
+  observeBlock();
+  line(Around.ReturnsValue ? "return hash + step;" : "out[0] += hash + step;");
+  Names.leave();
+  line("}");
+}
+
+void Generator::function() {
+  const Type &ByValue = anyType();
+  Around = {.ReturnsValue = true};
+  line("$0 unsigned helper($1, $2 value, unsigned &result) {",
+       {Dice.pick({"__device__", "__host__ __device__",
+                   "static __device__ __noinline__"}),
+        Parameters, ByValue.Name});
+  body(5, [&] {
+    Names.add({"value", &ByValue});
+    Names.add({"result", &typeNamed("unsigned")});
+  });
+  Calls = {"hash += helper(in, out, $u, " + ByValue.Value + ", out[1]);"};
+}
+
+void Generator::functionTemplate() {
+  Around = {.ReturnsValue = true, .IsTemplate = true};
+  line("template <class T, unsigned N, class... Rest>");
+  line("__device__ unsigned helper($0, T value, Rest... rest) {", {Parameters});
+  body(5, [&] {
+    Names.add({"value", &dependentType()});
+    Names.add({"N", &typeNamed("unsigned"), {}, Variable::Object, false});
+    Names.add(
+        {"fold(rest...)", &typeNamed("unsigned"), {}, Variable::Object, false});
+  });
+  Calls = {"hash += helper<u16, 2>(in, out, $u, u16($u));",
+           "hash += helper<double, 3>(in, out, $u, $f, $u, $f);"};
+}
+
+void Generator::memberFunction() {
+  const Type &Member = anyType();
+  Around = {.ReturnsValue = true};
+  line("struct Helper {");
+  line("$0 first;", {Member.Name});
+  line("unsigned second[2];");
+  line("__device__ unsigned run($0) {", {Parameters});
+  body(5, [&] {
+    Names.add({"this->first", &Member});
+    Names.add({"second", &typeNamed("unsigned"), {2}});
+  });
+  line("};");
+  Calls = {"{ Helper helper{" + Member.Value +
+           ", {$u}}; hash += helper.run(in, out, hash); "
+           "hash += helper.second[0] * 3 + helper.second[1]; }"};
+}
+
+void Generator::kernel() {
+  const std::string Name = "k" + std::to_string(Seed);
+  const std::string Threads = std::to_string(Dice.pick({launch::Threads, 64U}));
+  const bool HasBounds = Dice.oneIn(3);
+  Around = {.IsTemplate = Dice.oneIn(6)};
+
+  if (!HasBounds)
+    line("#pragma regopt kernel threads($0)$1",
+         {Threads, Dice.pick({"", "", " maxregs(32)", " blocks(8)"})});
+  line("$0 __global__ void $1$2(const unsigned *$3in, unsigned *out, "
+       "unsigned salt) {",
+       {Around.IsTemplate ? "template <class T>" : "extern \"C\"",
+        HasBounds ? "__launch_bounds__(" + Threads + ") " : "", Name,
+        Dice.pick({"", "__restrict__ "})});
+  body(Dice.between(8, 18), [&] {
+    line("const unsigned thread = threadInBlock();");
+    line("unsigned hash = in[thread];");
+    line("out += thread * $0;", {std::to_string(launch::OutputWordsPerThread)});
+    Names.add({"salt", &typeNamed("unsigned")}).MayAlias = Dice.oneIn(4);
+    Names.add({"thread", &typeNamed("unsigned"), {}, Variable::Object, false});
+    if (Dice.oneIn(6))
+      sharedTile();
+    for (unsigned Left = Dice.between(1, 3); Left; --Left)
+      declaration();
+    if (!Calls.empty())
+      line(Calls.back());
+  });
+  if (Around.IsTemplate)
+    line("template __global__ void $0<$1>(const unsigned *, unsigned *, "
+         "unsigned);",
+         {Name, Dice.pick({"u8", "float", "u64"})});
+}
+
+/// Stands before any return, so that all threads reach the barrier.
+void Generator::sharedTile() {
+  line("__shared__ unsigned tile[$0];", {std::to_string(launch::Threads)});
+  region([&] {
+    line("tile[thread] = $u;");
+    line("__syncthreads();");
+  });
+  Names.add({"tile",
+             &typeNamed("unsigned"),
+             {launch::Threads},
+             Variable::Object,
+             false});
+}
+
+void Generator::lambda() {
+  const bool ByValue = Dice.oneIn(3);
+  const std::string Name = freshName("lambda");
+  line("auto $0 = [$1](unsigned hash, $2 argument)$3 -> unsigned {",
+       {Name, ByValue ? "=" : "&", Dice.pick({"unsigned", "auto"}),
+        ByValue ? " mutable" : ""});
+
+  auto OutOfReach = Names.visible([](const Variable &V) {
+    return V.Name != "hash" && (!V.MayAlias || V.Kind == Variable::Lambda);
+  });
+  for (Variable *V : OutOfReach)
+    V->Hidden = true;
+  Context Outer = std::exchange(
+      Around, {.ReturnsValue = true, .InLambda = true, .Loops = 1});
+  Names.enter();
+  Names.add({"argument", &typeNamed("unsigned")});
+  statements(Dice.between(1, 3));
+  observeBlock();
+  Names.leave();
+  Around = std::move(Outer);
+  for (Variable *V : OutOfReach)
+    V->Hidden = false;
+
+  line("return hash;");
+  line("};");
+  Names.add({Name, nullptr, {}, Variable::Lambda});
+}
+
+} // namespace regopt

@@ -1,0 +1,98 @@
+// Writes a random kernel, full of directives, that has one defined result.
+#ifndef REGOPT_TEST_RANDOM_GENERATOR_H
+#define REGOPT_TEST_RANDOM_GENERATOR_H
+
+#include "Expressions.h"
+
+namespace regopt {
+
+/// Every function has `hash`, which gathers values, `step`, the input `in` and
+/// the thread's output words `out`.
+class Generator {
+public:
+  explicit Generator(unsigned Seed) : Seed(Seed), Dice(Seed) {}
+
+  /// The kernel k<Seed> and its functions. They need Inputs/support.cuh.
+  std::string generate();
+
+private:
+  /// What surrounds a statement within its function or lambda.
+  struct Context {
+    bool ReturnsValue = false;
+    bool CanBreak = false;
+    bool CanContinue = false;
+    bool IsTemplate = false;
+    bool InLambda = false;
+    unsigned Loops = 0;
+    std::vector<std::string> Labels;
+  };
+  using Action = std::function<void()>;
+
+  // Functions.cpp
+  void line(std::string_view Pattern,
+            const std::vector<std::string> &Arguments = {});
+  std::string freshName(const char *Prefix);
+  void body(unsigned Size, const Action &Opening);
+  void function();
+  void functionTemplate();
+  void memberFunction();
+  void kernel();
+  void sharedTile();
+  void lambda();
+
+  // Statements.cpp
+  void block(const Action &Opening = [] {});
+  void statements(unsigned Count);
+  void statement();
+  void simpleStatement();
+  void assignment();
+  void observe(const Variable &Seen);
+  void observeBlock();
+  void call();
+  void branch();
+  void loop();
+  void arrayLoop();
+  void switchStatement();
+  void labelled();
+  void jump();
+
+  // Declarations.cpp
+  void declaration();
+  Variable &declare(const Type &Element);
+  const Type &anyType();
+  void object();
+  void array();
+  void constant();
+  void lateValue();
+  void alias();
+  void retarget();
+  void structuredBinding();
+  void objectWithDestructor();
+  Variable *anyVariable(const std::function<bool(const Variable &)> &Test);
+
+  // Directives.cpp
+  void directive(const std::string &Words);
+  void region(const Action &Inside);
+  void cut();
+  void maybePlace(Variable &New);
+  bool reserveShared(const Variable &Held);
+
+  unsigned Seed;
+  Random Dice;
+  Scope Names;
+  Expressions Exprs{Dice, Names};
+  Context Around;
+  /// Patterns for calls of the functions written so far.
+  std::vector<std::string> Calls;
+  std::string Text;
+  unsigned Indent = 0;
+  unsigned NamesMade = 0;
+  unsigned OpenRegions = 0;
+  unsigned SharedBytes = 0;
+  /// How many more statements the function may get.
+  int Budget = 0;
+};
+
+} // namespace regopt
+
+#endif

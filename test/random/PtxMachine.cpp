@@ -1,0 +1,240 @@
+// Runs the threads of a block one after another, from barrier to barrier.
+#include "Launch.h"
+#include "Ptx.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace regopt::ptx {
+namespace {
+
+/// What a register or a byte holds before it is written. It differs between
+/// threads, so that a value that was never set is unlikely to pass unseen.
+constexpr uint64_t Unset = 0xdeadbeefdeadbeef;
+constexpr unsigned MaxSteps = 50'000'000;
+
+struct Frame {
+  const Function *Running;
+  std::vector<uint64_t> Registers;
+  uint64_t Address;
+  unsigned Next = 0;
+};
+
+/// The threads that have touched a shared byte since the last barrier.
+struct Accesses {
+  uint64_t Readers = 0, Writers = 0;
+};
+
+class Machine {
+public:
+  Machine(const Module &Program, const std::string &Kernel)
+      : Program(Program), Kernel(Kernel), Objects(Program.Objects) {
+    for (Object &Each : Objects)
+      if (Each.Where == Space::Shared)
+        std::ranges::fill(Each.Bytes, uint8_t(Unset));
+  }
+
+  std::vector<uint32_t> launch() {
+    std::vector<uint32_t> Output(launch::OutputWords);
+    const uint64_t Arguments[] = {upload(launch::input()), upload(Output),
+                                  launch::Salt};
+    const Function &Entry = Program.Functions.at(Kernel);
+    for (Thread = 0; Thread < launch::Threads; ++Thread) {
+      enter(Entry);
+      for (size_t I = 0; I < std::size(Arguments); ++I)
+        std::memcpy(variable(frame(), Entry.Parameters.at(I)), &Arguments[I],
+                    Entry.Parameters[I].Bytes);
+    }
+    auto IsRunning = [](const auto &Stack) { return !Stack.empty(); };
+    while (std::ranges::any_of(Stacks, IsRunning)) {
+      SharedAccesses.clear();
+      for (Thread = 0; Thread < launch::Threads; ++Thread)
+        while (!Stacks[Thread].empty() && step())
+          ;
+    }
+    const auto &Written = Objects[Arguments[1] >> OffsetBits].Bytes;
+    std::memcpy(Output.data(), Written.data(), Written.size());
+    return Output;
+  }
+
+private:
+  [[noreturn]] void stop(const Instruction &At, const std::string &Why) const {
+    fail("line " + std::to_string(At.Line) + ": " + Kernel + " thread " +
+         std::to_string(Thread) + ": " + Why);
+  }
+  Frame &frame() { return Stacks[Thread].back(); }
+
+  uint64_t allocate(Space Where, size_t Bytes) {
+    Objects.push_back({Where, std::vector<uint8_t>(Bytes, Unset + Thread)});
+    return (Objects.size() - 1) << OffsetBits;
+  }
+  uint64_t upload(const std::vector<uint32_t> &Words) {
+    const uint64_t Address = allocate(Space::Global, Words.size() * 4);
+    std::memcpy(Objects.back().Bytes.data(), Words.data(), Words.size() * 4);
+    return Address;
+  }
+  uint8_t *variable(const Frame &In, const Operand &Named) {
+    return &Objects[In.Address >> OffsetBits].Bytes[Named.Offset];
+  }
+
+  void enter(const Function &Callee) {
+    const auto [X, Y, Z] = launch::Block;
+    std::vector<uint64_t> Registers = {
+        Thread % X, Thread / X % Y, Thread / X / Y, X, Y, Z, 0};
+    Registers.resize(Callee.Registers, Unset + Thread);
+    Stacks[Thread].push_back({&Callee, std::move(Registers),
+                              allocate(Space::Local, Callee.FrameBytes)});
+  }
+
+  void copy(const Frame &To, const std::vector<Operand> &Targets,
+            const Frame &From, const std::vector<Operand> &Sources) {
+    for (size_t I = 0; I < Targets.size(); ++I)
+      std::memcpy(variable(To, Targets[I]), variable(From, Sources.at(I)),
+                  Targets[I].Bytes);
+  }
+
+  void call(const Instruction &I) {
+    auto Callee = Program.Functions.find(I.Targets[0]);
+    if (Callee == Program.Functions.end())
+      stop(I, "no function " + I.Targets[0]);
+    enter(Callee->second);
+    copy(frame(), Callee->second.Parameters, Stacks[Thread].end()[-2], I.Rest);
+  }
+
+  void leave() {
+    const Frame Callee = std::move(frame());
+    Stacks[Thread].pop_back();
+    if (!Stacks[Thread].empty())
+      copy(frame(), frame().Running->Code[frame().Next - 1].First, Callee,
+           Callee.Running->Results);
+    Objects[Callee.Address >> OffsetBits] = {};
+  }
+
+  uint64_t read(const Operand &Source) {
+    if (Source.From == Operand::Register)
+      return frame().Registers[Source.Index] + Source.Offset;
+    return (Source.From == Operand::Frame ? frame().Address : 0) +
+           Source.Offset;
+  }
+  void write(const Operand &Target, Type As, uint64_t Value) {
+    frame().Registers[Target.Index] = As.extend(Value);
+  }
+
+  void checkRace(const Instruction &I, uint64_t Address, unsigned Bytes) {
+    const uint64_t Self = uint64_t{1} << Thread;
+    const bool Writes = I.Does == Instruction::Store;
+    for (unsigned Byte = 0; Byte < Bytes; ++Byte) {
+      Accesses &Seen = SharedAccesses[Address + Byte];
+      if ((Seen.Writers | (Writes ? Seen.Readers : 0)) & ~Self)
+        stop(I, "a race in shared memory");
+      (Writes ? Seen.Writers : Seen.Readers) |= Self;
+    }
+  }
+
+  uint8_t *access(const Instruction &I, uint64_t Address, unsigned Bytes) {
+    if (I.Where == Space::Shared)
+      Address = uint32_t(Address);
+    const uint64_t Number = Address >> OffsetBits;
+    const uint64_t Offset = Address - (Number << OffsetBits);
+    if (Number >= Objects.size() ||
+        Offset + Bytes > Objects[Number].Bytes.size())
+      stop(I, "an access out of bounds");
+    Object &Found = Objects[Number];
+    if (I.Where != Space::Generic && I.Where != Found.Where)
+      stop(I, "an access in the wrong address space");
+    if (Offset % Bytes)
+      stop(I, "a misaligned access");
+    if (Found.Where == Space::Shared)
+      checkRace(I, Address, Bytes);
+    return &Found.Bytes[Offset];
+  }
+
+  void transfer(const Instruction &I) {
+    const bool Loads = I.Does == Instruction::Load;
+    const auto &Values = Loads ? I.First : I.Rest;
+    const unsigned Bytes = I.Result.Bits / 8;
+    uint8_t *Memory =
+        access(I, read(Loads ? I.Rest[0] : I.First[0]), Bytes * Values.size());
+    for (const Operand &Each : Values) {
+      uint64_t Value = read(Each);
+      if (Loads) {
+        std::memcpy(&Value, Memory, Bytes);
+        write(Each, I.Result, Value);
+      } else {
+        std::memcpy(Memory, &Value, Bytes);
+      }
+      Memory += Bytes;
+    }
+  }
+
+  /// Also packs and unpacks vectors.
+  void move(const Instruction &I) {
+    const Type From{'b', unsigned(I.Result.Bits / I.Rest.size())};
+    const Type To{'b', unsigned(I.Result.Bits / I.First.size())};
+    uint64_t Value = 0;
+    for (size_t Lane = 0; Lane < I.Rest.size(); ++Lane)
+      Value |= From.extend(read(I.Rest[Lane])) << From.Bits * Lane;
+    for (size_t Lane = 0; Lane < I.First.size(); ++Lane)
+      write(I.First[Lane], To, Value >> To.Bits * Lane);
+  }
+
+  void calculate(const Instruction &I) {
+    uint64_t Sources[4] = {};
+    for (size_t N = 0; N < std::min(I.Rest.size(), std::size(Sources)); ++N)
+      Sources[N] = read(I.Rest[N]);
+    write(I.First[0], I.Result, I.Function(I, Sources));
+  }
+
+  /// Returns false at a barrier.
+  bool step() {
+    const Function &Running = *frame().Running;
+    const Instruction &I = Running.Code.at(frame().Next++);
+    if (++Steps > MaxSteps)
+      stop(I, "the kernel does not end");
+    if (I.Predicate && (frame().Registers[*I.Predicate] & 1) == I.Negated)
+      return true;
+    switch (I.Does) {
+    case Instruction::Calculate:
+      calculate(I);
+      break;
+    case Instruction::Move:
+      move(I);
+      break;
+    case Instruction::Load:
+    case Instruction::Store:
+      transfer(I);
+      break;
+    case Instruction::Branch:
+      frame().Next = Running.Labels.at(
+          I.Targets.at(I.First.empty() ? 0 : uint32_t(read(I.First[0]))));
+      break;
+    case Instruction::Call:
+      call(I);
+      break;
+    case Instruction::Return:
+      leave();
+      break;
+    case Instruction::Sync:
+      return false;
+    case Instruction::Trap:
+      stop(I, "a trap");
+    }
+    return true;
+  }
+
+  const Module &Program;
+  const std::string &Kernel;
+  std::vector<Object> Objects;
+  std::map<uint64_t, Accesses> SharedAccesses;
+  std::vector<Frame> Stacks[launch::Threads];
+  unsigned Thread = 0;
+  unsigned Steps = 0;
+};
+
+} // namespace
+
+std::vector<uint32_t> run(const Module &Program, const std::string &Kernel) {
+  return Machine(Program, Kernel).launch();
+}
+
+} // namespace regopt::ptx
