@@ -55,7 +55,7 @@ def has_gpu():
 
 
 features = config.available_features
-programs = "bear ccache chromium compute-sanitizer cuobjdump git make ninja nvdisasm sccache"
+programs = "bear ccache chromium compute-sanitizer cuobjdump git jq make ninja nvdisasm sccache"
 features.update(name for name in programs.split() if shutil.which(name, path=path))
 features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
 if shutil.which("regopt-fuzz-grammar", path=path):
