@@ -1,0 +1,47 @@
+# regopt_enable(<target>...)
+#
+# Makes regopt's directives take effect in the targets' CUDA sources. A launcher
+# that a target already has, such as ccache, goes on working behind regopt.
+function(regopt_enable)
+  if(NOT ARGN)
+    message(FATAL_ERROR "regopt_enable needs at least one target")
+  endif()
+  if(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+    message(FATAL_ERROR "regopt_enable needs a Ninja or Makefile generator")
+  endif()
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+    set(tool RegOpt::plugin)
+  else()
+    set(tool RegOpt::regopt)
+  endif()
+  if(NOT TARGET ${tool})
+    message(FATAL_ERROR "this copy of regopt comes without ${tool}")
+  endif()
+
+  # A launcher has to be a plain path before CMake 3.25.
+  get_target_property(built ${tool} ALIASED_TARGET)
+  if(built)
+    get_target_property(program RegOpt::regopt RUNTIME_OUTPUT_DIRECTORY)
+    string(APPEND program /regopt)
+  else()
+    get_target_property(program RegOpt::regopt IMPORTED_LOCATION)
+  endif()
+
+  foreach(target IN LISTS ARGN)
+    if(NOT TARGET ${target})
+      message(FATAL_ERROR "regopt_enable: '${target}' is not a target")
+    endif()
+    if(built)
+      add_dependencies(${target} ${built})
+    endif()
+    if(tool STREQUAL "RegOpt::plugin")
+      target_compile_options(${target} PRIVATE
+        "$<$<COMPILE_LANGUAGE:CUDA>:-fplugin=$<TARGET_FILE:${tool}>>")
+      continue()
+    endif()
+    get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
+    list(FILTER launcher EXCLUDE REGEX "(^|/)regopt$")
+    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
+                 "${program}" ${launcher})
+  endforeach()
+endfunction()
