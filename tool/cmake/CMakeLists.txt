@@ -1,8 +1,9 @@
 # The package that find_package(RegOpt) finds, in the build folder and installed.
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/RegOpt)
-configure_file(RegOptConfig.cmake ${package}/ COPYONLY)
-configure_file(RegOptEnable.cmake ${package}/ COPYONLY)
+foreach(file RegOptConfig.cmake RegOptEnable.cmake)
+  configure_file(${file} ${package}/${file} COPYONLY)
+endforeach()
 write_basic_package_version_file(${package}/RegOptConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
