@@ -29,7 +29,7 @@ constexpr Flag Table[] = {
 
     {"generate-dependencies-with-compile", "MD", Switch, Product},
     {"generate-nonsystem-dependencies-with-compile", "MMD", Switch, Product},
-    {"dependency-output", "MF", Switch, Product},
+    {"dependency-output", "MF", Value, Product},
     {"generate-dependency-targets", "MP", Switch, Product},
     {"output-file", "o", Value, Product},
     {"objdir-as-tempdir", "objtemp", Switch, Product},
