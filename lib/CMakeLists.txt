@@ -25,6 +25,8 @@ regopt_library(Model)
 regopt_library(Target Model)
 regopt_library(Resources Model Target)
 regopt_library(Nvcc Model Target)
+regopt_library(Report Model Target Resources Nvcc)
+include(Report/EmbedPage.cmake)
 add_subdirectory(Nvcc/Overlay)
 set_source_files_properties(Nvcc/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
   REGOPT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

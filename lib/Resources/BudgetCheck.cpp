@@ -199,7 +199,8 @@ private:
     if (K.SpillTo == Spill::Local)
       return;
     if (any_of(Log.Functions, [](const auto &F) { return F.spills(); }))
-      addSeparateCallees(K, Made);
+      if (const PtxModule *Module = ptxFor(K))
+        addReachedFunctions(Made, Log, *Module);
     if (!Made.spills())
       return;
     std::string Amount =
@@ -282,7 +283,7 @@ private:
     noteSharedVariables(D, K);
   }
 
-  void checkPlacements(const KernelSummary &K, KernelResources Made) {
+  void checkPlacements(const KernelSummary &K, const KernelResources &Made) {
     // -G keeps every variable in memory.
     if (Codegen.DeviceDebug)
       return;
@@ -324,16 +325,6 @@ private:
                               Target + " despite 'place(registers)'")
         .note(*Load, "this line loads from local memory")
         .advise("'place(shared)' takes any index");
-  }
-
-  void addSeparateCallees(const KernelSummary &K, KernelResources &Made) {
-    const PtxModule *Module = ptxFor(K);
-    if (!Module)
-      return;
-    std::set<std::string> Reached = Module->reachedFrom(Made.Mangled);
-    for (const FunctionResources &F : Log.Functions)
-      if (F.Target == Made.Target && Reached.erase(F.Mangled))
-        Made.addCallee(F);
   }
 
   const PtxModule *ptxFor(const KernelSummary &K) {

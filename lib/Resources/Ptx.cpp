@@ -19,11 +19,10 @@ std::string resolvedPath(StringRef Path) {
   return Real.str().str();
 }
 
-bool SourceLine::isAt(const SourcePos &At) const {
-  return Line == At.Line &&
-         (File == At.File ||
-          StringRef(At.File).ends_with(
-              "/" + sys::path::remove_leading_dotslash(File).str()));
+bool SourceLine::isIn(StringRef Path) const {
+  return Path == File ||
+         (Path.consume_back(sys::path::remove_leading_dotslash(File)) &&
+          Path.ends_with("/"));
 }
 
 namespace {
@@ -137,6 +136,8 @@ private:
       Lines = Chains[TakePlace(Caller)];
     Lines.push_back({Files[Here[0]], Here[1]});
     Chains[Here] = Lines;
+    if (!Body->Definition.Line)
+      Body->Definition = Lines.front();
   }
 
   std::map<std::string, PtxFunction, std::less<>> &Functions;
@@ -179,6 +180,19 @@ std::set<std::string> PtxModule::reachedFrom(StringRef Symbol) const {
         Work.push_back(&Found->second);
   }
   return Reached;
+}
+
+void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
+                         const PtxModule &Module) {
+  std::set<std::string> Reached = Module.reachedFrom(Kernel.Mangled);
+  // Where ptxas made a clone, `f$1`, for the calls in this file, that one runs.
+  for (bool Clones : {true, false})
+    for (const FunctionResources &F : Log.Functions) {
+      auto [Original, Suffix] = StringRef(F.Mangled).split('$');
+      if (F.Target == Kernel.Target && Suffix.empty() != Clones &&
+          Reached.erase(Original.str()))
+        Kernel.addCallee(F);
+    }
 }
 
 } // namespace regopt

@@ -3,7 +3,7 @@
 #define REGOPT_RESOURCES_PTX_H
 
 #include "Model/Source.h"
-#include "llvm/ADT/StringRef.h"
+#include "Resources/PtxasLog.h"
 
 #include <map>
 #include <optional>
@@ -17,12 +17,17 @@ struct SourceLine {
   std::string File;
   unsigned Line = 0;
 
-  /// Whether it is At's line. A relative name fits any path that ends in it.
-  bool isAt(const SourcePos &At) const;
+  /// A relative name fits any path that ends in it.
+  bool isIn(llvm::StringRef Path) const;
+  bool isAt(const SourcePos &At) const {
+    return Line == At.Line && isIn(At.File);
+  }
   auto operator<=>(const SourceLine &) const = default;
 };
 
 struct PtxFunction {
+  /// Its first line, with -lineinfo.
+  SourceLine Definition;
   std::set<std::string> Calls;
   /// The variables that NVVM could not keep in registers. Spills come later.
   unsigned LocalBytes = 0;
@@ -51,6 +56,10 @@ public:
 private:
   std::map<std::string, PtxFunction, std::less<>> Functions;
 };
+
+/// Adds to Kernel those of Log's separate functions that it reaches in Module.
+void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
+                         const PtxModule &Module);
 
 /// The path with symlinks resolved, when it is absolute and exists.
 std::string resolvedPath(llvm::StringRef Path);

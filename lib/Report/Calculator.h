@@ -1,0 +1,21 @@
+// The occupancy of one launch, in words and as JSON.
+#ifndef REGOPT_REPORT_CALCULATOR_H
+#define REGOPT_REPORT_CALCULATOR_H
+
+#include "Target/Occupancy.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace regopt {
+
+/// Fit is computeOccupancy(G, L).
+void printOccupancy(llvm::raw_ostream &OS, const Gpu &G, const Launch &L,
+                    const Occupancy &Fit);
+void printOccupancyJson(llvm::raw_ostream &OS, const Gpu &G, const Launch &L,
+                        const Occupancy &Fit);
+
+} // namespace regopt
+
+#endif

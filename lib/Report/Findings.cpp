@@ -1,0 +1,202 @@
+#include "Report/Findings.h"
+
+#include "Report/Wording.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+std::string Evidence::place(const SourceLine &Where) const {
+  return placeOf(Where, Kernel.Where.File);
+}
+
+std::string Evidence::kernelDirective(const Twine &Clauses) const {
+  // A second block size would contradict the one that the kernel has.
+  const PtxFunction *Entry = Ptx.find(Made.Mangled);
+  unsigned Threads =
+      Entry && Entry->Threads ? *Entry->Threads : Kernel.Built.Launched.Threads;
+  return formatv("#pragma regopt kernel threads({}) {}", Threads,
+                 Clauses.str());
+}
+
+namespace {
+
+void explainFailedLaunch(const Evidence &Facts, const Gpu &G, Finding &F) {
+  const Launch &L = Facts.Kernel.Built.Launched;
+  if (unsigned Largest = largestBlock(G, L)) {
+    F.Message = formatv("A launch with {} threads will fail: at {} registers "
+                        "the largest block that works has {}.",
+                        L.Threads, L.Registers, Largest);
+    F.Advice = "To make the compiler fit this block, put on the kernel";
+  } else {
+    F.Message = formatv("A launch will fail: it needs {} bytes of shared "
+                        "memory and a block may have {}.",
+                        L.SharedBytes, maxSharedBytesPerBlock(G));
+    F.Advice = "Use less shared memory, then put on the kernel";
+  }
+  F.Directive = Facts.kernelDirective("blocks(1)");
+  F.IsProblem = true;
+}
+
+void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
+                     Finding &F) {
+  const Launch &L = Facts.Kernel.Built.Launched;
+  std::string Savings;
+  if (Step.Registers < L.Registers)
+    Savings = formatv("{} (from {} to {})",
+                      counted(L.Registers - Step.Registers, "register"),
+                      L.Registers, Step.Registers);
+  if (Step.SharedBytes < L.SharedBytes)
+    Savings += formatv("{}{} of shared memory (from {} to {})",
+                       Savings.empty() ? "" : " and ",
+                       counted(L.SharedBytes - Step.SharedBytes, "byte"),
+                       L.SharedBytes, Step.SharedBytes);
+  F.Details.push_back(formatv("{} must go for the next step, {} and {}.",
+                              Savings, counted(Step.Result.Blocks, "block"),
+                              percent(Step.Result.fraction())));
+  const KernelSummary *Source = Facts.Summary;
+  F.Advice = Step.SharedBytes < L.SharedBytes
+                 ? "With that shared memory gone, try on the kernel"
+                 : "Try on the kernel";
+  if (Source && Source->Cap)
+    F.Advice += ", in place of its budget";
+  F.Directive = Facts.kernelDirective(
+      formatv("maxregs({})", std::max(Step.Registers, MinRegisterCap)));
+}
+
+std::optional<Finding> explainOccupancy(const Evidence &Facts) {
+  const Figures &Built = Facts.Kernel.Built;
+  const Gpu *G = findGpu(Facts.Kernel.Target);
+  if (!G || !Built.Fit)
+    return std::nullopt;
+  Finding F{"occupancy", Facts.Kernel.Where};
+  if (Built.cannotLaunch()) {
+    explainFailedLaunch(Facts, *G, F);
+    return F;
+  }
+  F.Message = formatv("{}, limited by {}.",
+                      occupancyInWords(*Built.Fit, Built.Launched.Threads),
+                      limitInWords(Built.Fit->limitedBy()));
+  if (std::optional<OccupancyStep> Step =
+          nextOccupancyStep(*G, Built.Launched)) {
+    explainNextStep(Facts, *Step, F);
+    return F;
+  }
+  F.Details.emplace_back("Fewer registers would add no block.");
+  Launch Better = Built.Launched;
+  Better.Threads = bestBlock(*G, Better);
+  if (std::optional<Occupancy> Fit = computeOccupancy(*G, Better);
+      Fit && Fit->Warps > Built.Fit->Warps)
+    F.Details.push_back(formatv("Blocks of {} threads would reach {}.",
+                                Better.Threads, percent(Fit->fraction())));
+  F.Advice = "To keep this occupancy as the code grows, put on the kernel";
+  F.Directive = Facts.kernelDirective(
+      formatv("maxregs({})",
+              registersForBlocks(Built.Launched.Threads, Built.Fit->Blocks)));
+  return F;
+}
+
+/// The cap that the PTX carries. The source's own words describe it where the
+/// parse found them.
+std::optional<RegisterCap> capInForce(const Evidence &Facts,
+                                      const PtxFunction &Entry) {
+  if (Facts.Summary && Facts.Summary->Cap && !Facts.BlocksIgnored)
+    return Facts.Summary->Cap;
+  if (Entry.MaxRegisters)
+    return RegisterCap{*Entry.MaxRegisters,
+                       formatv("__maxnreg__({})", *Entry.MaxRegisters)};
+  if (!Entry.Threads)
+    return std::nullopt;
+  if (Entry.MinBlocks && !Facts.BlocksIgnored)
+    return RegisterCap{
+        registersForBlocks(*Entry.Threads, *Entry.MinBlocks),
+        formatv("__launch_bounds__({}, {})", *Entry.Threads, *Entry.MinBlocks)};
+  return RegisterCap{registersForBlocks(*Entry.Threads, 1),
+                     formatv("launch bounds of {} threads", *Entry.Threads)};
+}
+
+void noteOverriddenCaps(const Evidence &Facts, const RegisterCap &Cap,
+                        Finding &F) {
+  if (std::optional<unsigned> Flag = Facts.Codegen.MaxRegCount)
+    F.Details.push_back(formatv("It overrides -maxrregcount={}.", *Flag));
+  for (const RegionReport &Region : Facts.Kernel.Regions) {
+    const RegionSummary &R = Region.Source;
+    bool CapsItself = Facts.Codegen.Relocatable && R.Kind == Boundary::Call;
+    bool IsTheCap =
+        Cap.Where.File == R.Begin.File && Cap.Where.Line == R.Begin.Line;
+    if (R.MaxRegs && *R.MaxRegs != Cap.Registers && !CapsItself && !IsTheCap)
+      F.Details.push_back(
+          formatv("It overrides maxregs({}) of region '{}' at {}: a kernel has "
+                  "one register count.",
+                  *R.MaxRegs, R.Name, Facts.place(lineOf(R.Begin))));
+  }
+}
+
+std::optional<Finding> explainCap(const Evidence &Facts) {
+  const PtxFunction *Entry = Facts.Ptx.find(Facts.Made.Mangled);
+  if (!Entry)
+    return std::nullopt;
+  const Figures &Built = Facts.Kernel.Built;
+  std::optional<RegisterCap> Cap = capInForce(Facts, *Entry);
+  std::optional<unsigned> Flag = Facts.Codegen.MaxRegCount;
+  Finding F{"cap", Facts.Kernel.Where};
+  if (Cap) {
+    std::string Origin = Cap->Spelling;
+    if (Cap->Where.isValid()) {
+      F.Where = lineOf(Cap->Where);
+      Origin += " at " + Facts.place(F.Where);
+    }
+    F.Message = formatv("The cap in force is {} registers, from {}; the kernel "
+                        "uses {}.",
+                        Cap->Registers, Origin, Built.Registers);
+    if (Facts.BlocksIgnored && Entry->MinBlocks)
+      F.Details.push_back(formatv("ptxas ignores the {} that the launch bounds "
+                                  "ask for: an SM of {} cannot hold that many.",
+                                  counted(*Entry->MinBlocks, "block"),
+                                  Facts.Kernel.TargetName));
+    noteOverriddenCaps(Facts, *Cap, F);
+  } else if (Flag) {
+    F.Message =
+        formatv("The cap in force is {} registers, from "
+                "-maxrregcount={}; the kernel uses {}.",
+                std::max(*Flag, MinRegisterCap), *Flag, Built.Registers);
+  } else {
+    F.Message = formatv("No cap is in force: ptxas chose {} registers.",
+                        Built.Registers);
+  }
+
+  if (Cap && Flag && Built.Registers > std::max(*Flag, MinRegisterCap)) {
+    F.IsProblem = true;
+    F.Advice = "To get the flag's cap, make it the kernel's budget";
+    F.Directive = Facts.kernelDirective(formatv("maxregs({})", *Flag));
+  } else if (Built.spillBytes() && (Cap || Flag) &&
+             Built.Registers < MaxRegistersPerThread) {
+    F.Advice = "If the spills cost more than the occupancy gains, try as the "
+               "kernel's budget";
+    F.Directive = Facts.kernelDirective(formatv(
+        "blocks({})", Built.Fit ? std::max(Built.Fit->Blocks, 2U) - 1 : 1));
+  } else {
+    F.Advice = "To fail the build on a spill, put on the kernel";
+    F.Directive = "#pragma regopt kernel spill(none)";
+  }
+  F.IsProblem |= Facts.BlocksIgnored;
+  return F;
+}
+
+} // namespace
+
+std::vector<Finding> explainKernel(const Evidence &Facts) {
+  std::vector<Finding> Findings;
+  explainPressure(Facts, explainLocalMemory(Facts, Findings), Findings);
+  for (auto *Explain : {explainOccupancy, explainCap})
+    if (std::optional<Finding> F = Explain(Facts))
+      Findings.push_back(std::move(*F));
+  std::vector<Finding> Ordered;
+  for (bool Problems : {true, false})
+    copy_if(Findings, std::back_inserter(Ordered),
+            [&](const Finding &F) { return F.IsProblem == Problems; });
+  return Ordered;
+}
+
+} // namespace regopt

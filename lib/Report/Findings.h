@@ -1,0 +1,48 @@
+// Why a kernel uses what it uses, and the directive to try for each reason.
+#ifndef REGOPT_REPORT_FINDINGS_H
+#define REGOPT_REPORT_FINDINGS_H
+
+#include "Model/Outline.h"
+#include "Report/Report.h"
+#include "Resources/PtxasLog.h"
+
+namespace regopt {
+
+/// What the source and each stage of the compiler say about one kernel.
+struct Evidence {
+  const KernelReport &Kernel;
+  const KernelResources &Made;
+  const CodegenOptions &Codegen;
+  /// Made with line information.
+  const PtxModule &Ptx;
+  /// Null for a kernel that the parse did not find.
+  const KernelSummary *Summary = nullptr;
+  /// Null without nvdisasm.
+  const KernelProfile *Profile = nullptr;
+  /// The kernel and the functions that it reaches.
+  std::vector<const FunctionOutline *> Outlines;
+  /// ptxas said that it ignores the blocks that the launch bounds ask for.
+  bool BlocksIgnored = false;
+
+  /// A place, with its file only when that is not the kernel's.
+  std::string place(const SourceLine &Where) const;
+  /// `#pragma regopt kernel threads(N) CLAUSES`.
+  std::string kernelDirective(const llvm::Twine &Clauses) const;
+};
+
+/// The gravest first.
+std::vector<Finding> explainKernel(const Evidence &Facts);
+
+/// Adds a finding for each variable in local memory and for stack that none of
+/// them explains. Returns those variables.
+std::set<const OutlineVariable *>
+explainLocalMemory(const Evidence &Facts, std::vector<Finding> &Findings);
+
+/// Adds the findings on spills and on the peak.
+void explainPressure(const Evidence &Facts,
+                     const std::set<const OutlineVariable *> &InMemory,
+                     std::vector<Finding> &Findings);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,21 @@
+// A report in each format. Names and source stay text in all of them.
+#ifndef REGOPT_REPORT_FORMATS_H
+#define REGOPT_REPORT_FORMATS_H
+
+#include "Report/Report.h"
+
+namespace regopt {
+
+/// A row for each kernel and target, and a line for each region.
+void printTable(llvm::raw_ostream &OS, const Report &R);
+/// The listings and findings of the first Most kernels.
+void printExplanation(llvm::raw_ostream &OS, const Report &R, size_t Most);
+void printMarkdown(llvm::raw_ostream &OS, const Report &R);
+/// Explained adds each kernel's lines and findings.
+void printJson(llvm::raw_ostream &OS, const Report &R, bool Explained);
+/// One page that loads nothing else.
+void printHtml(llvm::raw_ostream &OS, const Report &R);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,149 @@
+#include "llvm/Support/JSON.h"
+#include "Report/Formats.h"
+#include "Report/Wording.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+json::Value text(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
+
+json::Value onlyIf(bool Known, json::Value Value) {
+  return Known ? std::move(Value) : nullptr;
+}
+
+class JsonWriter {
+public:
+  JsonWriter(raw_ostream &OS, bool Explained)
+      : Out(OS, /*IndentSize=*/2), Explained(Explained) {}
+
+  void write(const Report &R) {
+    Out.object([&] {
+      Out.attribute("version", 1);
+      Out.attribute("toolkit", text(R.Toolkit));
+      writeObjects("kernels", R.Kernels,
+                   [&](const KernelReport &K) { writeKernel(K, R.Compared); });
+      writeTexts("notes", R.Notes);
+    });
+  }
+
+private:
+  template <typename Range, typename Writer>
+  void writeObjects(StringRef Key, const Range &Items, Writer Write) {
+    Out.attributeArray(Key, [&] {
+      for (const auto &Item : Items)
+        Out.object([&] { Write(Item); });
+    });
+  }
+
+  void writeTexts(StringRef Key, ArrayRef<std::string> Texts) {
+    Out.attributeArray(Key, [&] {
+      for (const std::string &Text : Texts)
+        Out.value(text(Text));
+    });
+  }
+
+  void writePlace(const SourceLine &Where) {
+    Out.attribute("file", onlyIf(Where.Line, text(displayPath(Where.File))));
+    Out.attribute("line", onlyIf(Where.Line, Where.Line));
+  }
+
+  void writeKernel(const KernelReport &K, bool Compared) {
+    Out.attribute("name", text(K.Name));
+    Out.attribute("signature", text(K.Signature));
+    Out.attribute("mangled", text(K.Mangled));
+    writePlace(K.Where);
+    Out.attribute("unit", text(displayPath(K.UnitFile)));
+    Out.attribute("arch", K.TargetName);
+    Out.attribute("final", K.NotFinal.empty());
+    Out.attribute("not_final_because", onlyIf(!K.NotFinal.empty(), K.NotFinal));
+    writeFigures(K.Built, K.ThreadsAssumed);
+    if (K.Plain)
+      Out.attributeObject("without_directives",
+                          [&] { writeFigures(*K.Plain, K.ThreadsAssumed); });
+    else if (Compared)
+      Out.attribute("without_directives", nullptr);
+    writeObjects("regions", K.Regions,
+                 [&](const RegionReport &Region) { writeRegion(Region); });
+    if (!Explained)
+      return;
+    Out.attribute("peak_registers", K.PeakLive);
+    writeObjects("findings", K.Findings,
+                 [&](const Finding &F) { writeFinding(F); });
+    Out.attributeArray("lines", [&] {
+      for (const Listing &File : K.Listings)
+        for (const ListingLine &Line : File.Lines)
+          if (Line.Cost)
+            Out.object([&] { writeLine(File, Line); });
+    });
+  }
+
+  void writeFigures(const Figures &F, bool ThreadsAssumed) {
+    Out.attribute("registers", F.Registers);
+    Out.attribute("stack_bytes", F.StackBytes);
+    Out.attribute("spill_store_bytes", F.SpillStoreBytes);
+    Out.attribute("spill_load_bytes", F.SpillLoadBytes);
+    Out.attribute("shared_bytes", F.SharedBytes);
+    writeOccupancy(F, !ThreadsAssumed);
+    if (ThreadsAssumed)
+      Out.attributeObject("assumed", [&] { writeOccupancy(F, true); });
+  }
+
+  void writeOccupancy(const Figures &F, bool Known) {
+    Out.attribute("threads", onlyIf(Known, F.Launched.Threads));
+    if (Known && F.Fit) {
+      Out.attribute("blocks_per_sm", F.Fit->Blocks);
+      Out.attribute("occupancy", F.Fit->fraction());
+      Out.attribute("limited_by", limitName(F.Fit->limitedBy()));
+      return;
+    }
+    for (StringRef Key : {"blocks_per_sm", "occupancy", "limited_by"})
+      Out.attribute(Key, nullptr);
+  }
+
+  void writeRegion(const RegionReport &Region) {
+    CodeCost Cost = Region.Cost.value_or(CodeCost());
+    Out.attribute("name", text(Region.Source.Name));
+    writePlace(lineOf(Region.Source.Begin));
+    Out.attribute("end_line", Region.Source.End.Line);
+    Out.attribute("maxregs", Region.Source.MaxRegs);
+    Out.attribute("peak_registers", onlyIf(Cost.Instructions, Cost.Live));
+    Out.attribute("spill_instructions",
+                  onlyIf(Region.Cost.has_value(), Cost.Spills));
+  }
+
+  void writeFinding(const Finding &F) {
+    Out.attribute("kind", F.Kind);
+    writePlace(F.Where);
+    Out.attribute("message", text(F.Message));
+    writeTexts("details", F.Details);
+    writeTexts("variables", F.Variables);
+    Out.attribute("cause", onlyIf(!F.Cause.empty(), F.Cause));
+    Out.attribute("advice", text(F.Advice));
+    Out.attribute("directive", text(F.Directive));
+  }
+
+  void writeLine(const Listing &File, const ListingLine &Line) {
+    writePlace({File.File, Line.Number});
+    Out.attribute("text", Line.Text);
+    Out.attribute("live_registers", Line.Cost->Live);
+    Out.attribute("instructions", Line.Cost->Instructions);
+    Out.attribute("spill_instructions", Line.Cost->Spills);
+    Out.attribute("local_accesses", Line.Cost->LocalAccesses);
+  }
+
+  json::OStream Out;
+  bool Explained;
+};
+
+} // namespace
+
+void printJson(raw_ostream &OS, const Report &R, bool Explained) {
+  JsonWriter(OS, Explained).write(R);
+  OS << '\n';
+}
+
+} // namespace regopt

@@ -1,0 +1,83 @@
+#include "Report/Listing.h"
+
+#include "Report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+ArrayRef<std::string> SourceFiles::linesOf(const std::string &File) {
+  auto [Entry, IsNew] = Files.try_emplace(File);
+  if (IsNew)
+    if (auto Text = MemoryBuffer::getFile(File))
+      for (StringRef Line : split((*Text)->getBuffer(), '\n'))
+        Entry->second.push_back(printable(Line.rtrim()));
+  return Entry->second;
+}
+
+KernelProfile withoutLibraryLines(const KernelProfile &Profile,
+                                  ArrayRef<std::string> Folders) {
+  KernelProfile Result;
+  for (const auto &[Chain, Cost] : Profile.Chains) {
+    LineChain Kept = Chain;
+    erase_if(Kept, [&](const SourceLine &Line) {
+      return any_of(Folders, [&](const std::string &Folder) {
+        return StringRef(Line.File).starts_with(Folder + "/");
+      });
+    });
+    if (Kept.empty())
+      Kept = Chain;
+    // Line 0 marks code that belongs to no line.
+    erase_if(Kept, [](const SourceLine &Line) { return !Line.Line; });
+    Result.Chains[Kept].add(Cost);
+  }
+  return Result;
+}
+
+std::vector<Listing> listSource(const KernelReport &K,
+                                const KernelProfile &Profile,
+                                SourceFiles &Sources) {
+  std::map<SourceLine, CodeCost> Costs = Profile.byLine();
+  std::map<std::string, std::set<unsigned>> Wanted;
+  for (const SourceLine &Line : make_first_range(Costs))
+    Wanted[Line.File].insert(Line.Line);
+  if (K.Where.Line)
+    Wanted[K.Where.File].insert(K.Where.Line);
+  for (const RegionReport &Region : K.Regions)
+    Wanted[Region.Source.Begin.File].insert(
+        {Region.Source.Begin.Line, Region.Source.End.Line});
+
+  // Shorter runs of lines without code are shown, to keep statements whole.
+  constexpr unsigned LongestGap = 5;
+  std::vector<Listing> Listings;
+  for (const auto &Entry : Wanted) {
+    const std::string &File = Entry.first;
+    ArrayRef<std::string> Text = Sources.linesOf(File);
+    Listing Shown{File};
+    auto Show = [&](unsigned Number) {
+      ListingLine &Line = Shown.Lines.emplace_back(
+          ListingLine{Number, Number <= Text.size() ? Text[Number - 1] : ""});
+      if (auto Cost = Costs.find({File, Number}); Cost != Costs.end())
+        Line.Cost = Cost->second;
+      Line.RegionDepth = count_if(K.Regions, [&](const RegionReport &R) {
+        return R.Source.Begin.Line <= Number && Number <= R.Source.End.Line &&
+               R.Source.Begin.File == File;
+      });
+    };
+    for (unsigned Number : Entry.second) {
+      if (!Shown.Lines.empty() &&
+          Number - Shown.Lines.back().Number <= LongestGap + 1)
+        while (Shown.Lines.back().Number + 1 < Number)
+          Show(Shown.Lines.back().Number + 1);
+      if (Number)
+        Show(Number);
+    }
+    Listings.insert(File == K.Where.File ? Listings.begin() : Listings.end(),
+                    std::move(Shown));
+  }
+  return Listings;
+}
+
+} // namespace regopt

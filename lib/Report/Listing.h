@@ -1,0 +1,31 @@
+// The source lines behind a kernel, each with what it costs.
+#ifndef REGOPT_REPORT_LISTING_H
+#define REGOPT_REPORT_LISTING_H
+
+#include "Report/Report.h"
+
+namespace regopt {
+
+/// Reads each file once.
+class SourceFiles {
+public:
+  /// Empty for a file that cannot be read.
+  llvm::ArrayRef<std::string> linesOf(const std::string &File);
+
+private:
+  std::map<std::string, std::vector<std::string>> Files;
+};
+
+/// Profile with the lines of headers under Folders left out, so that their code
+/// counts for the line that calls it. Code that no other line calls keeps them.
+KernelProfile withoutLibraryLines(const KernelProfile &Profile,
+                                  llvm::ArrayRef<std::string> Folders);
+
+/// K's own file comes first.
+std::vector<Listing> listSource(const KernelReport &K,
+                                const KernelProfile &Profile,
+                                SourceFiles &Sources);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,80 @@
+#include "Report/Formats.h"
+#include "Report/Wording.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+/// Text that starts no markup, link or mention and does not end a table's cell.
+std::string escaped(StringRef Text) {
+  std::string Result;
+  for (char C : printable(Text)) {
+    if (C == '<')
+      Result += "&lt;";
+    else if (C == '>')
+      Result += "&gt;";
+    else if (C == '&')
+      Result += "&amp;";
+    else if (StringRef("\\`*_[]|~$#!@").contains(C))
+      Result += {'\\', C};
+    else
+      Result += C;
+  }
+  return Result;
+}
+
+std::string orDash(std::optional<unsigned> Number) {
+  return Number ? std::to_string(*Number) : "-";
+}
+
+void printKernels(raw_ostream &OS, const Report &R,
+                  ArrayRef<std::string> Names) {
+  OS << "\n| kernel | arch | registers | spill stores/loads (B) | stack (B) | "
+        "shared (B) | block | occupancy | limited by | source |\n"
+        "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | --- | --- |\n";
+  for (auto [K, Name] : zip(R.Kernels, Names)) {
+    OS << "| " << escaped(Name) << " | " << K.TargetName;
+    for (const std::string &Cell : comparedCells(K, "→"))
+      OS << " | " << escaped(Cell);
+    OS << " | "
+       << escaped(K.Where.Line ? placeOf(K.Where) : displayPath(K.UnitFile))
+       << " |\n";
+  }
+}
+
+void printRegions(raw_ostream &OS, const Report &R,
+                  ArrayRef<std::string> Names) {
+  StringRef Heading = "\n| region | kernel | arch | peak live registers | "
+                      "maxregs | spill instructions | source |\n"
+                      "| --- | --- | --- | ---: | ---: | ---: | --- |\n";
+  for (auto [K, Name] : zip(R.Kernels, Names))
+    for (const RegionReport &Region : K.Regions) {
+      OS << std::exchange(Heading, "") << "| " << escaped(Region.Source.Name)
+         << " | " << escaped(Name) << " | " << K.TargetName << " | "
+         << (Region.Cost ? std::to_string(Region.Cost->Live) : "?")
+         << (Region.isOverBudget() ? " **(over)**" : "") << " | "
+         << orDash(Region.Source.MaxRegs) << " | "
+         << (Region.Cost ? std::to_string(Region.Cost->Spills) : "?") << " | "
+         << escaped(placeOf(lineOf(Region.Source.Begin))) << " |\n";
+    }
+}
+
+} // namespace
+
+void printMarkdown(raw_ostream &OS, const Report &R) {
+  OS << "### Register use\n\n"
+     << summaryOf(R) << " (" << escaped(R.Toolkit) << ").\n";
+  if (R.Kernels.empty())
+    return;
+  if (R.Compared)
+    OS << "\na → b: without directives → with them.\n";
+  std::vector<std::string> Names = displayNames(R);
+  printKernels(OS, R, Names);
+  printRegions(OS, R, Names);
+  for (const std::string &Note : footnotesOf(R))
+    OS << '\n' << escaped(Note) << '\n';
+}
+
+} // namespace regopt

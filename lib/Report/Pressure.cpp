@@ -1,0 +1,326 @@
+// The findings on spills and on the peak. Lines and counts are ptxas's; which
+// variables are live there is the source's view, since no name reaches ptxas.
+#include "Report/Findings.h"
+#include "Report/Wording.h"
+#include "Resources/Symbols.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+unsigned registersOf(const OutlineVariable &V) {
+  return divideCeil(V.Bytes, 4);
+}
+
+using Variables = std::vector<const OutlineVariable *>;
+
+unsigned registersOf(const Variables &All) {
+  unsigned Sum = 0;
+  for (const OutlineVariable *V : All)
+    Sum += registersOf(*V);
+  return Sum;
+}
+
+std::vector<std::string> namesOf(const Variables &All) {
+  std::vector<std::string> Names;
+  for (const OutlineVariable *V : All)
+    Names.push_back(V->Name);
+  return Names;
+}
+
+/// A statement, by the gap before it.
+struct Statement {
+  const FunctionOutline *Function;
+  const OutlineGap *Before;
+};
+
+/// Variables that a loop keeps alive and never uses.
+struct IdleInLoop {
+  Variables Idle;
+  SourceLine Loop;
+};
+
+class Pressure {
+public:
+  Pressure(const Evidence &Facts,
+           const std::set<const OutlineVariable *> &InMemory)
+      : Facts(Facts), InMemory(InMemory) {}
+
+  Finding explainSpills() const {
+    const Figures &Built = Facts.Kernel.Built;
+    Finding F{"spill", Facts.Kernel.Where};
+    F.IsProblem = true;
+    F.Message =
+        formatv("Values that do not fit in {} registers spill to local "
+                "memory: {} bytes of stores and {} of loads.",
+                Built.Registers, Built.SpillStoreBytes, Built.SpillLoadBytes);
+    for (const FunctionResources &Callee : Facts.Made.Callees)
+      if (Callee.spills() && Facts.Made.Own.SpillStoreBytes >= 0)
+        F.Details.push_back(formatv("{} bytes of the stores are in '{}'.",
+                                    Callee.SpillStoreBytes,
+                                    demangledName(Callee.Mangled)));
+    if (Facts.Codegen.Relocatable || Facts.Codegen.DeviceDebug)
+      F.Details.emplace_back(
+          "Under -rdc and -G a function that is called saves its caller's "
+          "registers, which counts as spills.");
+    const LineChain *Worst = noteSpillingLines(F);
+    if (Worst) {
+      noteLiveVariables(*Worst, F);
+      if (advisePark(*Worst, F))
+        return F;
+    }
+    constexpr unsigned FirstWithSharedSpills = 1300;
+    const CodegenOptions &Codegen = Facts.Codegen;
+    if (Codegen.ToolkitVersion >= FirstWithSharedSpills &&
+        !Codegen.Relocatable && !Codegen.DeviceDebug &&
+        !(Facts.Summary && Facts.Summary->SpillTo == Spill::Shared)) {
+      F.Advice = "To spill to shared memory instead, try on the kernel";
+      F.Directive = Facts.kernelDirective("spill(shared)");
+    } else {
+      F.Advice = "To end the lives of values sooner, try between two phases";
+      F.Directive = "#pragma regopt cut";
+    }
+    return F;
+  }
+
+  Finding explainPeak(const LineChain &Chain, unsigned Live) const {
+    Finding F{"peak", Chain.front()};
+    F.Message = formatv("The peak is {} at {}", counted(Live, "live register"),
+                        Facts.place(Chain.front()));
+    for (const SourceLine &Call : drop_begin(Chain))
+      F.Message += ", called from " + Facts.place(Call);
+    F.Message += ".";
+    unsigned Named = noteLiveVariables(Chain, F);
+
+    const Figures &Built = Facts.Kernel.Built;
+    if (Built.Fit && Built.Fit->limitedBy() != Limit::Registers &&
+        !Built.spillBytes()) {
+      F.Advice = "It costs no occupancy. To watch it in reports, put a region "
+                 "around " +
+                 Facts.place(Chain.back());
+      F.Directive = "#pragma regopt begin name(peak) boundary(light)";
+      return F;
+    }
+    // Addresses and temporaries take a few registers in any code.
+    constexpr unsigned Overhead = 12;
+    if (!F.Variables.empty() && Live > Named + Named / 2 + Overhead)
+      F.Details.push_back(formatv("The other {} hold temporaries, and values "
+                                  "that the compiler computes early or keeps "
+                                  "for later.",
+                                  Live - Named));
+    if (advisePark(Chain, F))
+      return F;
+    if (isInRegion(Chain)) {
+      F.Advice =
+          "To split its region, try before " + Facts.place(Chain.front());
+      F.Directive = "#pragma regopt cut";
+    } else {
+      F.Advice = "To keep other work out of it, try a region around " +
+                 Facts.place(Chain.back()) + ", closed by '#pragma regopt end'";
+      F.Directive = "#pragma regopt begin";
+    }
+    return F;
+  }
+
+private:
+  /// Returns the chain with the most spill instructions.
+  const LineChain *noteSpillingLines(Finding &F) const {
+    if (!Facts.Profile)
+      return nullptr;
+    const std::pair<const LineChain, CodeCost> *Worst = nullptr;
+    std::map<SourceLine, unsigned> ByLine;
+    for (const auto &Entry : Facts.Profile->Chains) {
+      if (Entry.first.empty() || !Entry.second.Spills)
+        continue;
+      ByLine[Entry.first.front()] += Entry.second.Spills;
+      if (!Worst ||
+          std::pair(ByLine[Entry.first.front()], Entry.second.Spills) >
+              std::pair(ByLine[Worst->first.front()], Worst->second.Spills))
+        Worst = &Entry;
+    }
+    if (!Worst)
+      return nullptr;
+    std::vector<std::pair<SourceLine, unsigned>> Lines(ByLine.begin(),
+                                                       ByLine.end());
+    sort(Lines, [](const auto &A, const auto &B) {
+      return std::tie(B.second, A.first) < std::tie(A.second, B.first);
+    });
+    std::vector<std::string> Parts;
+    for (const auto &[Line, Count] : ArrayRef(Lines).take_front(3))
+      Parts.push_back(formatv("{} ({})", Facts.place(Line), Count));
+    F.Where = Worst->first.front();
+    F.Details.push_back("Most spill instructions are at " + join(Parts, ", ") +
+                        ".");
+    return &Worst->first;
+  }
+
+  /// The statement on the line, in the innermost function there.
+  std::optional<Statement> statementAt(const SourceLine &Line) const {
+    std::optional<Statement> Best;
+    for (const FunctionOutline *Function : Facts.Outlines) {
+      if (Line.Line < Function->Begin.Line || Line.Line > Function->End.Line ||
+          !Line.isIn(Function->Begin.File) ||
+          (Best && Function->Begin.Offset <= Best->Function->Begin.Offset))
+        continue;
+      // Of the gaps on the line itself, the one in the deepest loop.
+      const OutlineGap *Before = nullptr;
+      for (const OutlineGap &Gap : Function->Gaps)
+        if (Gap.Where.Line <= Line.Line &&
+            !(Before && Before->Where.Line == Line.Line &&
+              Gap.LoopDepth <= Before->LoopDepth))
+          Before = &Gap;
+      if (Before)
+        Best = Statement{Function, Before};
+    }
+    return Best;
+  }
+
+  static const OutlineGap *gapAfter(const Statement &S) {
+    for (const OutlineGap &Gap : S.Function->Gaps)
+      if (&Gap > S.Before && Gap.Block == S.Before->Block)
+        return &Gap;
+    return nullptr;
+  }
+
+  /// Those that would hold registers. A kernel's parameters are constants.
+  Variables inRegisters(const FunctionOutline &Function,
+                        ArrayRef<unsigned> Indices) const {
+    Variables Result;
+    for (unsigned Index : Indices) {
+      const OutlineVariable &V = Function.Variables[Index];
+      bool PlacedElsewhere =
+          V.IsPlaced && Facts.Summary &&
+          any_of(Facts.Summary->Placed, [&](const PlacedVariable &P) {
+            return P.Where == V.Where && P.Place != Placement::Registers;
+          });
+      if (!V.IsConstant && !(V.IsParameter && Function.IsKernel) &&
+          !PlacedElsewhere && !InMemory.count(&V))
+        Result.push_back(&V);
+    }
+    return Result;
+  }
+
+  static void sortLargestFirst(Variables &All) {
+    sort(All, [](const OutlineVariable *A, const OutlineVariable *B) {
+      return std::tie(B->Bytes, A->Name) < std::tie(A->Bytes, B->Name);
+    });
+  }
+
+  /// Returns the registers that those variables need.
+  unsigned noteLiveVariables(const LineChain &Chain, Finding &F) const {
+    Variables Live;
+    for (const SourceLine &Line : Chain) {
+      std::optional<Statement> S = statementAt(Line);
+      if (!S)
+        continue;
+      std::vector<unsigned> Indices = S->Before->Live;
+      // What the innermost statement defines fills registers as it runs.
+      if (const OutlineGap *After = gapAfter(*S); After && &Line == &Chain[0])
+        append_range(Indices, After->Live);
+      for (const OutlineVariable *V : inRegisters(*S->Function, Indices))
+        if (!is_contained(Live, V))
+          Live.push_back(V);
+    }
+    if (Live.empty())
+      return 0;
+    sortLargestFirst(Live);
+    F.Variables = namesOf(Live);
+    constexpr size_t MostNames = 10;
+    std::vector<std::string> Parts;
+    for (const OutlineVariable *V : ArrayRef(Live).take_front(MostNames))
+      Parts.push_back(registersOf(*V) > 1
+                          ? formatv("{} ({})", V->Name, registersOf(*V)).str()
+                          : V->Name);
+    if (Live.size() > MostNames)
+      Parts.push_back(formatv("and {} more", Live.size() - MostNames));
+    F.Details.push_back(formatv(
+        "Live at {}, going by the source and not by ptxas: {}; {} in all.",
+        Facts.place(Chain.front()), join(Parts, ", "),
+        counted(registersOf(Live), "register")));
+    return registersOf(Live);
+  }
+
+  /// Of the loops around the chain's lines, the one that keeps the most idle.
+  IdleInLoop findIdle(const LineChain &Chain) const {
+    IdleInLoop Best;
+    for (const FunctionOutline *Function : Facts.Outlines)
+      for (const OutlineGap &Gap : Function->Gaps) {
+        const OutlineGap *After =
+            Gap.BeforeLoop ? gapAfter({Function, &Gap}) : nullptr;
+        if (!After)
+          continue;
+        auto IsInLoop = [&](unsigned Line) {
+          return Line >= Gap.Where.Line && Line < After->Where.Line;
+        };
+        if (none_of(Chain, [&](const SourceLine &L) {
+              return IsInLoop(L.Line) && L.isIn(Gap.Where.File);
+            }))
+          continue;
+        Variables Idle = inRegisters(*Function, Gap.Live);
+        erase_if(Idle, [&](const OutlineVariable *V) {
+          return V->IsParameter || any_of(V->UseLines, IsInLoop);
+        });
+        if (registersOf(Idle) > registersOf(Best.Idle))
+          Best = {Idle, lineOf(Gap.Where)};
+      }
+    return Best;
+  }
+
+  bool advisePark(const LineChain &Chain, Finding &F) const {
+    // Registers are handed out eight at a time, so fewer seldom pay.
+    constexpr unsigned FewestWorthParking = 8;
+    auto [Idle, Loop] = findIdle(Chain);
+    if (isInRegion({Loop}))
+      return false;
+    sortLargestFirst(Idle);
+    const Figures &Built = Facts.Kernel.Built;
+    Variables Parked;
+    uint64_t Bytes = Built.SharedBytes;
+    for (const OutlineVariable *V : Idle)
+      if (uint64_t More = uint64_t{V->Bytes} * Built.Launched.Threads;
+          Bytes + More <= MaxStaticSharedBytes && Parked.size() < 8) {
+        Bytes += More;
+        Parked.push_back(V);
+      }
+    if (registersOf(Parked) < FewestWorthParking)
+      return false;
+    F.Advice = formatv(
+        "{} are idle in the loop at {}. Try a region around it{}",
+        counted(registersOf(Parked), "register"), Facts.place(Loop),
+        Facts.Kernel.ThreadsAssumed ? ", with 'threads(N)' on the kernel" : "");
+    F.Directive =
+        "#pragma regopt begin park(" + join(namesOf(Parked), ", ") + ")";
+    return true;
+  }
+
+  bool isInRegion(const LineChain &Chain) const {
+    return any_of(Facts.Kernel.Regions, [&](const RegionReport &R) {
+      return any_of(Chain, [&](const SourceLine &L) {
+        return L.Line >= R.Source.Begin.Line && L.Line <= R.Source.End.Line &&
+               L.isIn(R.Source.Begin.File);
+      });
+    });
+  }
+
+  const Evidence &Facts;
+  const std::set<const OutlineVariable *> &InMemory;
+};
+
+} // namespace
+
+void explainPressure(const Evidence &Facts,
+                     const std::set<const OutlineVariable *> &InMemory,
+                     std::vector<Finding> &Findings) {
+  Pressure Explainer(Facts, InMemory);
+  if (Facts.Kernel.Built.spillBytes())
+    Findings.push_back(Explainer.explainSpills());
+  if (const auto *Peak = Facts.Profile ? Facts.Profile->peak() : nullptr)
+    Findings.push_back(Explainer.explainPeak(Peak->first, Peak->second.Live));
+}
+
+} // namespace regopt

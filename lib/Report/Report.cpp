@@ -1,0 +1,74 @@
+#include "Report/Report.h"
+
+#include "Report/Wording.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+void sortWorstFirst(std::vector<KernelReport> &Kernels) {
+  auto Badness = [](const Figures &F) {
+    return std::tuple(F.cannotLaunch(), F.spillBytes(), F.StackBytes,
+                      F.Fit ? -F.Fit->fraction() : 0, F.Registers);
+  };
+  sort(Kernels, [&](const KernelReport &A, const KernelReport &B) {
+    if (Badness(A.Built) != Badness(B.Built))
+      return Badness(A.Built) > Badness(B.Built);
+    return std::tie(A.Signature, A.Target, A.UnitFile) <
+           std::tie(B.Signature, B.Target, B.UnitFile);
+  });
+}
+
+std::vector<std::string> displayNames(const Report &R) {
+  std::map<StringRef, std::set<StringRef>> Overloads;
+  for (const KernelReport &K : R.Kernels)
+    Overloads[K.Name].insert(K.Signature);
+  std::vector<std::string> Names;
+  for (const KernelReport &K : R.Kernels)
+    Names.push_back(Overloads[K.Name].size() > 1 ? K.Signature : K.Name);
+  return Names;
+}
+
+std::string summaryOf(const Report &R) {
+  using Identity = std::pair<StringRef, StringRef>;
+  std::set<Identity> All, Spilling, WithStack, Failing;
+  std::set<StringRef> Targets;
+  for (const KernelReport &K : R.Kernels) {
+    Identity Kernel(K.UnitFile, K.Signature);
+    All.insert(Kernel);
+    Targets.insert(K.TargetName);
+    if (K.Built.spillBytes())
+      Spilling.insert(Kernel);
+    if (K.Built.StackBytes)
+      WithStack.insert(Kernel);
+    if (K.Built.cannotLaunch())
+      Failing.insert(Kernel);
+  }
+  if (All.empty())
+    return "No kernels";
+  std::string Text = counted(All.size(), "kernel");
+  if (Targets.size() > 1)
+    Text += " on " + counted(Targets.size(), "target");
+  Text += formatv(": {} with spills, {} with local memory", Spilling.size(),
+                  WithStack.size());
+  if (!Failing.empty())
+    Text += formatv(", {} that cannot launch", Failing.size());
+  return Text;
+}
+
+std::vector<std::string> footnotesOf(const Report &R) {
+  std::vector<std::string> Notes = R.Notes;
+  if (any_of(R.Kernels, [](const KernelReport &K) { return K.ThreadsAssumed; }))
+    Notes.push_back(formatv("~ No launch bounds, so blocks of {} threads are "
+                            "assumed; --threads gives the real size.",
+                            AssumedThreads));
+  for (const KernelReport &K : R.Kernels)
+    if (std::string Note = "* Not final: " + K.NotFinal + ".";
+        !K.NotFinal.empty() && !is_contained(Notes, Note))
+      Notes.push_back(Note);
+  return Notes;
+}
+
+} // namespace regopt

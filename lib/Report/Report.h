@@ -1,0 +1,128 @@
+// All that is known about a build's kernels, ready to be printed in any format.
+#ifndef REGOPT_REPORT_REPORT_H
+#define REGOPT_REPORT_REPORT_H
+
+#include "Model/Diagnostic.h"
+#include "Model/Kernel.h"
+#include "Resources/Profile.h"
+#include "Target/Occupancy.h"
+
+namespace regopt {
+
+/// The block size that occupancy is shown for when nothing states one.
+constexpr unsigned AssumedThreads = 256;
+
+/// One build of one kernel. Spills and stack include its callees.
+struct Figures {
+  unsigned Registers = 0;
+  unsigned StackBytes = 0;
+  unsigned SpillStoreBytes = 0;
+  unsigned SpillLoadBytes = 0;
+  unsigned SharedBytes = 0;
+  /// The launch that Fit is for. Its shared memory includes the dynamic part.
+  Launch Launched;
+  /// None for a GPU whose limits are not known.
+  std::optional<Occupancy> Fit;
+
+  unsigned spillBytes() const { return SpillStoreBytes + SpillLoadBytes; }
+  bool cannotLaunch() const { return Fit && !Fit->Blocks; }
+};
+
+struct RegionReport {
+  RegionSummary Source;
+  /// None without nvdisasm. All zero when the region left no instruction.
+  std::optional<CodeCost> Cost;
+
+  bool isOverBudget() const {
+    return Cost && Source.MaxRegs && Cost->Live > *Source.MaxRegs;
+  }
+};
+
+struct Finding {
+  /// For tools: "local_memory", "stack", "spill", "peak", "occupancy" or "cap".
+  std::string Kind;
+  /// Line is 0 when it has no place.
+  SourceLine Where;
+  std::string Message;
+  std::vector<std::string> Details;
+  /// The variables that it is about.
+  std::vector<std::string> Variables;
+  /// For local memory: "runtime_index", "loop_index", "address_taken" or
+  /// "placed".
+  std::string Cause;
+  /// What to try and where, as a phrase that leads up to Directive.
+  std::string Advice;
+  std::string Directive;
+  /// False when it only states how things are.
+  bool IsProblem = false;
+};
+
+struct ListingLine {
+  unsigned Number = 0;
+  /// Valid UTF-8, with tabs expanded and no control characters.
+  std::string Text;
+  /// None for a line that left no instruction.
+  std::optional<CodeCost> Cost;
+  /// How many regions lie around it, their own directives included.
+  unsigned RegionDepth = 0;
+};
+
+/// The lines of one file that a kernel's code comes from, ascending, with gaps.
+struct Listing {
+  std::string File;
+  std::vector<ListingLine> Lines;
+};
+
+/// One kernel on one GPU, as one source file compiles it.
+struct KernelReport {
+  std::string Name;
+  /// Name with the parameters, which tells overloads apart.
+  std::string Signature;
+  std::string Mangled;
+  /// The definition. Line is 0 when it is not known.
+  SourceLine Where;
+  unsigned Column = 1;
+  /// The file that was compiled.
+  std::string UnitFile;
+  Arch Target = 0;
+  std::string TargetName;
+  /// Why the GPU may run other figures than these; empty when they are final.
+  std::string NotFinal;
+  bool ThreadsAssumed = false;
+  Figures Built;
+  /// The build without directives.
+  std::optional<Figures> Plain;
+  std::vector<RegionReport> Regions;
+
+  /// The rest is filled only when an explanation is asked for.
+  std::optional<unsigned> PeakLive;
+  std::vector<Listing> Listings;
+  std::vector<Finding> Findings;
+};
+
+struct Report {
+  /// Worst first.
+  std::vector<KernelReport> Kernels;
+  /// The compilers' versions: "nvcc 13.0.88".
+  std::string Toolkit;
+  /// What the reader has to know about the figures, in whole sentences.
+  std::vector<std::string> Notes;
+  bool Compared = false;
+};
+
+/// Orders by failure to launch, spills, stack, occupancy, then registers.
+void sortWorstFirst(std::vector<KernelReport> &Kernels);
+
+/// For each kernel its name, or its signature where overloads share the name.
+std::vector<std::string> displayNames(const Report &R);
+
+/// "3 kernels: 1 spills, 2 use local memory".
+std::string summaryOf(const Report &R);
+
+/// R.Notes, then the meaning of the marks that figures carry: `~` for an
+/// assumed block size and `*` for a figure that is not final.
+std::vector<std::string> footnotesOf(const Report &R);
+
+} // namespace regopt
+
+#endif

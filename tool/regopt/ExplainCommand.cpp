@@ -1,0 +1,55 @@
+#include "Report/Formats.h"
+#include "Survey.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+int run();
+
+Command Self({"explain", "Show why a kernel needs its registers, line by line",
+              "INPUT [--kernel NAME] [--format text|json|html]",
+              R"(
+Lists the source with the live registers, spills and local memory accesses of
+each line, through inlined calls. Then it names the variables in local memory
+and why they are there, the peak, the next step in occupancy and the cap in
+force, each with a directive to try. The listing needs nvdisasm. No GPU and no
+directive is needed.
+)",
+              R"(
+regopt explain step.cu --kernel step -- -O3 -arch=sm_90
+# For launches of 512 threads
+regopt explain step.cu --threads 512 -- -O3 -arch=sm_90
+regopt explain -p build --kernel 'gemm*' --format html -o gemm.html
+)"},
+             run);
+
+enum class Format { Text, Json, Html };
+
+InputOptions Inputs(Self);
+ViewOptions View(Self);
+cl::opt<bool> All("all", cl::sub(Self),
+                  cl::desc("Print every kernel as text, not the worst five"));
+cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
+                   cl::desc("text (the default), json or html"),
+                   cl::values(clEnumValN(Format::Text, "text", ""),
+                              clEnumValN(Format::Json, "json", ""),
+                              clEnumValN(Format::Html, "html", "")));
+
+void print(raw_ostream &OS, const Report &R) {
+  constexpr size_t MostKernels = 5;
+  switch (As) {
+  case Format::Text:
+    return printExplanation(OS, R, All ? R.Kernels.size() : MostKernels);
+  case Format::Json:
+    return printJson(OS, R, /*Explained=*/true);
+  case Format::Html:
+    return printHtml(OS, R);
+  }
+}
+
+int run() { return View.show(Inputs, Depth::Lines, /*Compare=*/false, print); }
+
+} // namespace
+} // namespace regopt

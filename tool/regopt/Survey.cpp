@@ -1,0 +1,190 @@
+#include "Survey.h"
+
+#include "Frontend/Rewriter.h"
+#include "Nvcc/Files.h"
+#include "Nvcc/Interrupt.h"
+#include "Report/Terminal.h"
+#include "Report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+struct Prepared {
+  RewriteResult Source;
+  RewriteResult Plain;
+  /// Clang could not read a file that has no directive, and so needs no parse.
+  bool Unread = false;
+};
+
+Prepared prepare(const Job &J, Depth Detail, bool Compare) {
+  RewriteOptions Options = defaultRewriteOptions();
+  Options.DescribeAllKernels = true;
+  Options.WantOutlines = Detail == Depth::Lines;
+  Prepared Result{rewrite(J.Source, Options)};
+  if (Result.Source.Diags.hasErrors() && !mayHaveDirectives(J.Source, Options))
+    return {.Unread = true};
+  if (Compare && !Result.Source.Files.empty()) {
+    Options = defaultRewriteOptions();
+    Options.IgnoreDirectives = true;
+    Result.Plain = rewrite(J.Source, Options);
+  }
+  return Result;
+}
+
+void addOnce(std::vector<std::string> &List, const std::string &Text) {
+  if (!is_contained(List, Text))
+    List.push_back(Text);
+}
+
+int failWithNearest(ArrayRef<std::string> Filters, Words Names) {
+  constexpr size_t MostNames = 5;
+  StringRef Wanted = Filters.front();
+  auto Distance = [&](StringRef Name) {
+    return Wanted.edit_distance(Name.split('<').first);
+  };
+
+  sort(Names, [&](StringRef A, StringRef B) {
+    return std::pair(Distance(A), A) < std::pair(Distance(B), B);
+  });
+  Names.erase(unique(Names), Names.end());
+  std::string Message = "no kernel matches '" + join(Filters, "' or '") + "'";
+  if (!Names.empty())
+    Message += "; the nearest:";
+  for (const std::string &Name : ArrayRef(Names).take_front(MostNames))
+    Message += "\n  " + cutMiddle(printable(Name), TerminalColumns - 2);
+  return fail(Message);
+}
+
+} // namespace
+
+Survey survey(const InputOptions &Inputs, const MeasureOptions &Options,
+              bool Compare) {
+  const Input Loaded = Inputs.load();
+  const std::vector<Job> &Jobs = Loaded.Jobs;
+  Survey Result{.Status = Loaded.Status,
+                .IsComplete = Loaded.Status == ExitSuccess};
+  auto LoseFile = [&] {
+    Result.Status = ExitFailure;
+    Result.IsComplete = false;
+  };
+
+  std::vector<Prepared> Sources(Jobs.size());
+  forEachInParallel(Jobs.size(), Inputs.threads(), [&](size_t I) {
+    Sources[I] = prepare(Jobs[I], Options.Detail, Compare);
+  });
+  struct Task {
+    const Job &J;
+    const CodeTarget &Target;
+    const Prepared &From;
+    Measurement Done;
+  };
+  std::vector<Task> Tasks;
+  Words Toolkits;
+  for (auto [J, From] : zip(Jobs, Sources)) {
+    Result.Files.insert(J.realFile());
+    addOnce(Toolkits, (J.isBuiltByClang() ? "Clang with CUDA " : "nvcc ") +
+                          J.Tools.Version);
+    if (reportRewrite(From.Source, J) != ExitSuccess ||
+        (From.Plain.Diags.hasErrors() && reportRewrite(From.Plain, J))) {
+      LoseFile();
+      continue;
+    }
+    for (const CodeTarget &Target : J.Targets)
+      Tasks.push_back({J, Target, From});
+  }
+  forEachInParallel(Tasks.size(), Inputs.threads(), [&](size_t I) {
+    Task &T = Tasks[I];
+    T.Done = measure(T.J, T.Target, T.From.Source,
+                     Compare ? &T.From.Plain.Files : nullptr, Options);
+  });
+
+  Measurement All;
+  const Job *LastFailed = nullptr;
+  for (Task &T : Tasks) {
+    // The other targets of a file mostly fail in the same words.
+    if (!T.Done.Fault.empty() && std::exchange(LastFailed, &T.J) != &T.J) {
+      fail(T.Done.Fault);
+      LoseFile();
+    }
+    if (T.From.Unread && !T.Done.Kernels.empty())
+      addOnce(All.Notes, "Clang cannot parse " + displayPath(T.J.realFile()) +
+                             ", so only the compiler's figures are shown.");
+    for (const std::string &Note : T.Done.Notes)
+      addOnce(All.Notes, Note);
+    All.Diags.append(T.Done.Diags);
+    append_range(All.Skipped, T.Done.Skipped);
+    std::ranges::move(T.Done.Kernels, std::back_inserter(All.Kernels));
+  }
+  if (pendingInterrupt())
+    return {.Status = ExitFailure, .IsComplete = false};
+  All.Diags.print(errs());
+  if (All.Diags.hasErrors())
+    Result.Status = ExitFailure;
+
+  keepSelected(All, Options.Filters);
+  if (Result.IsComplete && All.Kernels.empty() && !Options.Filters.empty()) {
+    failWithNearest(Options.Filters, All.Skipped);
+    LoseFile();
+  }
+  sortWorstFirst(All.Kernels);
+  sort(Toolkits);
+  Result.Found = {std::move(All.Kernels), join(Toolkits, ", "), All.Notes,
+                  Compare};
+  return Result;
+}
+
+ViewOptions::ViewOptions(Command &Owner)
+    : Owner(Owner),
+      Kernels("kernel", cl::sub(Owner), cl::value_desc("NAME"),
+              cl::desc("Only these kernels: a name, a part of one, or a "
+                       "pattern such as 'gemm*'. May be repeated")),
+      Threads("threads", cl::sub(Owner), cl::value_desc("N"),
+              cl::desc("The block size of your launches (default: the launch "
+                       "bounds, or else 256)")),
+      Shared("shared", cl::sub(Owner), cl::value_desc("BYTES"),
+             cl::desc("The dynamic shared memory of your launches")),
+      Output("o", cl::sub(Owner), cl::value_desc("FILE"),
+             cl::desc("Write to FILE instead of standard output")) {}
+
+int ViewOptions::show(
+    const InputOptions &Inputs, Depth Detail, bool Compare,
+    function_ref<void(raw_ostream &, const Report &)> Print) const {
+  MeasureOptions Options{Detail, {Kernels.begin(), Kernels.end()}};
+  Options.DynamicSharedBytes = Shared;
+  if (Threads.getNumOccurrences()) {
+    if (!Threads || Threads > MaxThreadsPerBlock)
+      return Owner.usageError("'--threads' has to be from 1 to " +
+                              Twine(MaxThreadsPerBlock));
+    Options.Threads = Threads;
+  }
+  for (const std::string &File : Inputs.files())
+    if (sys::fs::equivalent(File, Output.getValue()))
+      return Owner.usageError("'-o' would overwrite the input '" + File + "'");
+
+  const Survey Result = survey(Inputs, Options, Compare);
+  if (!Result.hasOutput())
+    return Result.Status;
+  if (Output.empty() || Output == "-") {
+    Print(colouredOutput(), Result.Found);
+    return Result.Status;
+  }
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Print(OS, Result.Found);
+  if (Error E = replaceFiles({{absolutePath(Output), Text}}))
+    return fail(std::move(E));
+  return Result.Status;
+}
+
+raw_ostream &colouredOutput() {
+  const char *NoColour = std::getenv("NO_COLOR");
+  outs().enable_colors(outs().has_colors() && !(NoColour && *NoColour));
+  return outs();
+}
+
+} // namespace regopt

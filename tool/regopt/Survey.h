@@ -1,0 +1,51 @@
+// What `report`, `explain` and `check` share: rewrite, compile and measure all
+// of the input.
+#ifndef REGOPT_TOOL_SURVEY_H
+#define REGOPT_TOOL_SURVEY_H
+
+#include "Input.h"
+#include "Report/Measure.h"
+
+namespace regopt {
+
+struct Survey {
+  Report Found;
+  /// Every file that was asked for, as KernelReport::UnitFile has it.
+  std::set<std::string> Files;
+  /// Not ExitSuccess when an error was printed.
+  int Status = ExitSuccess;
+  /// No file is missing from Found.
+  bool IsComplete = true;
+
+  /// False when errors are all there is to show.
+  bool hasOutput() const { return IsComplete || !Found.Kernels.empty(); }
+};
+
+/// Prints diagnostics. A file that fails does not stop the others.
+Survey survey(const InputOptions &Inputs, const MeasureOptions &Options,
+              bool Compare);
+
+/// `--kernel`, `--threads`, `--shared` and `-o`.
+class ViewOptions {
+public:
+  explicit ViewOptions(Command &Owner);
+
+  /// Surveys Inputs and prints the result. Returns the exit status.
+  int show(const InputOptions &Inputs, Depth Detail, bool Compare,
+           llvm::function_ref<void(llvm::raw_ostream &, const Report &)> Print)
+      const;
+
+private:
+  Command &Owner;
+  llvm::cl::list<std::string> Kernels;
+  llvm::cl::opt<unsigned> Threads;
+  llvm::cl::opt<unsigned> Shared;
+  llvm::cl::opt<std::string> Output;
+};
+
+/// Standard output, in colour when it is a terminal and NO_COLOR is not set.
+llvm::raw_ostream &colouredOutput();
+
+} // namespace regopt
+
+#endif
