@@ -30,9 +30,6 @@ std::optional<unsigned> takeOffset(StringRef &Line) {
   return Offset;
 }
 
-/// nvdisasm leaves those after a routine out of its table of registers.
-bool isPadding(const SassInstruction &I) { return I.Opcode == "NOP"; }
-
 class CodeReader {
 public:
   explicit CodeReader(SassModule &Module) : Module(Module) {}
@@ -134,25 +131,27 @@ public:
     StringRef Column = Line.split("// |").second.split('|').first;
     if (!CountWidth && Line.starts_with("// |") && Column.contains('#'))
       CountWidth = Column.find('#') + 1;
+    if (Line.starts_with("// Legend"))
+      InTable = false;
     if (!Line.starts_with("/*"))
       return true;
     std::optional<unsigned> Offset = takeOffset(Line);
     if (!Section || !CountWidth || !Offset)
       return false;
     ArrayRef<SassInstruction> Code = Section->Instructions;
-    while (Next < Code.size() && Code[Next].Offset < Offset &&
-           isPadding(Code[Next]))
+    // The table leaves out padding and code that is never reached.
+    while (Next < Code.size() && Code[Next].Offset < Offset)
       ++Next;
     if (Next == Code.size() || Code[Next].Offset != Offset)
       return false;
-    Joined += !isPadding(Section->Instructions[Next]);
+    InTable = true;
     return readCells(Column, Section->Instructions[Next++]);
   }
 
-  size_t joined() const { return Joined; }
+  /// A legend closes each table.
+  bool isInTable() const { return InTable; }
 
 private:
-  /// Padding and unreachable code have an empty column.
   bool readCells(StringRef Column, SassInstruction &I) const {
     StringRef CountText = Column.take_front(CountWidth).trim();
     StringRef Cells = Column.substr(CountWidth + 1).rtrim();
@@ -175,7 +174,7 @@ private:
   SassSection *Section = nullptr;
   size_t Next = 0;
   size_t CountWidth = 0;
-  size_t Joined = 0;
+  bool InTable = false;
 };
 
 } // namespace
@@ -191,10 +190,8 @@ Expected<SassModule> parseSass(StringRef WithLines, StringRef WithRegisters) {
     if (!Registers.read(Line.trim()))
       return notUnderstood(Line);
 
-  size_t Instructions = 0;
   for (const auto &[Symbol, Section] : Module) {
-    Instructions +=
-        Section.Instructions.size() - count_if(Section.Instructions, isPadding);
+
     if (Section.Instructions.empty())
       return createStringError("nvdisasm printed no code for '" + Symbol + "'");
     if (Section.Instructions.size() > 1 &&
@@ -203,7 +200,7 @@ Expected<SassModule> parseSass(StringRef WithLines, StringRef WithRegisters) {
       return createStringError("nvdisasm printed no live registers for '" +
                                Symbol + "'");
   }
-  if (Module.empty() || Registers.joined() != Instructions)
+  if (Module.empty() || Registers.isInTable())
     return createStringError("nvdisasm's output is incomplete");
   return Module;
 }
