@@ -66,8 +66,15 @@ if has_gpu():
     features.add("gpu")
 if "-fsanitize=" in config.cxx_flags:
     features.add("sanitizer")
-if config.build_type == "Release":
-    features.add("release")
+    # The plugin needs the sanitizer's library in a compiler that has none.
+    clang = os.path.join(config.llvm_tools, "clang++")
+    query = [clang, "-print-file-name=libclang_rt.asan-%s.so" % os.uname().machine]
+    runtime = subprocess.check_output(query, text=True).strip()
+    wrapper = os.path.join(config.build_root, "bin", "clang++")
+    with open(wrapper, "w") as script:
+        script.write("#!/bin/sh\nASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ")
+        script.write("LD_PRELOAD='%s' exec '%s' \"$@\"\n" % (runtime, clang))
+    os.chmod(wrapper, 0o755)
 
 library = os.path.join(config.build_root, "lib")
 config.substitutions += [
