@@ -26,6 +26,8 @@ regopt_library(Target Model)
 regopt_library(Resources Model Target)
 regopt_library(Nvcc Model Target)
 regopt_library(Report Model Target Resources Nvcc)
+regopt_library(Search Model Target Resources Nvcc)
+regopt_library(Replay Resources Nvcc Search)
 include(Report/EmbedPage.cmake)
 add_subdirectory(Nvcc/Overlay)
 set_source_files_properties(Nvcc/Installation.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -175,7 +175,9 @@ int main(int Argc, char **Argv) {
         if (cudaMemset(Other, Value, Bytes) || cudaStreamSynchronize(0))
           return;
     }).detach();
-  for (int Step = 0; Step < (Mode == "threads" ? 5000 : 3); ++Step)
+  for (int Step = 0; Step < 3; ++Step) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
     launch(Mode, Stream, Data);
+  }
   CHECK(cudaDeviceSynchronize());
 }

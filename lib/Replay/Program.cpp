@@ -1,0 +1,226 @@
+#include "Replay/Program.h"
+
+#include "Resources/Symbols.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <cmath>
+#include <set>
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <poll.h>
+
+using namespace llvm;
+
+namespace regopt::replay {
+
+constexpr int TickMilliseconds = 10;
+
+std::string findCupti(StringRef BinDir) {
+  if (const char *Chosen = std::getenv(CuptiVariable))
+    return Chosen;
+  for (StringRef Folder : {"extras/CUPTI/lib64", "lib64", "lib",
+                           "targets/*/lib", "lib/*-linux-gnu"}) {
+    glob_t Found = {};
+    glob((BinDir + "/../" + Folder + "/libcupti.so*").str().c_str(), 0, nullptr,
+         &Found);
+    std::string Path = Found.gl_pathc ? Found.gl_pathv[0] : "";
+    globfree(&Found);
+    if (!Path.empty())
+      return Path;
+  }
+  return "libcupti.so";
+}
+
+/// Why no program can use a GPU here, or empty.
+static std::string whyNoGpu() {
+  void *Driver = dlopen("libcuda.so.1", RTLD_NOW);
+  auto *Init = reinterpret_cast<int (*)(unsigned)>(
+      Driver ? dlsym(Driver, "cuInit") : nullptr);
+  if (!Init)
+    return "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)";
+  if (const int Status = Init(0))
+    return "the driver finds no usable one (CUDA error " + itostr(Status) + ")";
+  return "";
+}
+
+namespace {
+
+/// What the program did before it ended.
+struct History {
+  bool StartedCuda = false;
+  unsigned Launches = 0;
+  std::set<std::string> OtherKernels;
+};
+
+} // namespace
+
+static Error explainEnd(const ProgramSpec &Spec, const History &Seen,
+                        const ProcessResult &End) {
+  constexpr size_t LinesShown = 10, KernelsShown = 8;
+  const std::string Kernel = "'" + Spec.KernelName + "'";
+  std::string Text = "'" + Spec.Command + "' ";
+  if (End.Status)
+    Text += "failed with status " + itostr(End.Status) + " before launch " +
+            utostr(Spec.Launch) + " of " + Kernel;
+  else if (Seen.Launches)
+    Text += "ended after launch " + utostr(Seen.Launches) + " of " + Kernel +
+            ", so there is no launch " + utostr(Spec.Launch);
+  else
+    Text += "ended and never launched " + Kernel;
+
+  if (!Seen.Launches && !Seen.OtherKernels.empty()) {
+    std::vector<std::string> Names(Seen.OtherKernels.begin(),
+                                   Seen.OtherKernels.end());
+    if (Names.size() > KernelsShown) {
+      Names.resize(KernelsShown);
+      Names.emplace_back("...");
+    }
+    Text += "\nnote: it launched " + join(Names, ", ");
+  } else if (!Seen.Launches) {
+    if (const std::string Why = whyNoGpu(); !Why.empty())
+      Text += "\nnote: tune needs a GPU, and " + Why +
+              "; 'regopt suggest' needs none";
+    else if (!Seen.StartedCuda)
+      Text += "\nnote: it did not start CUDA, or ran it where this environment "
+              "does not reach, as in a container";
+  }
+
+  const std::string Output = End.Out + End.Err;
+  SmallVector<StringRef> Lines;
+  StringRef(Output).split(Lines, '\n', -1, /*KeepEmpty=*/false);
+  if (!Lines.empty())
+    Text += "\nnote: its output ends with:\n  " +
+            join(ArrayRef(Lines).take_back(LinesShown), "\n  ");
+  return createStringError(Text);
+}
+
+static bool isReadable(const Channel &Link) {
+  pollfd Event = {Link.descriptor(), POLLIN, 0};
+  return poll(&Event, 1, TickMilliseconds) > 0;
+}
+
+Program::~Program() {
+  Cancel = true;
+  if (Ending.valid())
+    Ending.wait();
+}
+
+bool Program::hasEnded() const {
+  return Ending.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+Error Program::run(const ProgramSpec &Spec) {
+  if (Error E = ScratchDir::create().moveInto(Folder))
+    return E;
+  const std::string Path = Folder->file("socket");
+  std::optional<sockaddr_un> Address = socketAddress(Path);
+  if (!Address)
+    return createStringError("'" + Path +
+                             "' is too long for a socket; set "
+                             "TMPDIR to a shorter path");
+  Listener = Channel(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (bind(Listener.descriptor(), reinterpret_cast<sockaddr *>(&*Address),
+           sizeof(*Address)) != 0 ||
+      listen(Listener.descriptor(), SOMAXCONN) != 0)
+    return createFileError(Path, errnoAsErrorCode());
+
+  ProcessSpec Shell{.Argv = {"/bin/sh", "-c", Spec.Command},
+                    .Environment = {{"CUDA_INJECTION64_PATH", Spec.Library},
+                                    {SocketVariable, Path},
+                                    {CuptiVariable, Spec.Cupti}},
+                    .Cancel = &Cancel};
+  Ending = std::async(std::launch::async, [Shell = std::move(Shell)] {
+    Expected<ProcessResult> End = runProcess(Shell);
+    return End ? std::move(*End)
+               : ProcessResult{.Status = 127, .Err = toString(End.takeError())};
+  });
+  return Error::success();
+}
+
+/// None when the program has ended and nobody is left waiting.
+std::optional<Channel> Program::nextCaller() {
+  for (bool IsOver = false; !isReadable(Listener); IsOver = hasEnded())
+    if (IsOver)
+      return std::nullopt;
+  return Channel(
+      accept4(Listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
+}
+
+Error Program::stopHere(const ProgramSpec &Spec) {
+  // Other processes of the program now find nobody to ask, and run on.
+  Listener = Channel();
+  const Message Reply = ask({"stop"}, HUGE_VAL);
+  if (Reply[0] != "stopped" || Reply.size() != 7)
+    return createStringError("cannot replay launch " + Twine(Spec.Launch) +
+                             " of '" + Spec.KernelName + "': " + Reply.back());
+  Launch.GpuName = Reply[1];
+  if (!to_integer(Reply[2], Launch.Target) ||
+      !to_integer(Reply[3], Launch.Threads) ||
+      !to_integer(Reply[4], Launch.Blocks) ||
+      !to_integer(Reply[5], Launch.DynamicSharedBytes) ||
+      !to_integer(Reply[6], Launch.ChangedBytes) || !Launch.Threads)
+    return createStringError("'" + Spec.Library + "' is not this regopt's");
+  return Error::success();
+}
+
+Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
+  History Seen;
+  while (std::optional<Channel> Caller = nextCaller()) {
+    const Message Said = Caller->receive().value_or(Message{""});
+    if (Said[0] == "refused")
+      return createStringError(Said.back());
+    if (!std::exchange(Seen.StartedCuda, true))
+      Lock.share();
+    if (Said[0] != "kernel")
+      continue;
+    if (!Spec.IsWanted(Said.back())) {
+      Seen.OtherKernels.insert(demangledName(Said.back()));
+      Caller->send({"ignore"});
+    } else if (++Seen.Launches < Spec.Launch) {
+      Caller->send({"pass"});
+    } else {
+      Launch.Symbol = Said.back();
+      Link = std::move(*Caller);
+      return stopHere(Spec);
+    }
+  }
+  const ProcessResult End = Ending.get();
+  return End.Stopped ? createStringError("interrupted")
+                     : explainEnd(Spec, Seen, End);
+}
+
+Expected<std::unique_ptr<Program>> Program::start(const ProgramSpec &Spec,
+                                                  GpuLock &Lock) {
+  if (!sys::fs::exists(Spec.Library))
+    return createStringError("this regopt was built without CUPTI, which tune "
+                             "needs ('" +
+                             Spec.Library +
+                             "' is missing); 'regopt "
+                             "suggest' works without it");
+  std::unique_ptr<Program> Started(new Program);
+  if (Error E = Started->run(Spec))
+    return E;
+  Error Fault = Started->awaitLaunch(Spec, Lock);
+  if (!Lock.isHeldAlone())
+    Lock.release();
+  if (Fault)
+    return Fault;
+  return Started;
+}
+
+Message Program::ask(const Message &Request, double TimeoutSeconds) {
+  const auto Start = std::chrono::steady_clock::now();
+  Link.send(Request);
+  while (!isReadable(Link)) {
+    const std::chrono::duration<double> Spent =
+        std::chrono::steady_clock::now() - Start;
+    if (pendingInterrupt() || Spent.count() > TimeoutSeconds)
+      return {"hung", "it did not end within " + itostr(Spent.count()) + " s"};
+  }
+  return Link.receive().value_or(Message{"faulted", "the program died"});
+}
+
+} // namespace regopt::replay

@@ -1,0 +1,72 @@
+// One run of the user's program, with the replay library inside it.
+#ifndef REGOPT_REPLAY_PROGRAM_H
+#define REGOPT_REPLAY_PROGRAM_H
+
+#include "Model/Unit.h"
+#include "Nvcc/Process.h"
+#include "Nvcc/Scratch.h"
+#include "Replay/GpuLock.h"
+#include "Replay/Protocol.h"
+
+#include <future>
+
+namespace regopt::replay {
+
+struct ProgramSpec {
+  /// For sh.
+  std::string Command;
+  /// The replay library, and the CUPTI that it is to load.
+  std::string Library, Cupti;
+  /// For messages.
+  std::string KernelName;
+  std::function<bool(llvm::StringRef Symbol)> IsWanted;
+  /// Which of the wanted launches to stop at, from 1.
+  unsigned Launch = 1;
+};
+
+/// The CUPTI library to use with the toolkit whose nvcc is in BinDir.
+std::string findCupti(llvm::StringRef BinDir);
+
+struct StoppedLaunch {
+  std::string Symbol;
+  std::string GpuName;
+  Arch Target = 0;
+  unsigned Threads = 0;
+  uint64_t Blocks = 0;
+  unsigned DynamicSharedBytes = 0;
+  /// How many bytes of memory the launch changes.
+  uint64_t ChangedBytes = 0;
+};
+
+/// Destroying it kills the program and all that it started.
+class Program {
+public:
+  /// Returns when the program stands at the launch, or says why it never will.
+  static llvm::Expected<std::unique_ptr<Program>> start(const ProgramSpec &Spec,
+                                                        GpuLock &Lock);
+  ~Program();
+
+  const StoppedLaunch &launch() const { return Launch; }
+  bool hasEnded() const;
+  /// The library's answer. `hung` when none comes in time or the user
+  /// interrupts, and `faulted` when the program is gone.
+  Message ask(const Message &Request, double TimeoutSeconds);
+
+private:
+  Program() = default;
+
+  llvm::Error run(const ProgramSpec &Spec);
+  llvm::Error awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock);
+  llvm::Error stopHere(const ProgramSpec &Spec);
+  std::optional<Channel> nextCaller();
+
+  std::shared_ptr<ScratchDir> Folder;
+  Channel Listener, Link;
+  std::atomic<bool> Cancel = false;
+  std::future<ProcessResult> Ending;
+  StoppedLaunch Launch;
+};
+
+} // namespace regopt::replay
+
+#endif

@@ -1,0 +1,200 @@
+#include "Search/Candidate.h"
+
+#include "Search/Ordering.h"
+#include "Target/Gpu.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regopt::search {
+
+Candidate Candidate::with(ArrayRef<Pragma> More) const {
+  Candidate Result = *this;
+  for (const Pragma &New : More) {
+    erase_if(Result.Pragmas, [&](const Pragma &Old) {
+      return Old.Kind == New.Kind && Old.Where == New.Where;
+    });
+    Result.Pragmas.push_back(New);
+  }
+  sort(Result.Pragmas, [](const Pragma &A, const Pragma &B) {
+    return A.Where == B.Where ? A.Kind < B.Kind : A.Where < B.Where;
+  });
+  return Result;
+}
+
+Candidate Candidate::with(const Budget &Other) const {
+  Candidate Result = *this;
+  Result.Limit = Other;
+  return Result;
+}
+
+Candidate Candidate::without(ArrayRef<Pragma> Unwanted) const {
+  Candidate Result = *this;
+  erase_if(Result.Pragmas,
+           [&](const Pragma &Each) { return is_contained(Unwanted, Each); });
+  return Result;
+}
+
+template <typename Test>
+static std::vector<Pragma> select(ArrayRef<Pragma> All, Test Wanted) {
+  std::vector<Pragma> Result;
+  copy_if(All, std::back_inserter(Result), Wanted);
+  return Result;
+}
+
+std::vector<Pragma> Candidate::boundaries() const {
+  return select(Pragmas, [](const Pragma &P) { return P.isBoundary(); });
+}
+
+std::vector<Pragma> Candidate::placements() const {
+  return select(Pragmas,
+                [](const Pragma &P) { return P.Kind == Pragma::Place; });
+}
+
+std::vector<Pragma> Candidate::parks() const {
+  return select(Pragmas, [](const Pragma &P) { return P.isPark(); });
+}
+
+unsigned Candidate::size() const {
+  return Pragmas.size() + Limit.isCap() + Limit.SpillShared;
+}
+
+bool Candidate::needsBlockSize() const {
+  return Limit.Blocks || Limit.SpillShared ||
+         any_of(Pragmas, [](const Pragma &P) {
+           return P.isPark() ||
+                  (P.Kind == Pragma::Place && P.Home == Placement::Shared);
+         });
+}
+
+static std::string nameOf(Boundary Edge) {
+  return Edge == Boundary::Barrier ? "barrier"
+         : Edge == Boundary::Light ? "light"
+                                   : "call";
+}
+
+static std::string nameOf(Placement Home) {
+  return Home == Placement::Registers ? "registers"
+         : Home == Placement::Shared  ? "shared"
+                                      : "local";
+}
+
+static std::string clause(StringRef Name, const Twine &Argument) {
+  return (Name + "(" + Argument + ")").str();
+}
+
+static std::vector<std::string> clausesOf(const Budget &Limit) {
+  std::vector<std::string> Clauses;
+  if (Limit.Blocks)
+    Clauses.push_back(clause("blocks", Twine(Limit.Blocks)));
+  if (Limit.MaxRegs)
+    Clauses.push_back(clause("maxregs", Twine(Limit.MaxRegs)));
+  if (Limit.SpillShared)
+    Clauses.push_back(clause("spill", "shared"));
+  return Clauses;
+}
+
+std::string Candidate::describe() const {
+  std::vector<std::string> Parts;
+  if (Limit != Budget())
+    Parts.push_back(join(clausesOf(Limit), " "));
+  for (Boundary Edge : {Boundary::Barrier, Boundary::Light, Boundary::Call})
+    if (size_t Count = count_if(
+            boundaries(), [&](const Pragma &P) { return P.Edge == Edge; }))
+      Parts.push_back(std::to_string(Count) + " " + nameOf(Edge) +
+                      (Edge == Boundary::Call ? " region" : " cut") +
+                      (Count > 1 ? "s" : ""));
+  for (Placement Home :
+       {Placement::Registers, Placement::Shared, Placement::Local}) {
+    std::vector<Pragma> Placed =
+        select(placements(), [&](const Pragma &P) { return P.Home == Home; });
+    if (!Placed.empty())
+      Parts.push_back((Placed.size() == 1
+                           ? join(Placed.front().Names, ", ")
+                           : std::to_string(Placed.size()) + " arrays") +
+                      " in " + nameOf(Home));
+  }
+  for (const Pragma &Park : parks())
+    Parts.push_back(clause("park", join(Park.Names, ", ")));
+  return Parts.empty() ? "as written" : join(Parts, ", ");
+}
+
+namespace {
+
+struct Insertion {
+  SourcePos Where;
+  /// The order of those at one place: `place` must touch its declaration.
+  enum { End, Cut, Begin, Place, Kernel } Rank;
+  std::string Text;
+  const Pragma *Owner = nullptr;
+};
+
+} // namespace
+
+static std::vector<Insertion> insertionsFor(const Candidate &Plan,
+                                            const PatchStyle &Style) {
+  const std::string Mark =
+      Style.Only ? " " + clause("arch", archName(Style.Only)) : "";
+  std::vector<Insertion> All;
+  std::vector<std::string> Clauses = clausesOf(Plan.Limit);
+  if (Style.Threads && Plan.needsBlockSize())
+    Clauses.insert(Clauses.begin(), clause("threads", Twine(Style.Threads)));
+  if (Style.Overrides && Plan.Limit.isCap())
+    Clauses.emplace_back("override");
+  if (!Clauses.empty())
+    All.push_back({Style.Kernel, Insertion::Kernel,
+                   "kernel " + join(Clauses, " ") + Mark});
+
+  for (const Pragma &P : Plan.pragmas()) {
+    std::string Clause = P.Edge == Boundary::Barrier
+                             ? ""
+                             : " " + clause("boundary", nameOf(P.Edge));
+    if (P.isPark())
+      Clause += " " + clause("park", join(P.Names, ", "));
+    if (P.Kind == Pragma::Place) {
+      All.push_back({P.Where, Insertion::Place,
+                     clause("place", nameOf(P.Home)) + Mark, &P});
+    } else if (P.Kind == Pragma::Cut) {
+      All.push_back({P.Where, Insertion::Cut, "cut" + Clause + Mark, &P});
+    } else {
+      All.push_back({P.Where, Insertion::Begin, "begin" + Clause + Mark, &P});
+      All.push_back({P.End, Insertion::End, "end", &P});
+    }
+  }
+  sortBy(All, [](const Insertion &Each) {
+    return std::pair(Each.Where, Each.Rank);
+  });
+  return All;
+}
+
+PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
+                             const FileContents &Sources) {
+  PatchedSource Result;
+  std::map<std::string, size_t> Copied;
+  for (const Insertion &New : insertionsFor(Plan, Style)) {
+    const std::string &File = New.Where.File;
+    const StringRef Old = Sources.at(File),
+                    Head = Old.take_front(New.Where.Offset);
+    std::string &Text = Result.Files[File];
+    Text += Head.drop_front(std::exchange(Copied[File], Head.size()));
+
+    // The directive takes a line of its own; what followed keeps its indent.
+    const StringRef Newline = Old.detectEOL();
+    const StringRef Indent =
+        Head.substr(Head.rfind('\n') + 1).take_while([](char C) {
+          return C == ' ' || C == '\t';
+        });
+    Text.resize(StringRef(Text).rtrim(" \t").size());
+    if (!Text.empty() && Text.back() != '\n' && Text != "\xEF\xBB\xBF")
+      Text += Newline;
+    if (New.Owner)
+      Result.Lines[{File, count(Text, '\n') + 1}] = *New.Owner;
+    Text += ("#pragma regopt " + New.Text + Newline + Indent).str();
+  }
+  for (auto &[File, Text] : Result.Files)
+    Text += Sources.at(File).substr(Copied[File]);
+  return Result;
+}
+
+} // namespace regopt::search

@@ -1,0 +1,115 @@
+#include "Search/Contest.h"
+
+#include "Nvcc/Interrupt.h"
+#include "Search/Estimate.h"
+#include "Search/Statistics.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <csignal>
+
+using namespace llvm;
+
+namespace regopt::search {
+
+const std::optional<Trial> &Verdict::bestCap() const {
+  const bool SharedIsBetter =
+      SharedCap && SharedCap->isOk() &&
+      (!LocalCap || !LocalCap->isOk() || SharedCap->Cost < LocalCap->Cost);
+  return SharedIsBetter ? SharedCap : LocalCap;
+}
+
+static std::optional<Trial> copyOf(const Trial *Source) {
+  return Source ? std::optional(*Source) : std::nullopt;
+}
+
+static Expected<Verdict> runSearch(Search &Explorer) {
+  Expected<Trial *> Winner = Explorer.run();
+  if (!Winner)
+    return Winner.takeError();
+  Verdict Result{Explorer.original(), copyOf(*Winner),
+                 copyOf(Explorer.bestCap(false)),
+                 copyOf(Explorer.bestCap(true))};
+  append_range(Result.Candidates, Explorer.trials());
+  Result.WasCutShort = Explorer.wasCutShort() || pendingInterrupt();
+  return Result;
+}
+
+Error resumeAfterInterrupt() {
+  if (pendingInterrupt() == SIGINT)
+    clearInterrupt();
+  return pendingInterrupt() ? createStringError("interrupted")
+                            : Error::success();
+}
+
+Expected<Verdict> Contest::suggest(const Deadline &Time) const {
+  const bool IsFine = !Original.Code.usesLocalMemory() &&
+                      Original.Code.Registers <=
+                          Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
+  Estimator Referee;
+  Search Explorer(Kernel, Original, Builder, Referee, Time,
+                  {.Jobs = Jobs,
+                   .MaxTrials = IsFine ? 0U : 24U,
+                   .Margin = 0.02,
+                   .PruneWidth = 4,
+                   .OnProgress = OnProgress});
+  return runSearch(Explorer);
+}
+
+/// Times all that the verdict names in one race, and lets the winner stand only
+/// if it wins that too.
+static Error confirm(Verdict &Result, Judge &Referee, bool OriginalFits) {
+  std::vector<Trial *> Finalists = {&Result.Original};
+  for (std::optional<Trial> *Each :
+       {&Result.Winner, &Result.LocalCap, &Result.SharedCap, &Result.Suggested})
+    if (*Each && (*Each)->Status <= Outcome::Ok)
+      Finalists.push_back(&**Each);
+  for (Rival &Each : Result.Rivals)
+    if (Each.Entry.Status == Outcome::Built)
+      Finalists.push_back(&Each.Entry);
+  if (Error E = Referee.judge(Finalists, Care::Final))
+    return E;
+  if (pendingInterrupt())
+    return createStringError("interrupted");
+
+  auto Beats = [](const Trial &New, const Trial &Old) {
+    return isClearlyFaster({New.Cost, New.Noise}, {Old.Cost, Old.Noise});
+  };
+  std::optional<Trial> &Winner = Result.Winner;
+  if (Winner && !Winner->isOk())
+    Winner.reset();
+  for (const std::optional<Trial> &Other : {Result.bestCap(), Result.Suggested})
+    if (Other && Other->isOk() && (!Winner || Beats(*Other, *Winner)))
+      Winner = Other;
+  if (OriginalFits && (!Winner || !Beats(*Winner, Result.Original)))
+    Winner = Result.Original;
+  return Error::success();
+}
+
+Expected<Verdict> Contest::tune(Judge &Referee, const Deadline &Time,
+                                std::vector<Rival> Rivals,
+                                const Verdict *Suggestion) const {
+  SearchOptions Options{.Jobs = Jobs,
+                        .RoundSize = std::clamp(Jobs, 12U, 32U),
+                        .MaxTrials = 240,
+                        .Patience = 4,
+                        .TryAllCaps = true,
+                        .OnProgress = OnProgress};
+  if (Suggestion)
+    for (const Trial &Each : Suggestion->Candidates)
+      if (Each.isOk())
+        Options.Given.push_back(Each.Plan);
+  Search Explorer(Kernel, Original, Builder, Referee, Time, std::move(Options));
+  Expected<Verdict> Result = runSearch(Explorer);
+  if (!Result)
+    return Result;
+  if (Error E = resumeAfterInterrupt())
+    return E;
+  Result->Rivals = std::move(Rivals);
+  if (Suggestion)
+    Result->Suggested = Suggestion->Winner;
+  if (Error E = confirm(*Result, Referee, Explorer.fitsBudget(Original)))
+    return E;
+  return Result;
+}
+
+} // namespace regopt::search

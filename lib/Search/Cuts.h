@@ -1,0 +1,51 @@
+// Where boundaries could pay, as the outlines of the source tell it.
+#ifndef REGOPT_SEARCH_CUTS_H
+#define REGOPT_SEARCH_CUTS_H
+
+#include "Search/Candidate.h"
+
+namespace regopt::search {
+
+/// Boundaries that are tried together.
+using CutPlan = std::vector<Pragma>;
+
+CutPlan withEdge(CutPlan Plan, Boundary Edge);
+
+/// The statements of one block, with the work between its gaps.
+struct Block {
+  const FunctionOutline *Function = nullptr;
+  std::vector<const OutlineGap *> Gaps;
+  /// The work that lies before each gap. The last is the block's whole.
+  std::vector<unsigned> WorkBefore;
+  bool IsLoopBody = false;
+
+  unsigned work() const { return WorkBefore.back(); }
+};
+
+/// It points into the outlines.
+class CutFinder {
+public:
+  explicit CutFinder(llvm::ArrayRef<FunctionOutline> Functions);
+
+  llvm::ArrayRef<Block> blocks() const { return Blocks; }
+  /// Plans of barrier cuts, the likeliest first, and no two alike.
+  std::vector<CutPlan> cutPlans() const;
+  std::vector<CutPlan> callPlans() const;
+
+  /// Cuts that halve the longest stretches that Plan leaves, longest first.
+  CutPlan refinements(const CutPlan &Plan) const;
+  /// The cut moved to the gap before its own, and to the one after.
+  CutPlan shifts(const Pragma &Cut) const;
+
+private:
+  CutPlan evenCuts(unsigned Segments) const;
+  CutPlan heavyCuts() const;
+  std::vector<std::vector<const Block *>> loopGroups() const;
+  std::vector<CutPlan> entryPlans() const;
+
+  std::vector<Block> Blocks;
+};
+
+} // namespace regopt::search
+
+#endif

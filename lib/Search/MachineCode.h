@@ -1,0 +1,52 @@
+// Reads as much of a kernel's machine code as an estimate of its time needs,
+// with no disassembler. The encoding is that of sm_70 and later, which NVIDIA
+// does not document; a unit test holds it against what nvcc makes.
+#ifndef REGOPT_SEARCH_MACHINECODE_H
+#define REGOPT_SEARCH_MACHINECODE_H
+
+#include "Model/Unit.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace regopt::search {
+
+struct Instruction {
+  enum KindType {
+    Other,
+    /// Integer sums, moves and comparisons.
+    Simple,
+    Float,
+    Double,
+    Special,
+    GlobalLoad,
+    GlobalStore,
+    LocalLoad,
+    LocalStore,
+    SharedAccess,
+    Branch,
+    Call,
+    Return,
+    Exit,
+    Padding,
+  } Kind = Other;
+  /// How many registers a load or a store moves.
+  unsigned Words = 1;
+  /// Where a branch or a call goes, as an index; outside the code if unknown.
+  size_t Target = 0;
+  bool IsPredicated = false;
+  /// It adds a register to itself, as the body of a barrier does.
+  bool IsDoubling = false;
+
+  /// What ptxas tells the scheduler: the cycles until the next instruction, the
+  /// scoreboard that signals the result, and a bit for each to wait for.
+  unsigned Stall = 0;
+  std::optional<unsigned> Signals;
+  unsigned Awaits = 0;
+};
+
+constexpr unsigned Scoreboards = 6;
+
+std::vector<Instruction> decode(llvm::StringRef Code, Arch Target);
+
+} // namespace regopt::search
+
+#endif

@@ -1,0 +1,255 @@
+#include "Search/Moves.h"
+
+#include "Search/Ordering.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace regopt::search {
+
+using Candidates = std::vector<Candidate>;
+
+/// The first of each list, then the second of each, and so on.
+static Candidates interleaved(std::initializer_list<Candidates> Lists) {
+  Candidates All;
+  for (size_t Rank = 0, Before = ~0UL; All.size() != Before; ++Rank) {
+    Before = All.size();
+    for (const Candidates &List : Lists)
+      if (Rank < List.size())
+        All.push_back(List[Rank]);
+  }
+  return All;
+}
+
+Moves::Moves(const Subject &Kernel, const Binary &Original)
+    : Kernel(Kernel), OriginalRegisters(Original.Registers),
+      Cuts(Kernel.Functions), CutPlans(Cuts.cutPlans()),
+      Storage(findStorageMoves(Kernel, Original, Cuts.blocks())) {
+  // A directive's budget stays, and can only be tightened.
+  const std::optional<RegisterCap> &Own = Kernel.Kernel.Cap;
+  const bool IsFixed = Own && Own->FromDirective;
+  unsigned Ceiling = IsFixed ? Own->Registers - 1 : MaxRegistersPerThread;
+  if (Kernel.MaxRegisters && *Kernel.MaxRegisters <= Ceiling)
+    Base.MaxRegs = Ceiling = *Kernel.MaxRegisters;
+
+  const bool InBlocks = Kernel.largestBlock() && !IsFixed;
+  const unsigned Threads = Kernel.largestBlock().value_or(4 * WarpSize);
+  for (unsigned Blocks = 1; Blocks <= maxResidentBlocks(*Kernel.Card, Threads);
+       ++Blocks) {
+    const unsigned Registers = registersForBlocks(Threads, Blocks);
+    const bool IsLastWithThese =
+        Registers == MaxRegistersPerThread
+            ? Blocks == 1
+            : Blocks == maxResidentBlocks(*Kernel.Card, Threads) ||
+                  registersForBlocks(Threads, Blocks + 1) < Registers;
+    if (IsLastWithThese && Registers <= Ceiling)
+      Steps.push_back(
+          {InBlocks ? Budget{.Blocks = Blocks} : Budget{.MaxRegs = Registers},
+           Registers});
+  }
+}
+
+bool Moves::canSpillToShared() const {
+  return Kernel.largestBlock() && !Kernel.DynamicSharedBytes &&
+         !Kernel.Codegen.Relocatable && !Kernel.Codegen.DeviceDebug &&
+         Kernel.Codegen.ToolkitVersion >= 1300 &&
+         !Kernel.Kernel.SpillWhere.isValid();
+}
+
+Candidates Moves::caps() const {
+  std::vector<Step> Nearest = Steps;
+  auto Distance = [&](const Step &Each) {
+    return std::abs(std::log(double(Each.Registers) / OriginalRegisters));
+  };
+  sortBy(Nearest, Distance);
+  Candidates All = {Candidate().with(Base)};
+  for (const Step &Each : Nearest)
+    All.push_back(Candidate().with(Each.Limit));
+  return All;
+}
+
+Budget Moves::below(unsigned Registers, unsigned Nth) const {
+  Budget Found = Base;
+  for (const Step &Each : Steps)
+    if (Each.Registers < Registers && Nth) {
+      Found = Each.Limit;
+      --Nth;
+    }
+  return Found;
+}
+
+Candidates Moves::seeds() const {
+  // A barrier lowers the pressure by itself. A light cut or a park only makes
+  // room, which it takes a cap to use.
+  const bool IsTight = Base.MaxRegs && Base.MaxRegs < OriginalRegisters;
+  const Candidate Free = Candidate().with(Base);
+  const Candidate Capped =
+      IsTight ? Free : Free.with(below(OriginalRegisters, 1));
+  const Candidate Tight =
+      IsTight ? Free : Free.with(below(OriginalRegisters, 2));
+
+  Candidates Stored, Barriers, Lights, Later;
+  for (const std::vector<Pragma> &Rescue : Storage.Rescues)
+    Stored.push_back(Free.with(Rescue));
+  for (const Pragma &Park : Storage.Parks) {
+    Stored.push_back(Tight.with(Park));
+    Stored.push_back(Capped.with(Park));
+  }
+  for (const Pragma &Place : ArrayRef(Storage.Placements).take_front(2))
+    Stored.push_back(Capped.with(Place));
+  if (!IsTight && !Steps.empty())
+    Lights.push_back(Free.with(Steps.front().Limit));
+  for (const CutPlan &Plan : CutPlans) {
+    Barriers.push_back(Free.with(Plan));
+    Lights.push_back(Capped.with(withEdge(Plan, Boundary::Light)));
+    Later.push_back(Free.with(withEdge(Plan, Boundary::Light)));
+    Later.push_back(Tight.with(Plan));
+  }
+  if (!Kernel.Codegen.Relocatable)
+    for (const CutPlan &Plan : Cuts.callPlans())
+      Lights.insert(Lights.begin() + std::min<size_t>(Lights.size(), 5),
+                    Free.with(Plan));
+
+  Candidates All = {Free};
+  append_range(All, interleaved({Stored, Barriers, Lights}));
+  append_range(All, Later);
+  return All;
+}
+
+Candidates Moves::otherBudgets(const Trial &Parent) const {
+  const Candidate &Plan = Parent.Plan;
+  const unsigned Registers = Parent.Code.Registers;
+  std::vector<Budget> Limits;
+  auto Add = [&](Budget Limit, bool SpillShared) {
+    Limit.SpillShared = SpillShared && canSpillToShared();
+    Limits.push_back(Limit);
+  };
+  const bool Shared = Plan.Limit.SpillShared, Spills = Parent.Code.spills();
+  const auto Fits = partition_point(
+      Steps, [&](const Step &Each) { return Each.Registers >= Registers; });
+  auto AddHigher = [&](ptrdiff_t Nth) {
+    if (Fits - Steps.begin() > Nth)
+      Add(Fits[-1 - Nth].Limit, Shared);
+  };
+
+  if (Spills) {
+    Add(Plan.Limit, true);
+    AddHigher(1);
+  }
+  Add(below(Registers, 1), Shared);
+  AddHigher(0);
+  AddHigher(1);
+  Add(below(Registers, 1), true);
+  Add(below(Registers, 2), Shared);
+  Add(Base, false);
+  Add(below(Registers, 2), true);
+  if (!Steps.empty())
+    Add(Steps.front().Limit, false);
+  AddHigher(2);
+  Add(Plan.Limit, false);
+
+  Candidates All;
+  for (const Budget &Limit : Limits)
+    All.push_back(Plan.with(Limit));
+  return All;
+}
+
+static Boundary edgeOf(const CutPlan &Plan) {
+  return !Plan.empty() && Plan[0].Edge == Boundary::Light ? Boundary::Light
+                                                          : Boundary::Barrier;
+}
+
+static Boundary opposite(Boundary Edge) {
+  return Edge == Boundary::Light ? Boundary::Barrier : Boundary::Light;
+}
+
+Candidates Moves::otherCuts(const Candidate &Parent) const {
+  const CutPlan Own = Parent.boundaries();
+  const Boundary Edge = edgeOf(Own);
+  const Candidate Bare = Parent.without(Own);
+  Candidates Swapped, Joined;
+  if (Own.empty()) {
+    for (const CutPlan &Plan : CutPlans)
+      for (Boundary Kind : {Boundary::Barrier, Boundary::Light})
+        Swapped.push_back(Bare.with(withEdge(Plan, Kind)));
+    return Swapped;
+  }
+
+  std::vector<CutPlan> Similar = CutPlans;
+  auto Distance = [&](const CutPlan &Plan) {
+    return std::abs(std::log(double(Plan.size()) / Own.size()));
+  };
+  sortBy(Similar, Distance);
+  for (const CutPlan &Plan : Similar)
+    Swapped.push_back(Bare.with(withEdge(Plan, Edge)));
+  Joined.push_back(Bare.with(withEdge(Own, opposite(Edge))));
+  for (const CutPlan &Plan : CutPlans)
+    Joined.push_back(Bare.with(withEdge(Plan, Edge)).with(Own));
+  // Light cuts between the barriers cost nothing, and may end a last spill.
+  if (Edge == Boundary::Barrier)
+    Joined.insert(
+        Joined.begin() + 1,
+        Parent.with(withEdge(Cuts.refinements(Own), Boundary::Light)));
+  return interleaved({Joined, Swapped});
+}
+
+Candidates Moves::adjustedCuts(const Candidate &Parent) const {
+  const CutPlan Own = Parent.boundaries();
+  Candidates Added, Dropped, Shifted, Flipped;
+  if (Own.empty())
+    return {};
+  for (const Pragma &Cut : withEdge(Cuts.refinements(Own), edgeOf(Own)))
+    Added.push_back(Parent.with(Cut));
+  for (const Pragma &Cut : Own) {
+    Dropped.push_back(Parent.without(Cut));
+    Flipped.push_back(Parent.with(withEdge({Cut}, opposite(Cut.Edge))));
+    for (const Pragma &Moved : Cuts.shifts(Cut))
+      Shifted.push_back(Parent.without(Cut).with(Moved));
+  }
+  return interleaved({Added, Dropped, Flipped, Shifted});
+}
+
+Candidates Moves::otherStorage(const Trial &Parent) const {
+  const Candidate &Plan = Parent.Plan;
+  Candidates Rescued, Placed, Parked;
+  for (const std::vector<Pragma> &Rescue : Storage.Rescues)
+    Rescued.push_back(Plan.with(Rescue));
+  for (const Pragma &Place : Storage.Placements)
+    Placed.push_back(Plan.with(Place));
+  for (const Pragma &Place : Plan.placements())
+    Rescued.push_back(Plan.without(Place));
+  for (Pragma Park : Plan.parks()) {
+    Park.Edge = opposite(Park.Edge);
+    Parked.push_back(Plan.with(Park));
+  }
+  for (const Pragma &Park : Storage.Parks)
+    Parked.push_back(Parent.Code.spills() ? Plan.with(Park)
+                                          : Plan.with(Park).with(below(
+                                                Parent.Code.Registers, 1)));
+  return interleaved({Rescued, Parked, Placed});
+}
+
+/// Parent with one side of another result in place of its own.
+static Candidates mixtures(const Candidate &Parent,
+                           ArrayRef<const Trial *> Others) {
+  Candidates All;
+  for (const Trial *Other : Others) {
+    for (auto Side :
+         {&Candidate::boundaries, &Candidate::placements, &Candidate::parks})
+      if (std::vector<Pragma> Theirs = (Other->Plan.*Side)(); !Theirs.empty())
+        All.push_back(Parent.without((Parent.*Side)()).with(Theirs));
+    All.push_back(Parent.with(Other->Plan.Limit));
+  }
+  return All;
+}
+
+Candidates Moves::neighbours(const Trial &Parent,
+                             ArrayRef<const Trial *> Others) const {
+  return interleaved({otherBudgets(Parent), otherCuts(Parent.Plan),
+                      mixtures(Parent.Plan, Others), otherStorage(Parent),
+                      adjustedCuts(Parent.Plan)});
+}
+
+} // namespace regopt::search

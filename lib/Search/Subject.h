@@ -1,0 +1,30 @@
+// All that is known of the kernel before the search starts.
+#ifndef REGOPT_SEARCH_SUBJECT_H
+#define REGOPT_SEARCH_SUBJECT_H
+
+#include "Model/Rewrite.h"
+#include "Target/Gpu.h"
+
+namespace regopt::search {
+
+struct Subject {
+  KernelSummary Kernel;
+  /// The kernel first, then the functions that it reaches.
+  std::vector<FunctionOutline> Functions;
+  const Gpu *Card = nullptr;
+  CodegenOptions Codegen;
+  /// The size of the launch's blocks, where known.
+  std::optional<unsigned> Threads;
+  unsigned DynamicSharedBytes = 0;
+  /// The user's `--maxregs`.
+  std::optional<unsigned> MaxRegisters;
+
+  /// The block size that launch bounds are worked out for.
+  std::optional<unsigned> largestBlock() const {
+    return Kernel.Threads ? Kernel.Threads : Threads;
+  }
+};
+
+} // namespace regopt::search
+
+#endif

@@ -1,0 +1,208 @@
+#include "Search/Summary.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace regopt::search {
+
+static StringRef nameOf(Outcome Status) {
+  constexpr StringLiteral Names[] = {
+      "untimed", "ok", "failed", "over budget", "differs", "faulted", "hung"};
+  return Names[static_cast<int>(Status)];
+}
+
+static StringRef firstLine(StringRef Text) { return Text.split('\n').first; }
+
+using Row = std::vector<std::string>;
+
+/// The first and the last column hold words, and the others figures.
+static void printTable(raw_ostream &OS, ArrayRef<Row> Rows) {
+  std::vector<size_t> Widths(Rows.front().size());
+  for (const Row &Cells : Rows)
+    for (auto [Width, Cell] : zip(Widths, Cells))
+      Width = std::max(Width, Cell.size());
+  for (const Row &Cells : Rows) {
+    OS << "  " << left_justify(Cells.front(), Widths.front());
+    for (size_t I = 1; I + 1 < Cells.size(); ++I)
+      OS << "  " << right_justify(Cells[I], Widths[I]);
+    OS << "  " << Cells.back() << '\n';
+  }
+}
+
+static Row rowFor(const Summary &All, StringRef Label, const Trial &Each,
+                  const std::string &Description) {
+  const Binary &Code = Each.Code;
+  Row Cells = {Label.str()};
+  if (All.GpuName.empty())
+    Cells.push_back(formatv("{0:F2}x", Code.Estimate));
+  else if (Each.isOk())
+    append_range(Cells,
+                 Row{formatv("{0:F4}", Each.Cost),
+                     formatv("{0:P1}", Each.Noise / Each.Cost),
+                     formatv("{0:F2}x", All.Result.Original.Cost / Each.Cost)});
+  else
+    Cells.resize(4, "-");
+  // Nothing is known of a cubin that was made elsewhere.
+  for (unsigned Figure : {Code.Registers, Code.SpillStoreBytes, Code.StackBytes,
+                          Code.SharedBytes})
+    Cells.push_back(Code.Registers ? std::to_string(Figure) : "-");
+  Cells.push_back(Code.Registers && All.Kernel.Threads
+                      ? formatv("{0:P0}", Code.Occupancy).str()
+                      : "-");
+  Cells.push_back(Each.isOk() ? Description
+                              : (Description + " (" + nameOf(Each.Status) +
+                                 ": " + firstLine(Each.Reason) + ")")
+                                    .str());
+  return Cells;
+}
+
+static void printDropped(raw_ostream &OS, ArrayRef<Trial> Candidates) {
+  constexpr size_t MostShown = 5;
+  size_t Dropped = 0;
+  bool MayBeRounding = false;
+  for (const Trial &Each : Candidates) {
+    if (Each.Status < Outcome::Differs)
+      continue;
+    MayBeRounding |= StringRef(Each.Reason).contains("relative error");
+    if (++Dropped <= MostShown)
+      OS << "Dropped " << Each.Plan.describe() << " (" << nameOf(Each.Status)
+         << ": " << Each.Reason << ")\n";
+  }
+  if (Dropped > MostShown)
+    OS << "Dropped " << Dropped - MostShown
+       << " more; --format json lists all.\n";
+  if (MayBeRounding)
+    OS << "--tolerance admits results that differ by rounding.\n";
+}
+
+static void printConclusion(raw_ostream &OS, const Summary &All) {
+  const Verdict &Result = All.Result;
+  if (!Result.Winner)
+    return;
+  const Trial &Winner = *Result.Winner;
+  if (!All.GpuName.empty()) {
+    if (!Result.changesSource())
+      OS << "Nothing beats the original beyond the noise, so nothing "
+            "changes.\n";
+    else if (Winner.Cost > Result.Original.Cost)
+      OS << "The winner is slower than the original, which is over the "
+            "budget.\n";
+    return;
+  }
+  if (Result.changesSource())
+    OS << "This ranking is an estimate from the machine code; 'regopt tune' "
+          "measures.\n";
+  else if (Winner.Code.usesLocalMemory())
+    OS << "By the estimate no directive pays, so nothing changes; 'regopt "
+          "tune' "
+          "measures.\n";
+  else
+    OS << "It has no spills and no local memory"
+       << (All.Kernel.MaxRegisters ? " and meets the budget" : "")
+       << ", so nothing changes. Set a lower budget\nwith --maxregs, or let "
+          "'regopt tune' look for speed.\n";
+  if (Winner.Code.usesLocalMemory() && !All.Kernel.Threads)
+    OS << "Local memory is still in use. With --threads N, values can move to "
+          "shared memory.\n";
+}
+
+void Summary::printText(raw_ostream &OS) const {
+  const bool IsMeasured = !GpuName.empty();
+  OS << Kernel.Kernel.Name << " on " << (IsMeasured ? GpuName + ", " : "")
+     << archName(Kernel.Card->Target);
+  if (Kernel.Threads)
+    OS << ", blocks of " << *Kernel.Threads << " threads";
+  if (const size_t Tried = Result.Candidates.size() - 1)
+    OS << formatv(": {0} candidate{1} in {2:F0} s", Tried,
+                  Tried == 1 ? "" : "s", Seconds);
+  OS << (Result.WasCutShort ? ", stopped early" : "") << "\n\n";
+
+  std::vector<Row> Rows = {IsMeasured ? Row{"", "ms", "noise", "speed"}
+                                      : Row{"", "est. time"}};
+  append_range(Rows[0], Row{"registers", "spill B", "stack B", "shared B",
+                            "occupancy", "directives"});
+  auto Add = [&](StringRef Label, const std::optional<Trial> &Each) {
+    if (Each)
+      Rows.push_back(rowFor(*this, Label, *Each, Each->Plan.describe()));
+  };
+  Add("original", Result.Original);
+  Add("best cap", Result.bestCap());
+  for (const Rival &Each : Result.Rivals)
+    Rows.push_back(rowFor(*this, "rival", Each.Entry, Each.Label));
+  Add("suggested", Result.Suggested);
+  if (Result.changesSource())
+    Add(IsMeasured ? "winner" : "suggested", Result.Winner);
+  printTable(OS, Rows);
+  OS << '\n';
+  printDropped(OS, Result.Candidates);
+  printConclusion(OS, *this);
+}
+
+static json::Value textOf(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
+
+template <typename T> static json::Value onlyIf(bool IsKnown, T Value) {
+  return IsKnown ? json::Value(std::move(Value)) : nullptr;
+}
+
+static json::Value recordOf(const Summary &All, const Trial &Each,
+                            StringRef Description) {
+  const Binary &Code = Each.Code;
+  const bool IsMeasured = !All.GpuName.empty(), IsKnown = Code.Registers;
+  const bool IsTimed = IsMeasured && Each.isOk();
+  return json::Object{
+      {"description", textOf(Description)},
+      {"status", nameOf(Each.Status)},
+      {"reason", onlyIf(!Each.Reason.empty(), textOf(Each.Reason))},
+      {"matches", onlyIf(IsTimed || Each.Status == Outcome::Differs, IsTimed)},
+      {"ms", onlyIf(IsTimed, Each.Cost)},
+      {"noise_ms", onlyIf(IsTimed, Each.Noise)},
+      {"estimate", onlyIf(IsKnown, Code.Estimate)},
+      {"registers", onlyIf(IsKnown, Code.Registers)},
+      {"spill_store_bytes", onlyIf(IsKnown, Code.SpillStoreBytes)},
+      {"spill_load_bytes", onlyIf(IsKnown, Code.SpillLoadBytes)},
+      {"stack_bytes", onlyIf(IsKnown, Code.StackBytes)},
+      {"shared_bytes", onlyIf(IsKnown, Code.SharedBytes)},
+      {"occupancy", onlyIf(IsKnown && All.Kernel.Threads, Code.Occupancy)},
+      {"code_hash", onlyIf(IsKnown, formatv("{0:x-16}", Code.CodeHash).str())}};
+}
+
+void Summary::printJson(raw_ostream &OS) const {
+  auto Record = [&](const std::optional<Trial> &Each) {
+    return Each ? recordOf(*this, *Each, Each->Plan.describe()) : nullptr;
+  };
+  json::OStream Out(OS, 2);
+  Out.object([&] {
+    Out.attribute("version", 1);
+    Out.attribute("kernel", textOf(Kernel.Kernel.Name));
+    Out.attribute("gpu", onlyIf(!GpuName.empty(), textOf(GpuName)));
+    Out.attribute("arch", archName(Kernel.Card->Target));
+    Out.attribute("threads", Kernel.Threads);
+    Out.attribute("max_registers", Kernel.MaxRegisters);
+    Out.attribute("improved", Result.changesSource());
+    Out.attribute("stopped_early", Result.WasCutShort);
+    Out.attribute("seconds", Seconds);
+    Out.attribute("patch", textOf(Patch));
+    Out.attribute("original", Record(Result.Original));
+    Out.attribute("best_cap", Record(Result.bestCap()));
+    Out.attribute("best_cap_local", Record(Result.LocalCap));
+    Out.attribute("best_cap_shared", Record(Result.SharedCap));
+    Out.attribute("suggested", Record(Result.Suggested));
+    Out.attribute("winner", Record(Result.Winner));
+    Out.attributeArray("rivals", [&] {
+      for (const Rival &Each : Result.Rivals)
+        Out.value(recordOf(*this, Each.Entry, Each.Label));
+    });
+    Out.attributeArray("candidates", [&] {
+      for (const Trial &Each : Result.Candidates)
+        Out.value(Record(Each));
+    });
+  });
+  OS << '\n';
+}
+
+} // namespace regopt::search

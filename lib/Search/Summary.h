@@ -1,0 +1,24 @@
+// A verdict as people and programs read it.
+#ifndef REGOPT_SEARCH_SUMMARY_H
+#define REGOPT_SEARCH_SUMMARY_H
+
+#include "Search/Contest.h"
+
+namespace regopt::search {
+
+struct Summary {
+  const Subject &Kernel;
+  const Verdict &Result;
+  /// Where the costs were measured. Empty when they are estimates.
+  std::string GpuName;
+  std::string Patch;
+  double Seconds = 0;
+
+  /// The table, the candidates that were dropped, and the conclusion.
+  void printText(llvm::raw_ostream &OS) const;
+  void printJson(llvm::raw_ostream &OS) const;
+};
+
+} // namespace regopt::search
+
+#endif

@@ -1,0 +1,2 @@
+add_executable(regopt-fake-app FakeApp.cpp)
+target_link_libraries(regopt-fake-app PRIVATE RegOptOptions)

@@ -1,0 +1,67 @@
+// Stands in for a CUDA program with the replay library inside, so that `tune`
+// can be tested with no GPU.
+//
+//   regopt-fake-app SYMBOL...
+//
+// launches those kernels in turn, in blocks of $THREADS threads on an sm_90.
+// A cubin is fast if it has shared memory, and misbehaves if its file is called
+// wrong.cubin, fault.cubin or hang.cubin. With $REFUSE, that is the answer to
+// `stop`.
+#include "Replay/Protocol.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+
+using namespace regopt::replay;
+
+static std::string setting(const char *Name, const char *Default = "") {
+  const char *Value = std::getenv(Name);
+  return Value ? Value : Default;
+}
+
+static bool hasSharedMemory(const std::string &Cubin) {
+  std::ifstream File(Cubin, std::ios::binary);
+  const std::string Bytes(std::istreambuf_iterator<char>(File), {});
+  return Bytes.find("_ZZ") != std::string::npos;
+}
+
+static void serve(const Channel &Link) {
+  if (!setting("REFUSE").empty()) {
+    Link.send({"refused", setting("REFUSE")});
+    return;
+  }
+  Link.send({"stopped", "Fake GPU", "90", setting("THREADS", "1024"), "1", "0",
+             "4096"});
+  std::vector<std::string> Files = {""};
+  while (std::optional<Message> Request = Link.receive()) {
+    if (Request->front() == "load") {
+      Files.push_back((*Request)[1]);
+      Link.send({"ok", std::to_string(Files.size() - 1)});
+      continue;
+    }
+    const std::string &File = Files[std::stoul(Request->back())];
+    if (File.ends_with("/hang.cubin"))
+      pause();
+    if (File.ends_with("/fault.cubin")) {
+      Link.send({"faulted", "an illegal memory access was encountered"});
+      return;
+    }
+    const bool IsWrong = File.ends_with("/wrong.cubin");
+    if (Request->front() == "time")
+      Link.send({"ok", IsWrong || hasSharedMemory(File) ? "1e6" : "2e6"});
+    else
+      Link.send(IsWrong ? Message{"ok", "0", "12", "inf"} : Message{"ok"});
+  }
+}
+
+int main(int Argc, char **Argv) {
+  for (int I = 1; I < Argc; ++I) {
+    const Channel Link = Channel::connectTo(setting(SocketVariable));
+    Link.send({"kernel", Argv[I]});
+    if (Link.receive() == Message{"stop"}) {
+      serve(Link);
+      break;
+    }
+  }
+}

@@ -1,0 +1,228 @@
+#include "SearchFixture.h"
+
+#include "Nvcc/Interrupt.h"
+#include "gmock/gmock.h"
+
+#include <csignal>
+#include <set>
+
+using namespace llvm;
+using namespace regopt;
+using namespace regopt::search;
+
+namespace {
+
+class SearchTest : public testing::Test {
+protected:
+  Contest contest(unsigned Jobs = 1) {
+    return {Kernel, Builder.original(), Builder, Jobs};
+  }
+  Verdict tune(const Deadline &Time = Deadline()) {
+    return cantFail(contest().tune(Referee, Time));
+  }
+
+  Subject Kernel = straightKernel();
+  RuleCompiler Builder;
+  RuleJudge Referee;
+};
+
+TEST_F(SearchTest, KeepsOnlyTheDirectiveThatPays) {
+  EXPECT_EQ(tune().Winner->Plan.describe(), "bins in shared");
+}
+
+TEST_F(SearchTest, CombinesMovesToMeetABudget) {
+  Kernel.MaxRegisters = 80;
+  for (const Verdict &Result :
+       {tune(), cantFail(contest().suggest(Deadline()))}) {
+    EXPECT_LE(Result.Winner->Code.Registers, 80U);
+    EXPECT_FALSE(Result.Winner->Code.usesLocalMemory());
+    EXPECT_EQ(Result.Winner->Plan.boundaries().size(), 3U);
+    EXPECT_TRUE(Result.Winner->Plan.Limit.isCap());
+  }
+}
+
+TEST_F(SearchTest, PrunesCutsThatCostNothingAndGainNothing) {
+  Kernel.MaxRegisters = 128;
+  Builder.CutCost = 0;
+  EXPECT_EQ(tune().Winner->Plan.boundaries().size(), 1U);
+}
+
+TEST_F(SearchTest, TriesEveryCapWithAndWithoutSharedSpills) {
+  std::set<std::string> Caps;
+  const Verdict Result = tune();
+  for (const Trial &Each : Result.Candidates)
+    Caps.insert(Each.Plan.describe());
+  EXPECT_THAT(Caps, testing::IsSupersetOf(
+                        {"blocks(1)", "blocks(2)", "blocks(3)", "blocks(6)",
+                         "blocks(8)", "blocks(8) spill(shared)"}));
+  EXPECT_EQ(Result.LocalCap->Plan.describe(), "blocks(1)");
+  EXPECT_EQ(Result.SharedCap->Cost, 1 + 1 + (216 - 128) * 4 / 100.0);
+}
+
+TEST_F(SearchTest, ResultDoesNotDependOnJobs) {
+  Kernel.MaxRegisters = 64;
+  EXPECT_EQ(cantFail(contest(1).suggest(Deadline())).Winner->Plan,
+            cantFail(contest(8).suggest(Deadline())).Winner->Plan);
+}
+
+TEST_F(SearchTest, SuggestLeavesAKernelWithoutLocalMemoryAlone) {
+  Contest Field = contest();
+  Field.Original.Code.StackBytes = 0;
+  Builder.Compiles = 0;
+  EXPECT_FALSE(cantFail(Field.suggest(Deadline())).changesSource());
+  EXPECT_EQ(Builder.Compiles, 0U);
+}
+
+TEST_F(SearchTest, JudgesEachCubinOnce) {
+  std::set<uint64_t> Judged;
+  Referee.Meddle = [&](Trial &Each, Care Effort) {
+    EXPECT_TRUE(Effort != Care::Quick ||
+                Judged.insert(Each.Code.CodeHash).second);
+  };
+  const size_t Tried = tune().Candidates.size();
+  EXPECT_GT(Tried, Judged.size());
+}
+
+TEST_F(SearchTest, GoesOnPastAFastCandidateThatIsWrong) {
+  Referee.Meddle = [](Trial &Each, Care) {
+    if (has(Each.Plan, Placement::Shared))
+      Each.Status = Outcome::Differs;
+  };
+  EXPECT_EQ(tune().Winner->Plan.describe(), "bins in registers");
+}
+
+TEST_F(SearchTest, AWinnerThatLosesTheLastRaceIsNotAnnounced) {
+  Referee.Meddle = [](Trial &Each, Care Effort) {
+    if (Effort == Care::Final)
+      Each.Cost = 2;
+  };
+  EXPECT_FALSE(tune().changesSource());
+}
+
+TEST_F(SearchTest, AGainWithinTheNoiseChangesNothing) {
+  Builder.ArrayCost = 0.1;
+  EXPECT_TRUE(tune().changesSource());
+  Referee.Meddle = [](Trial &Each, Care) { Each.Noise = 0.05; };
+  EXPECT_FALSE(tune().changesSource());
+}
+
+TEST_F(SearchTest, HasNoWinnerWhenNothingInTheBudgetWorks) {
+  Kernel.MaxRegisters = 64;
+  Referee.Meddle = [](Trial &Each, Care) {
+    if (Each.Plan.size())
+      Each.Status = Outcome::Failed;
+  };
+  EXPECT_FALSE(tune().Winner);
+}
+
+TEST_F(SearchTest, ARivalCannotWin) {
+  const Rival Fast{"fast", {{}, {.CodeHash = 1, .Estimate = 0.01}}};
+  const Verdict Result = cantFail(contest().tune(Referee, Deadline(), {Fast}));
+  EXPECT_EQ(Result.Rivals[0].Entry.Cost, 0.01);
+  EXPECT_EQ(Result.Winner->Plan.describe(), "bins in shared");
+}
+
+TEST_F(SearchTest, StopsAtTheTimeLimitWithTheBestSoFar) {
+  struct OneSecondACompile : Deadline {
+    explicit OneSecondACompile(RuleCompiler &Builder)
+        : Deadline(15), Builder(Builder) {}
+    double elapsed() const override { return Builder.Compiles; }
+    RuleCompiler &Builder;
+  };
+  const Verdict Result = tune(OneSecondACompile(Builder));
+  EXPECT_LE(Builder.Compiles, 15U);
+  EXPECT_TRUE(Result.WasCutShort);
+  EXPECT_TRUE(Result.changesSource());
+}
+
+TEST_F(SearchTest, CtrlCKeepsTheBestSoFar) {
+  const auto Before = std::signal(SIGINT, SIG_DFL);
+  installInterruptHandlers();
+  const DeferInterrupts Deferral;
+  unsigned CompilesThen = 0;
+  Referee.Meddle = [&](Trial &Each, Care) {
+    if (has(Each.Plan, Placement::Shared) && !CompilesThen) {
+      CompilesThen = Builder.Compiles;
+      std::raise(SIGINT);
+    }
+  };
+  const Verdict Result = tune();
+  std::signal(SIGINT, Before);
+  EXPECT_TRUE(Result.WasCutShort);
+  EXPECT_TRUE(has(Result.Winner->Plan, Placement::Shared));
+  EXPECT_EQ(Builder.Compiles, CompilesThen);
+  EXPECT_EQ(pendingInterrupt(), 0);
+}
+
+TEST_F(SearchTest, OnlyTightensTheBudgetOfADirective) {
+  Kernel.Kernel.Cap = RegisterCap{.Registers = 64, .FromDirective = true};
+  for (const Candidate &Cap : Moves(Kernel, Builder.original().Code).caps()) {
+    EXPECT_EQ(Cap.Limit.Blocks, 0U);
+    EXPECT_LT(Cap.Limit.MaxRegs, 64U);
+  }
+}
+
+TEST_F(SearchTest, UsesNoSharedMemoryWithoutABlockSize) {
+  Kernel.Threads.reset();
+  for (const Trial &Each : tune().Candidates)
+    EXPECT_FALSE(Each.Plan.needsBlockSize()) << Each.Plan.describe();
+}
+
+TEST_F(SearchTest, CutsWhereFewValuesCross) {
+  FunctionOutline &Function = Kernel.Functions[0];
+  Function.Variables.push_back({.Name = "wide", .Bytes = 128});
+  for (OutlineGap &Gap : Function.Gaps)
+    if (Gap.Where.Line != 16)
+      Gap.Live = {1};
+  EXPECT_EQ(CutFinder(Function).refinements({}).front().Where.Line, 16U);
+}
+
+TEST_F(SearchTest, ParksWhatALoopLeavesIdle) {
+  FunctionOutline &Function = Kernel.Functions[0];
+  Function.Variables = {{.Name = "idle", .Bytes = 64, .UseLines = {10, 25}},
+                        {.Name = "busy", .Bytes = 64, .UseLines = {12, 25}}};
+  Function.Gaps[2].BeforeLoop = true;
+  Function.Gaps[2].Live = Function.Gaps[3].Live = {0, 1};
+  const StorageMoves Found =
+      findStorageMoves(Kernel, {}, CutFinder(Function).blocks());
+  ASSERT_EQ(Found.Parks.size(), 1U);
+  EXPECT_THAT(Found.Parks[0].Names, testing::ElementsAre("idle"));
+  EXPECT_EQ(Found.Parks[0].End.Line, 13U);
+}
+
+std::string patched(StringRef Text, const Candidate &Plan, Arch Only = 0) {
+  const PatchStyle Style{{"/k.cu", 0}, 128, Only};
+  return applyCandidate(Plan, Style, {{"/k.cu", Text.str()}}).Files.at("/k.cu");
+}
+
+TEST(SearchPatch, GivesEachDirectiveALine) {
+  const StringRef Text = "void k() {\n  int a[4];\n  f(); g();\n}\n";
+  auto At = [&](StringRef Word) {
+    return SourcePos{"/k.cu", unsigned(Text.find(Word))};
+  };
+  const Candidate Plan =
+      Candidate()
+          .with(Budget{.Blocks = 4})
+          .with({{Pragma::Place, At("int"), {}, {}, Placement::Shared},
+                 {Pragma::Cut, At("int"), {}, Boundary::Light},
+                 {Pragma::Region, At("f()"), At("g()"), {}, {}, {"x", "y"}}});
+  EXPECT_EQ(patched(Text, Plan, 90),
+            "#pragma regopt kernel threads(128) blocks(4) arch(sm_90)\n"
+            "void k() {\n"
+            "#pragma regopt cut boundary(light) arch(sm_90)\n"
+            "#pragma regopt place(shared) arch(sm_90)\n"
+            "  int a[4];\n"
+            "#pragma regopt begin park(x, y) arch(sm_90)\n"
+            "  f();\n"
+            "#pragma regopt end\n"
+            "  g();\n"
+            "}\n");
+}
+
+TEST(SearchPatch, KeepsLineEndsAndStatesNoBlockSizeWithoutNeed) {
+  EXPECT_EQ(
+      patched("void k() {\r\n}\r\n", Candidate().with(Budget{.MaxRegs = 64})),
+      "#pragma regopt kernel maxregs(64)\r\nvoid k() {\r\n}\r\n");
+}
+
+} // namespace

@@ -1,0 +1,306 @@
+#include "Searching.h"
+
+#include "Frontend/Rewriter.h"
+#include "Nvcc/Files.h"
+#include "Resources/Symbols.h"
+#include "Search/Ordering.h"
+#include "Search/Summary.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
+
+#include <set>
+
+using namespace llvm;
+using namespace regopt::search;
+
+namespace regopt {
+
+Expected<Subject> Survey::subject(size_t Kernel) const {
+  Subject Result{.Kernel = Parsed.Kernels[Kernel],
+                 .Card = findGpu(Target.Target),
+                 .Codegen = Build.Source.Codegen};
+  if (!Result.Card)
+    return createStringError("the limits of " + Target.Real + " are not known");
+  auto Own = find_if(Parsed.Outlines, [&](const FunctionOutline &Each) {
+    return Each.IsKernel && Each.Mangled == Result.Kernel.Mangled;
+  });
+  if (Own == Parsed.Outlines.end() || !Own->Begin.isValid())
+    return createStringError("no directive can be added to '" +
+                             Result.Kernel.Name +
+                             "', since a macro or a system header defines it");
+  Result.Threads = Result.Kernel.Threads;
+  Result.Functions.push_back(*Own);
+  for (unsigned Callee : Own->Reaches)
+    if (Parsed.Outlines[Callee].Begin.isValid())
+      Result.Functions.push_back(Parsed.Outlines[Callee]);
+  return Result;
+}
+
+void ProgressLine::show(const Twine &Text) {
+  if (!errs().is_displayed())
+    return;
+  const unsigned Columns = sys::Process::StandardErrColumns();
+  errs() << "\r\033[K" << Text.str().substr(0, (Columns ? Columns : 80) - 1);
+}
+
+std::function<void(unsigned, const Trial *)>
+ProgressLine::reporter(bool IsMeasured) {
+  return [this, IsMeasured](unsigned Tried, const Trial *Best) {
+    std::string Text = formatv("{0:F0} s, {1} tried", Watch.elapsed(), Tried);
+    if (Best && IsMeasured)
+      Text += formatv(", best {0:F4} ms", Best->Cost);
+    if (Best)
+      Text += (IsMeasured ? ": " : ", best: ") + Best->Plan.describe();
+    show(Text);
+  };
+}
+
+SearchCommand::SearchCommand(Command &Owner)
+    : Owner(Owner), Inputs(Owner),
+      Kernel(
+          "kernel", cl::sub(Owner), cl::value_desc("NAME"),
+          cl::desc("The kernel: step, ns::step, 'step<float>' or its symbol")),
+      Format(
+          "format", cl::sub(Owner), cl::value_desc("text|json"),
+          cl::init("text"),
+          cl::desc(
+              "With json, standard output has the patch and every candidate")),
+      MaxRegs("maxregs", cl::sub(Owner), cl::value_desc("N"),
+              cl::desc("Use at most N registers, even if that is slower")),
+      TimeLimit("time-limit", cl::sub(Owner), cl::value_desc("SECONDS"),
+                cl::desc("End the search after about this long")),
+      InPlace(
+          "i", cl::sub(Owner),
+          cl::desc(
+              "Add the directives to the files instead of printing a patch")) {}
+
+std::optional<unsigned> SearchCommand::maxRegisters() const {
+  return MaxRegs ? std::optional<unsigned>(MaxRegs) : std::nullopt;
+}
+
+Deadline SearchCommand::deadline() const {
+  return TimeLimit > 0 ? Deadline(TimeLimit) : Deadline();
+}
+
+int SearchCommand::checkOptions() const {
+  if (Kernel.empty())
+    return Owner.usageError("name the kernel with '--kernel NAME'");
+  if (Format != "text" && Format != "json")
+    return Owner.usageError("'--format' takes text or json, not '" + Format +
+                            "'");
+  if (MaxRegs.getNumOccurrences() &&
+      (MaxRegs < MinRegisterCap || MaxRegs > MaxRegistersPerThread))
+    return Owner.usageError("'--maxregs' takes " + Twine(MinRegisterCap) +
+                            " to " + Twine(MaxRegistersPerThread));
+  if (TimeLimit.getNumOccurrences() && !(TimeLimit > 0))
+    return Owner.usageError("'--time-limit' takes more than 0 seconds");
+  return ExitSuccess;
+}
+
+static std::string squeezed(std::string Text) {
+  erase_if(Text, isSpace);
+  return Text;
+}
+
+/// Full names go before those that leave out a namespace.
+static std::vector<size_t> kernelsNamed(const std::string &Wanted,
+                                        ArrayRef<KernelSummary> Kernels) {
+  std::vector<size_t> Full, Partial;
+  for (auto [Index, Each] : enumerate(Kernels)) {
+    const Words Names = {Each.Mangled, squeezed(Each.Name),
+                         templateName(Each.Name),
+                         squeezed(demangledSignature(Each.Mangled))};
+    if (is_contained(Names, squeezed(Wanted)))
+      Full.push_back(Index);
+    else if (any_of(Names, [&](StringRef Name) {
+               return Name.ends_with("::" + squeezed(Wanted));
+             }))
+      Partial.push_back(Index);
+  }
+  return Full.empty() ? Partial : Full;
+}
+
+Survey SearchCommand::survey(const Job &Build, const CodeTarget &Target) const {
+  RewriteOptions Options = defaultRewriteOptions();
+  Options.DescribeAllKernels = Options.WantOutlines = true;
+  Unit Source = unitFor(Build, Target);
+  Source.Devices.resize(1);
+  Survey Result{Build, Target, rewrite(Source, Options)};
+  Result.Named = kernelsNamed(Kernel, Result.Parsed.Kernels);
+  return Result;
+}
+
+/// The build's code that runs on the GPU as it is, or null.
+static const CodeTarget *targetFor(const Job &Build, Arch Card) {
+  for (const CodeTarget &Each : reverse(Build.Targets))
+    if (Each.Target == Card ||
+        (Each.IsAssembled && Each.Target / 10 == Card / 10 &&
+         Each.Target < Card))
+      return &Each;
+  return nullptr;
+}
+
+static void reportMissing(StringRef Wanted, ArrayRef<Survey> Files) {
+  constexpr size_t MostShown = 12;
+  std::set<std::string> Distinct;
+  for (const Survey &File : Files) {
+    if (File.Parsed.Diags.hasErrors()) {
+      reportRewrite(File.Parsed, File.Build);
+      return;
+    }
+    for (const KernelSummary &Each : File.Parsed.Kernels)
+      Distinct.insert(Each.Name);
+  }
+  Words Names(Distinct.begin(), Distinct.end());
+  search::sortBy(Names, [&](auto &Each) { return Wanted.edit_distance(Each); });
+  Diagnostics Diags;
+  Diags.error({}, "there is no kernel '" + Wanted + "'")
+      .advise(Names.empty()
+                  ? "the input defines no kernel, or instantiates none"
+                  : "the input has " +
+                        join(ArrayRef(Names).take_front(MostShown), ", ") +
+                        (Names.size() > MostShown ? ", ..." : ""));
+  Diags.print(errs());
+}
+
+std::optional<Survey> SearchCommand::load(std::optional<Arch> Wanted,
+                                          int &Status) const {
+  if ((Status = checkOptions()))
+    return std::nullopt;
+  const Input In = Inputs.load();
+  if ((Status = In.Status))
+    return std::nullopt;
+  std::vector<Survey> Files(In.Jobs.size());
+  forEachInParallel(Files.size(), jobs(), [&](size_t I) {
+    const Job &Build = In.Jobs[I];
+    const CodeTarget *Target = Wanted ? targetFor(Build, *Wanted) : nullptr;
+    Files[I] = survey(Build, Target ? *Target : Build.Targets.back());
+  });
+
+  Status = ExitFailure;
+  auto Home = find_if(Files, [](const Survey &S) { return !S.Named.empty(); });
+  if (Home == Files.end()) {
+    reportMissing(Kernel, Files);
+    return std::nullopt;
+  }
+  const SourcePos &Here = Home->Parsed.Kernels[Home->Named.front()].Where;
+  for (const Survey &Other : Files)
+    if (!Other.Named.empty())
+      if (const SourcePos &There =
+              Other.Parsed.Kernels[Other.Named.front()].Where;
+          There != Here) {
+        Diagnostics Diags;
+        Diags
+            .error(Here, "several files define a kernel '" + Kernel +
+                             "'; name one file")
+            .note(There, "another is here");
+        Diags.print(errs());
+        return std::nullopt;
+      }
+  if (reportRewrite(Home->Parsed, Home->Build))
+    return std::nullopt;
+  return Wanted ? retarget(*Home, *Wanted) : std::move(*Home);
+}
+
+static Expected<Job> replanFor(const Job &Build, Arch Card) {
+  if (Build.isBuiltByClang())
+    return createStringError("'" + Build.Source.File + "' is not built for " +
+                             archName(Card));
+  Words Argv = {Build.Tools.Nvcc, "-arch=" + archName(Card)};
+  append_range(Argv, Build.Settings);
+  Expected<NvccCommand> Nvcc = NvccCommand::parse(Argv, Build.Source.Directory);
+  if (!Nvcc)
+    return Nvcc.takeError();
+  Expected<std::vector<Job>> Jobs = planJobs(*Nvcc, Build.Source.File);
+  if (!Jobs)
+    return Jobs.takeError();
+  Diagnostics Diags;
+  Diags
+      .warning({}, "the flags make no code for " + archName(Card) +
+                       ", so the patch has no effect until the build does")
+      .advise("add -arch=" + archName(Card));
+  Diags.print(errs());
+  return std::move(Jobs->front());
+}
+
+std::optional<Survey> SearchCommand::retarget(const Survey &Old,
+                                              Arch Card) const {
+  const CodeTarget *Target = targetFor(Old.Build, Card);
+  if (Target && Target->Real == Old.Target.Real)
+    return Old;
+  Expected<Job> Build = Target ? Old.Build : replanFor(Old.Build, Card);
+  if (!Build) {
+    fail(Build.takeError());
+    return std::nullopt;
+  }
+  Survey New = survey(*Build, Target ? *Target : Build->Targets.back());
+  if (New.Named.empty() || New.Parsed.Diags.hasErrors()) {
+    reportMissing(Kernel, New);
+    return std::nullopt;
+  }
+  return New;
+}
+
+static void warnAboutPatch(const Subject &Kernel, const Workshop &Shop,
+                           const Candidate &Plan) {
+  Diagnostics Diags;
+  if (Shop.style().Threads && Plan.needsBlockSize())
+    Diags.warning(
+        {}, formatv("with threads({0}), a launch of '{1}' with larger "
+                    "blocks fails",
+                    Shop.style().Threads, templateName(Kernel.Kernel.Name)));
+  if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
+    Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
+                          "' and applies to every instantiation");
+  Diags.print(errs());
+}
+
+static Error applyInPlace(const FileContents &Patched,
+                          const FileContents &Before) {
+  for (const std::string &File : make_first_range(Patched))
+    if (expectedToOptional(readFile(File)) != Before.at(File))
+      return createStringError(
+          "'" + displayPath(File) +
+          "' changed during the search, so it is left alone");
+  return replaceFiles(Patched);
+}
+
+int SearchCommand::deliver(const Subject &Subject, const Workshop &Shop,
+                           const Verdict &Result,
+                           const std::string &GpuName) const {
+  const Candidate Plan = Result.Winner ? Result.Winner->Plan : Candidate();
+  const FileContents Patched =
+      applyCandidate(Plan, Shop.style(), Shop.sources()).Files;
+  Summary Told{Subject, Result, GpuName, "", SinceStart.elapsed()};
+  for (const auto &[File, Text] : Patched)
+    Told.Patch += unifiedDiff(displayPath(File), Shop.sources().at(File), Text);
+
+  if (Format == "json")
+    Told.printJson(outs());
+  else
+    Told.printText(errs());
+  warnAboutPatch(Subject, Shop, Plan);
+  if (!Result.Winner) {
+    auto Failed = find_if(Result.Candidates, [](const Trial &Each) {
+      return Each.Status > Outcome::Ok && !Each.Reason.empty();
+    });
+    return fail(
+        "nothing was found that fits in " + Twine(MaxRegs) + " registers" +
+        (Failed == Result.Candidates.end()
+             ? ""
+             : "\nnote: " + Failed->Plan.describe() + ": " + Failed->Reason));
+  }
+
+  Error Fault =
+      InPlace ? applyInPlace(Patched, Shop.sources()) : Error::success();
+  const bool IsApplied = InPlace && !Fault;
+  if (Format == "text" && !IsApplied)
+    outs() << Told.Patch;
+  if (Format == "text" && IsApplied)
+    for (const std::string &File : make_first_range(Patched))
+      errs() << "Changed " << displayPath(File) << ".\n";
+  return Fault ? fail(std::move(Fault)) : ExitSuccess;
+}
+
+} // namespace regopt

@@ -1,0 +1,75 @@
+// What `suggest` and `tune` share: finding the kernel, showing progress and
+// handing over the patch.
+#ifndef REGOPT_TOOL_SEARCHING_H
+#define REGOPT_TOOL_SEARCHING_H
+
+#include "Input.h"
+#include "Search/Contest.h"
+#include "Search/Workshop.h"
+
+namespace regopt {
+
+/// One file as it is built for one GPU, with the kernels that were asked for.
+struct Survey {
+  Job Build;
+  CodeTarget Target;
+  RewriteResult Parsed;
+  /// Indices into Parsed.Kernels; never empty.
+  std::vector<size_t> Named;
+
+  /// Fails when the kernel lies where no directive can go.
+  llvm::Expected<search::Subject> subject(size_t Kernel) const;
+};
+
+/// One line on a terminal, which it clears at its end. Silent elsewhere.
+class ProgressLine {
+public:
+  ~ProgressLine() { show(""); }
+  void show(const llvm::Twine &Text);
+  /// For Contest::OnProgress. A measured cost is shown in milliseconds.
+  std::function<void(unsigned, const search::Trial *)>
+  reporter(bool IsMeasured);
+
+private:
+  search::Deadline Watch;
+};
+
+/// Define it after the Command. Members that return a status or nothing have
+/// printed their own errors.
+class SearchCommand {
+public:
+  explicit SearchCommand(Command &Owner);
+
+  /// Checks the options, loads the input and finds the file with the kernel.
+  /// It takes the newest of the file's targets, or the one for Wanted.
+  std::optional<Survey> load(std::optional<Arch> Wanted, int &Status) const;
+  /// The same file for the GPU. It is built for that even if its flags do not.
+  std::optional<Survey> retarget(const Survey &Old, Arch Card) const;
+
+  const std::string &kernelName() const { return Kernel; }
+  unsigned jobs() const { return Inputs.threads(); }
+  std::optional<unsigned> maxRegisters() const;
+  /// It starts now.
+  search::Deadline deadline() const;
+
+  /// Prints the verdict, and prints or applies its patch. GpuName is empty
+  /// when nothing was measured.
+  int deliver(const search::Subject &Subject, const search::Workshop &Shop,
+              const search::Verdict &Result, const std::string &GpuName) const;
+
+private:
+  int checkOptions() const;
+  Survey survey(const Job &Build, const CodeTarget &Target) const;
+
+  Command &Owner;
+  InputOptions Inputs;
+  llvm::cl::opt<std::string> Kernel, Format;
+  llvm::cl::opt<unsigned> MaxRegs;
+  llvm::cl::opt<double> TimeLimit;
+  llvm::cl::opt<bool> InPlace;
+  search::Deadline SinceStart;
+};
+
+} // namespace regopt
+
+#endif

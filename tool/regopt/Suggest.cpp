@@ -1,0 +1,88 @@
+// regopt suggest
+#include "Resources/Symbols.h"
+#include "Searching.h"
+
+using namespace llvm;
+using namespace regopt;
+using namespace regopt::search;
+
+namespace {
+
+int run();
+
+Command Self(
+    {"suggest", "Find directives for a kernel, with no GPU",
+     "INPUT --kernel NAME [--maxregs N] [--threads N] [-i]",
+     R"(With --maxregs it meets that budget at the least estimated cost. Without, it
+removes spills and local memory. The patch goes to standard output and the table
+to standard error. Directives that are there already stay. Ctrl-C keeps the best
+so far. The ranking is an estimate; 'regopt tune' measures.)",
+     R"(regopt suggest step.cu --kernel step --maxregs 64 -- -arch=sm_90
+# With the block size, values can move to shared memory too
+regopt suggest -p build --kernel 'step<float>' --threads 256 -i)"},
+    run);
+
+SearchCommand Common(Self);
+cl::opt<unsigned>
+    Threads("threads", cl::sub(Self), cl::value_desc("N"),
+            cl::desc("The largest block that the kernel is launched with"));
+cl::opt<std::string>
+    Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
+           cl::desc("The GPU to search for (default: the build's newest)"));
+
+int reportChoice(const Survey &File) {
+  Diagnostics Diags;
+  Diagnostic &Choice = Diags.error(
+      {}, "'" + Common.kernelName() + "' names several kernels; choose one");
+  for (size_t Index : File.Named)
+    Choice.advise("--kernel '" +
+                  demangledSignature(File.Parsed.Kernels[Index].Mangled) + "'");
+  Diags.print(errs());
+  return ExitFailure;
+}
+
+int run() {
+  if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreadsPerBlock))
+    return Self.usageError("'--threads' takes 1 to " +
+                           Twine(MaxThreadsPerBlock));
+  const std::optional<Arch> Wanted = parseArch(Target);
+  if (Target.getNumOccurrences() && !Wanted)
+    return Self.usageError("'--arch' takes a name like sm_90, not '" + Target +
+                           "'");
+
+  const Deadline Time = Common.deadline();
+  int Status = ExitSuccess;
+  const std::optional<Survey> File = Common.load(Wanted, Status);
+  if (!File)
+    return Status;
+  if (File->Named.size() > 1)
+    return reportChoice(*File);
+  Expected<Subject> Kernel = File->subject(File->Named.front());
+  if (!Kernel)
+    return fail(Kernel.takeError());
+  Kernel->MaxRegisters = Common.maxRegisters();
+  if (Threads > Kernel->Threads.value_or(MaxThreadsPerBlock))
+    return fail("'" + Kernel->Kernel.Name +
+                "' is declared for blocks of at most " +
+                Twine(*Kernel->Threads) + " threads");
+  if (Threads)
+    Kernel->Threads = Threads;
+
+  // What suits one GPU may not even compile for the build's others.
+  const bool MarkArch = Wanted || File->Build.Source.Devices.size() > 1;
+  Workshop Shop(File->Build, File->Target, *Kernel, defaultRewriteOptions(),
+                MarkArch);
+  Expected<Trial> Original = Shop.start();
+  if (!Original)
+    return fail(Original.takeError());
+  ProgressLine Progress;
+  Expected<Verdict> Result =
+      Contest{*Kernel, *Original, Shop, Common.jobs(), Progress.reporter(false)}
+          .suggest(Time);
+  Progress.show("");
+  if (Error E = joinErrors(Result.takeError(), resumeAfterInterrupt()))
+    return fail(std::move(E));
+  return Common.deliver(*Kernel, Shop, *Result, "");
+}
+
+} // namespace
