@@ -3,10 +3,7 @@
 #define REGOPT_REPORT_CALCULATOR_H
 
 #include "Target/Occupancy.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace regopt {
 

@@ -2,13 +2,16 @@
 
 #include "Report/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regopt {
 
 std::string Evidence::place(const SourceLine &Where) const {
-  return placeOf(Where, Kernel.Where.File);
+  if (Where.File == Kernel.Where.File)
+    return placeOf(Where, Where.File);
+  return formatv("{}:{}", sys::path::filename(Where.File), Where.Line);
 }
 
 std::string Evidence::kernelDirective(const Twine &Clauses) const {
@@ -97,18 +100,26 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
   return F;
 }
 
+/// ptxas ignores launch bounds that ask for more blocks than an SM holds.
+bool blocksAreIgnored(const Evidence &Facts, const PtxFunction &Entry) {
+  const Gpu *G = findGpu(Facts.Kernel.Target);
+  return G && Entry.Threads &&
+         Entry.MinBlocks > maxResidentBlocks(*G, *Entry.Threads);
+}
+
 /// The cap that the PTX carries. The source's own words describe it where the
 /// parse found them.
 std::optional<RegisterCap> capInForce(const Evidence &Facts,
                                       const PtxFunction &Entry) {
-  if (Facts.Summary && Facts.Summary->Cap && !Facts.BlocksIgnored)
+  bool Ignored = blocksAreIgnored(Facts, Entry);
+  if (Facts.Summary && Facts.Summary->Cap && !Ignored)
     return Facts.Summary->Cap;
   if (Entry.MaxRegisters)
     return RegisterCap{*Entry.MaxRegisters,
                        formatv("__maxnreg__({})", *Entry.MaxRegisters)};
   if (!Entry.Threads)
     return std::nullopt;
-  if (Entry.MinBlocks && !Facts.BlocksIgnored)
+  if (Entry.MinBlocks && !Ignored)
     return RegisterCap{
         registersForBlocks(*Entry.Threads, *Entry.MinBlocks),
         formatv("__launch_bounds__({}, {})", *Entry.Threads, *Entry.MinBlocks)};
@@ -150,7 +161,8 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
     F.Message = formatv("The cap in force is {} registers, from {}; the kernel "
                         "uses {}.",
                         Cap->Registers, Origin, Built.Registers);
-    if (Facts.BlocksIgnored && Entry->MinBlocks)
+    F.IsProblem = blocksAreIgnored(Facts, *Entry);
+    if (F.IsProblem)
       F.Details.push_back(formatv("ptxas ignores the {} that the launch bounds "
                                   "ask for: an SM of {} cannot hold that many.",
                                   counted(*Entry->MinBlocks, "block"),
@@ -180,7 +192,7 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
     F.Advice = "To fail the build on a spill, put on the kernel";
     F.Directive = "#pragma regopt kernel spill(none)";
   }
-  F.IsProblem |= Facts.BlocksIgnored;
+
   return F;
 }
 

@@ -21,10 +21,8 @@ struct Evidence {
   const KernelProfile *Profile = nullptr;
   /// The kernel and the functions that it reaches.
   std::vector<const FunctionOutline *> Outlines;
-  /// ptxas said that it ignores the blocks that the launch bounds ask for.
-  bool BlocksIgnored = false;
 
-  /// A place, with its file only when that is not the kernel's.
+  /// A place, with its file's name only when that is not the kernel's.
   std::string place(const SourceLine &Where) const;
   /// `#pragma regopt kernel threads(N) CLAUSES`.
   std::string kernelDirective(const llvm::Twine &Clauses) const;

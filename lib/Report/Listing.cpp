@@ -38,6 +38,7 @@ KernelProfile withoutLibraryLines(const KernelProfile &Profile,
 
 std::vector<Listing> listSource(const KernelReport &K,
                                 const KernelProfile &Profile,
+                                ArrayRef<const FunctionOutline *> Functions,
                                 SourceFiles &Sources) {
   std::map<SourceLine, CodeCost> Costs = Profile.byLine();
   std::map<std::string, std::set<unsigned>> Wanted;
@@ -48,6 +49,14 @@ std::vector<Listing> listSource(const KernelReport &K,
   for (const RegionReport &Region : K.Regions)
     Wanted[Region.Source.Begin.File].insert(
         {Region.Source.Begin.Line, Region.Source.End.Line});
+
+  for (const FunctionOutline *F : Functions)
+    if (auto First = Costs.lower_bound(lineOf(F->Begin));
+        First != Costs.end() && First->first <= lineOf(F->End))
+      Wanted[F->Begin.File].insert(
+          {F->Begin.Line,
+           F->Gaps.empty() ? F->Begin.Line : F->Gaps.front().Where.Line,
+           F->End.Line});
 
   // Shorter runs of lines without code are shown, to keep statements whole.
   constexpr unsigned LongestGap = 5;

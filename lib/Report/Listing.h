@@ -2,6 +2,7 @@
 #ifndef REGOPT_REPORT_LISTING_H
 #define REGOPT_REPORT_LISTING_H
 
+#include "Model/Outline.h"
 #include "Report/Report.h"
 
 namespace regopt {
@@ -21,10 +22,12 @@ private:
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,
                                   llvm::ArrayRef<std::string> Folders);
 
-/// K's own file comes first.
-std::vector<Listing> listSource(const KernelReport &K,
-                                const KernelProfile &Profile,
-                                SourceFiles &Sources);
+/// K's own file comes first. Those of Functions that left code show their
+/// heads.
+std::vector<Listing>
+listSource(const KernelReport &K, const KernelProfile &Profile,
+           llvm::ArrayRef<const FunctionOutline *> Functions,
+           SourceFiles &Sources);
 
 } // namespace regopt
 

@@ -249,20 +249,17 @@ private:
     if (!K.Where.Line)
       if (const PtxFunction *Entry = Ptx->find(K.Mangled))
         K.Where = Entry->Definition;
+    const KernelSummary *Summary = SummaryOf[K.Mangled];
     if (Profile) {
       K.PeakLive = 0;
       for (const CodeCost &Cost : make_second_range(Profile->Chains))
         K.PeakLive = std::max(*K.PeakLive, Cost.Live);
-      K.Listings = listSource(K, *Profile, Sources);
+      K.Listings = listSource(K, *Profile, outlinesOf(Summary), Sources);
     }
-    const KernelSummary *Summary = SummaryOf[K.Mangled];
-    bool BlocksIgnored = any_of(Shipped.Log.Warnings, [&](StringRef Warning) {
-      return Warning.contains("minnctapersm will be ignored") &&
-             Warning.contains(" " + K.Mangled + " ");
-    });
+
     K.Findings = explainKernel({K, *Shipped.find(K.Mangled), J.Source.Codegen,
                                 *Ptx, Summary, Profile ? &*Profile : nullptr,
-                                outlinesOf(Summary), BlocksIgnored});
+                                outlinesOf(Summary)});
     return Error::success();
   }
 

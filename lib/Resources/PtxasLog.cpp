@@ -52,8 +52,7 @@ public:
     for (StringRef Kind : {"error", "fatal"})
       if (std::optional<StringRef> Text = messageOf(Line, Kind))
         Log.Errors.push_back(Text->str());
-    if (std::optional<StringRef> Text = messageOf(Line, "warning"))
-      Log.Warnings.push_back(Text->str());
+
     return true;
   }
 
@@ -123,10 +122,12 @@ private:
       int Count = 0;
       if (Item.consumeInteger(10, Count))
         return false;
-      if (Item == " bytes cumulative stack size") {
-        Stack = std::max(Stack, Count);
-      } else if (Count < 0) {
+      bool IsStack = Item == " bytes cumulative stack size";
+      if (Count < 0 && !IsStack)
         return false;
+      if (IsStack) {
+        Stack = std::max(Stack, Count);
+
       } else if (Item == " registers") {
         Kernel->Registers = Count;
         HasUsage = true;

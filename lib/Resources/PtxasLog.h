@@ -49,9 +49,8 @@ struct PtxasLog {
   /// Those compiled by themselves, as under -rdc and -G. The log does not say
   /// which kernels call them, so no kernel's figures include them.
   std::vector<FunctionResources> Functions;
-  /// The text after "ptxas error :", "ptxas fatal :" and "ptxas warning :".
+  /// The text after "ptxas error :" and "ptxas fatal :".
   std::vector<std::string> Errors;
-  std::vector<std::string> Warnings;
 };
 
 /// Reads all that nvcc printed, for any number of targets, and passes over the

@@ -1,9 +1,9 @@
+#include "Inventory.h"
 #include "Nvcc/Files.h"
 #include "Nvcc/Scratch.h"
 #include "Report/Baseline.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
-#include "Survey.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -71,7 +71,7 @@ Expected<Baseline> readBaseline() {
 
 /// Takes out of Old the entries of files that exist and were not asked for.
 /// With the whole of a build folder, every file was asked for.
-std::vector<BaselineEntry> takeOthers(Baseline &Old, const Survey &Result,
+std::vector<BaselineEntry> takeOthers(Baseline &Old, const Inventory &Result,
                                       const std::filesystem::path &Folder) {
   std::vector<BaselineEntry> Others;
   erase_if(Old.Entries, [&](const BaselineEntry &E) {
@@ -128,7 +128,8 @@ int run() {
   Expected<Baseline> Old = readBaseline();
   if (!Old)
     return fail(Old.takeError());
-  const Survey Result = survey(Inputs, {Depth::Kernels}, /*Compare=*/false);
+  const Inventory Result =
+      takeInventory(Inputs, {Depth::Kernels}, /*Compare=*/false);
   // A file that failed would read as removed kernels.
   if (!Result.IsComplete)
     return Result.Status;

@@ -1,5 +1,5 @@
+#include "Inventory.h"
 #include "Report/Formats.h"
-#include "Survey.h"
 
 using namespace llvm;
 
@@ -39,7 +39,7 @@ cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
 
 void print(raw_ostream &OS, const Report &R) {
   constexpr size_t MostKernels = 5;
-  switch (As) {
+  switch (As.getValue()) {
   case Format::Text:
     return printExplanation(OS, R, All ? R.Kernels.size() : MostKernels);
   case Format::Json:

@@ -1,5 +1,5 @@
+#include "Inventory.h"
 #include "Report/Calculator.h"
-#include "Survey.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -1,5 +1,5 @@
+#include "Inventory.h"
 #include "Report/Formats.h"
-#include "Survey.h"
 
 using namespace llvm;
 
@@ -39,7 +39,7 @@ cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
                               clEnumValN(Format::Html, "html", "")));
 
 void print(raw_ostream &OS, const Report &R) {
-  switch (As) {
+  switch (As.getValue()) {
   case Format::Text:
     return printTable(OS, R);
   case Format::Json:

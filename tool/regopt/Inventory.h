@@ -1,14 +1,14 @@
 // What `report`, `explain` and `check` share: rewrite, compile and measure all
 // of the input.
-#ifndef REGOPT_TOOL_SURVEY_H
-#define REGOPT_TOOL_SURVEY_H
+#ifndef REGOPT_TOOL_INVENTORY_H
+#define REGOPT_TOOL_INVENTORY_H
 
 #include "Input.h"
 #include "Report/Measure.h"
 
 namespace regopt {
 
-struct Survey {
+struct Inventory {
   Report Found;
   /// Every file that was asked for, as KernelReport::UnitFile has it.
   std::set<std::string> Files;
@@ -22,15 +22,15 @@ struct Survey {
 };
 
 /// Prints diagnostics. A file that fails does not stop the others.
-Survey survey(const InputOptions &Inputs, const MeasureOptions &Options,
-              bool Compare);
+Inventory takeInventory(const InputOptions &Inputs,
+                        const MeasureOptions &Options, bool Compare);
 
 /// `--kernel`, `--threads`, `--shared` and `-o`.
 class ViewOptions {
 public:
   explicit ViewOptions(Command &Owner);
 
-  /// Surveys Inputs and prints the result. Returns the exit status.
+  /// Measures Inputs and prints the result. Returns the exit status.
   int show(const InputOptions &Inputs, Depth Detail, bool Compare,
            llvm::function_ref<void(llvm::raw_ostream &, const Report &)> Print)
       const;

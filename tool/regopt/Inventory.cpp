@@ -1,4 +1,4 @@
-#include "Survey.h"
+#include "Inventory.h"
 
 #include "Frontend/Rewriter.h"
 #include "Nvcc/Files.h"
@@ -62,12 +62,12 @@ int failWithNearest(ArrayRef<std::string> Filters, Words Names) {
 
 } // namespace
 
-Survey survey(const InputOptions &Inputs, const MeasureOptions &Options,
-              bool Compare) {
+Inventory takeInventory(const InputOptions &Inputs,
+                        const MeasureOptions &Options, bool Compare) {
   const Input Loaded = Inputs.load();
   const std::vector<Job> &Jobs = Loaded.Jobs;
-  Survey Result{.Status = Loaded.Status,
-                .IsComplete = Loaded.Status == ExitSuccess};
+  Inventory Result{.Status = Loaded.Status,
+                   .IsComplete = Loaded.Status == ExitSuccess};
   auto LoseFile = [&] {
     Result.Status = ExitFailure;
     Result.IsComplete = false;
@@ -166,7 +166,7 @@ int ViewOptions::show(
     if (sys::fs::equivalent(File, Output.getValue()))
       return Owner.usageError("'-o' would overwrite the input '" + File + "'");
 
-  const Survey Result = survey(Inputs, Options, Compare);
+  const Inventory Result = takeInventory(Inputs, Options, Compare);
   if (!Result.hasOutput())
     return Result.Status;
   if (Output.empty() || Output == "-") {
