@@ -18,6 +18,7 @@ struct OutlineVariable {
   SourcePos Declaration;
   unsigned Bytes = 0;
   bool IsArray = false;
+  bool IsInteger = false;
   bool IsParameter = false;
   /// Known at compile time once loops are unrolled, so it holds no register.
   bool IsConstant = false;
@@ -66,6 +67,8 @@ struct FunctionOutline {
   SourcePos End;
   /// The `kernel` directives that already stand on it.
   std::vector<SourceSpan> KernelDirectives;
+  /// Its `__launch_bounds__` and `__maxnreg__`, where text can replace them.
+  std::vector<SourceSpan> BoundAttributes;
   std::vector<OutlineVariable> Variables;
   /// In source order.
   std::vector<OutlineGap> Gaps;

@@ -1,0 +1,61 @@
+// A directive as it was written, before any name or number in it is resolved.
+#ifndef REGOPT_MODEL_DIRECTIVE_H
+#define REGOPT_MODEL_DIRECTIVE_H
+
+#include "Model/Kernel.h"
+
+#include <algorithm>
+#include <map>
+
+namespace regopt {
+
+enum class DirectiveKind { Begin, End, Cut, Kernel, Place };
+
+/// The clauses that take a constant expression.
+enum class Quantity { Threads, Blocks, Occupancy, MaxRegs };
+
+/// A piece of the directive's text.
+struct Word {
+  std::string Text;
+  unsigned Offset = 0;
+};
+
+struct Directive {
+  DirectiveKind Kind = DirectiveKind::Cut;
+  std::string Name;
+  Boundary Edge = Boundary::Barrier;
+  std::map<Quantity, Word> Numbers;
+  /// Sorted. Empty means every target.
+  std::vector<Arch> Targets;
+  /// Which live values the boundary holds.
+  enum { AllValues, IntegerValues, NamedValues } Holds = AllValues;
+  std::vector<Word> Values;
+  std::vector<Word> Parked;
+  bool ParkAuto = false;
+  std::optional<Spill> SpillTo;
+  Placement Place = Placement::Registers;
+
+  bool appliesTo(Arch Target) const {
+    return Targets.empty() ||
+           std::binary_search(Targets.begin(), Targets.end(), Target);
+  }
+  bool parks() const { return ParkAuto || !Parked.empty(); }
+};
+
+inline std::string clauseName(Quantity What) {
+  switch (What) {
+  case Quantity::Threads:
+    return "threads";
+  case Quantity::Blocks:
+    return "blocks";
+  case Quantity::Occupancy:
+    return "occupancy";
+  case Quantity::MaxRegs:
+    break;
+  }
+  return "maxregs";
+}
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,259 @@
+// What the analysis learns about each directive. Facts describe the code and
+// decide nothing.
+#ifndef REGOPT_MODEL_FACTS_H
+#define REGOPT_MODEL_FACTS_H
+
+#include "Model/Diagnostic.h"
+#include "Model/Directive.h"
+#include "Model/Outline.h"
+
+#include <memory>
+#include <set>
+
+namespace regopt {
+
+/// A use of a macro, with the text that it stands for.
+struct MacroUse {
+  SourceSpan Span;
+  std::string Expansion;
+  /// Host code runs it too, and may see other definitions.
+  bool OnHostToo = false;
+};
+
+/// Text that a rewrite may edit. Text inside a macro cannot be edited until the
+/// macro is expanded in place.
+struct Spot {
+  SourceSpan Span;
+  std::shared_ptr<const MacroUse> Macro;
+};
+
+/// A constant expression.
+struct Number {
+  std::string Text;
+  SourcePos Where;
+  /// Missing in a template that nothing instantiates.
+  std::optional<unsigned> Value;
+  /// It names a template parameter, so other instantiations may differ.
+  bool Dependent = false;
+  /// It names something declared in a function body.
+  bool Local = false;
+};
+
+/// A value that is live across a boundary and can be kept in registers.
+struct Crossing {
+  /// The variable, or one of its members: "s.x".
+  std::string Expression;
+  std::string Variable;
+  SourcePos Declared;
+  /// In 32-bit registers.
+  unsigned Words = 0;
+  bool IsInteger = false;
+};
+
+/// The ways in which control leaves a region other than by its end.
+struct Exits {
+  bool Return = false, Break = false, Continue = false;
+  std::set<std::string> Labels;
+
+  bool any() const { return Return || Break || Continue || !Labels.empty(); }
+  void add(const Exits &Other) {
+    Return |= Other.Return;
+    Break |= Other.Break;
+    Continue |= Other.Continue;
+    Labels.insert(Other.Labels.begin(), Other.Labels.end());
+  }
+};
+
+/// One of a region's own statements. A nested region counts as one.
+struct StatementFacts {
+  SourcePos Begin;
+  /// The empty span just past it.
+  Spot After;
+  Exits Leaves;
+  bool FallsThrough = true;
+  bool IsDeclaration = false;
+  /// Inline PTX from here on needs a carry flag that was set before.
+  bool NeedsCarry = false;
+  /// Which of `__func__` and its kin it names.
+  std::set<std::string> FunctionNames;
+  /// The other statements of the region that its gotos lead to.
+  std::set<unsigned> JumpsTo;
+  /// Why it cannot move into another function, or empty.
+  std::string Immovable;
+};
+
+/// A name that a region's statements declare, or a variable from outside that
+/// they use.
+struct NameFacts {
+  enum KindType {
+    /// Copying its bytes in and out is the same as using it in place.
+    Value,
+    Reference,
+    /// It must stay where it is: aliased, volatile, or not plain bytes.
+    Object,
+    /// A type, a constant, or a variable that is not on the stack.
+    Static
+  };
+  static constexpr unsigned Forever = ~0u;
+
+  std::string Name;
+  SourcePos Where;
+  KindType Kind = Object;
+  /// The statement that declares it; missing when it comes from outside.
+  std::optional<unsigned> DeclaredIn;
+  std::set<unsigned> UsedIn, WrittenIn;
+  /// The last statement that needs it to exist. Forever reaches past the end.
+  unsigned NeededUntil = 0;
+  bool HasValueOnEntry = true;
+  bool LiveOnExit = true;
+  bool IsArray = false, IsScalar = false, IsConst = false, IsBinding = false;
+  /// The lambda that holds the region captures it.
+  bool IsCaptured = false;
+  /// `decltype` is applied to it.
+  bool TypeIsQueried = false;
+  /// Its type, as it can be written where the region begins, or empty.
+  std::string Type;
+};
+
+struct RegionFacts {
+  /// Where the `end` stands.
+  SourcePos End;
+  std::vector<StatementFacts> Statements;
+  /// In order of first mention.
+  std::vector<NameFacts> Names;
+  /// The function's return type as it can be written there, or empty when a
+  /// returned value cannot be passed on by copying.
+  std::string ReturnType;
+  /// A label follows in the same block, so no initialised variable may be
+  /// added.
+  bool LabelFollows = false;
+  /// What `park` names, or may choose from.
+  std::vector<Crossing> Parkable;
+};
+
+/// A subscript of a placed array, or a mention of any placed variable.
+struct PlacedUse {
+  enum KindType {
+    /// Needs no change for `registers`.
+    Plain,
+    /// Under `sizeof` or `decltype`.
+    Unevaluated,
+    /// The rest have a run-time index.
+    Read,
+    /// The direct operand of an assignment, `++` or `--`.
+    Update,
+    /// Changed through a member or a reference.
+    Modify
+  };
+  Spot Name;
+  KindType Kind = Plain;
+  /// How many subscripts follow the name.
+  unsigned Rank = 0;
+};
+
+struct PlacementFacts {
+  std::string Name;
+  Spot Declarator;
+  /// The empty span just past the declaration.
+  Spot After;
+  unsigned Bytes = 0;
+  /// Of the innermost element, or of the variable when it is no array.
+  unsigned ElementBytes = 0, Alignment = 0;
+  /// Every use subscripts this many levels deep, so elements need not be
+  /// adjacent. 0 when the variable must stay in one piece.
+  unsigned Rank = 0;
+  bool HasInitializer = false;
+  std::vector<PlacedUse> Uses;
+  /// The starts of the loops that index it and have no `#pragma unroll`.
+  std::vector<Spot> LoopsToUnroll;
+};
+
+/// Where a directive is written.
+struct Site {
+  Directive Parsed;
+  Spot Text;
+  /// The file whose top can take declarations that this one needs.
+  std::string Home;
+  bool InMainFile = false;
+
+  const SourcePos &where() const { return Text.Span.Begin; }
+};
+
+/// A directive between the statements of a function.
+struct MarkFacts : Site {
+  /// Taken from a template itself, not from an instantiation.
+  bool FromPattern = false;
+  /// The empty span just inside the function's opening brace.
+  Spot FunctionEntry;
+  bool InConstexprFunction = false;
+  /// The directive just before it, with no statement between.
+  std::optional<SourcePos> Follows;
+  /// Control ends or has already left, so a boundary here separates nothing.
+  bool SeparatesNothing = false;
+  std::vector<Crossing> Live;
+  std::optional<Number> MaxRegs;
+  std::optional<RegionFacts> Region;
+  std::optional<PlacementFacts> Variable;
+  /// To be reported for the targets that the directive applies to.
+  Diagnostics Problems;
+};
+
+/// A `kernel` directive, or an attribute read as one.
+struct KernelHint {
+  /// Has only Targets and SpillTo for an attribute.
+  Directive Parsed;
+  SourcePos Where;
+  std::map<Quantity, Number> Numbers;
+  enum { FromDirective, LaunchBounds, MaxNReg } Origin = FromDirective;
+  /// The third argument of `__launch_bounds__`.
+  std::string ClusterBlocks;
+  /// The attribute's text, when it can be removed without removing more.
+  std::optional<SourceSpan> Removable;
+  bool OnDefinition = true;
+};
+
+struct ReachedMark {
+  SourcePos Where;
+  std::optional<Number> MaxRegs;
+  bool InKernel = false;
+};
+
+/// One kernel, or one instantiation of a kernel template.
+struct KernelFacts {
+  std::string Name, Mangled;
+  SourcePos Where;
+  bool FromPattern = false;
+  bool InSystemHeader = false;
+  /// Where an attribute can be added; invalid when a macro leaves no place.
+  SourcePos AttributeAt;
+  Spot Entry;
+  std::vector<KernelHint> Hints;
+  std::vector<ReachedMark> Reached;
+  /// Of the `__shared__` variables that it reaches.
+  unsigned StaticSharedBytes = 0;
+};
+
+/// All that one parse yields. A mark appears once for each instantiation and
+/// each inclusion.
+struct Facts {
+  /// Every directive that the preprocessor met.
+  std::vector<SourcePos> Directives;
+  std::vector<Site> KernelSites;
+  std::vector<MarkFacts> Marks;
+  std::vector<KernelFacts> Kernels;
+  std::vector<FunctionOutline> Outlines;
+  /// Directives that no edit can reach before these macros are expanded.
+  std::vector<std::shared_ptr<const MacroUse>> Hidden;
+  /// The macros that the user's files and flags define.
+  std::set<std::string> MacroNames;
+  Diagnostics Diags;
+  bool ParseFailed = false;
+  /// The user's code asks which target it is compiled for.
+  bool DependsOnTarget = false;
+  /// An inactive `#if` branch may hold a directive.
+  bool SkippedDirective = false;
+};
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,84 @@
+// What is to be done for one target. A plan points into the facts it was made
+// from, and holds no text beyond names and expressions.
+#ifndef REGOPT_MODEL_PLAN_H
+#define REGOPT_MODEL_PLAN_H
+
+#include "Model/Facts.h"
+
+namespace regopt {
+
+struct BoundaryPlan {
+  const MarkFacts *At;
+  Boundary Kind;
+  std::vector<std::string> Held;
+};
+
+/// A run of a region's statements that becomes one call.
+struct CallPlan {
+  const MarkFacts *Begin;
+  /// Counts the calls of one region.
+  unsigned Part = 0;
+  Spot Open, Close;
+  /// Passed as arguments; captured by copy; captured by a reference that has to
+  /// be spelled out.
+  std::vector<const NameFacts *> Arguments, Copies, Bindings;
+  /// The captures of the lambda around the region, in order of first use.
+  std::vector<const NameFacts *> Captures;
+  /// Copied back out; declared again after the call.
+  std::vector<const NameFacts *> Results, Exports;
+  Exits Leaves;
+  bool FallsThrough = true;
+  std::set<std::string> FunctionNames;
+};
+
+struct ParkPlan {
+  const MarkFacts *Begin, *End;
+  std::vector<std::string> Variables;
+  /// In words, within the function's buffer.
+  unsigned Offset = 0;
+  bool HasExits = false;
+};
+
+/// The shared memory that all of a function's `park` clauses use.
+struct ParkingLot {
+  const MarkFacts *First;
+  unsigned Words = 0;
+  std::string Threads;
+};
+
+struct PlacementPlan {
+  const MarkFacts *At;
+  /// For `shared`.
+  std::string Threads;
+};
+
+struct BoundsPlan {
+  /// Replaced by the new attributes; often empty.
+  SourceSpan At;
+  std::vector<SourceSpan> Removed;
+  /// The arguments of `__launch_bounds__`, or none.
+  std::vector<std::string> LaunchBounds;
+  /// A cap that the launch bounds do not express, or empty.
+  std::string MaxRegs;
+  /// The kernel has launch bounds, new or old.
+  bool Bounded = false;
+};
+
+struct Plan {
+  /// Every directive: each becomes a comment.
+  std::vector<const Site *> Sites;
+  std::vector<BoundaryPlan> Boundaries;
+  std::vector<CallPlan> Calls;
+  std::vector<ParkPlan> Parks;
+  std::vector<ParkingLot> Lots;
+  std::vector<PlacementPlan> Placements;
+  std::vector<BoundsPlan> Bounds;
+  /// The entries of the kernels that spill to shared memory.
+  std::vector<Spot> SharedSpills;
+  std::vector<KernelSummary> Kernels;
+  Diagnostics Diags;
+};
+
+} // namespace regopt
+
+#endif
