@@ -1,0 +1,148 @@
+#include "Analysis/Body.h"
+
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace regopt {
+
+Body::Body(const FunctionDecl &F) : Function(F), Damaged(F.isInvalidDecl()) {
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F))
+    for (const CXXCtorInitializer *Init : Constructor->inits())
+      walk(Init->getInit(), nullptr);
+  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&F)) {
+    for (const FieldDecl *Field : Destructor->getParent()->fields())
+      addDestructorOf(Field->getType());
+    for (const CXXBaseSpecifier &Base : Destructor->getParent()->bases())
+      addDestructorOf(Base.getType());
+  }
+  walk(F.getBody(), nullptr);
+}
+
+void Body::walk(const Stmt *S, const Stmt *Parent) {
+  if (!S || !Parents.try_emplace(S, Parent).second)
+    return;
+  Nodes.push_back(S);
+  note(*S);
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
+    for (const Expr *Capture : Lambda->capture_inits())
+      walk(Capture, S);
+  } else if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(S)) {
+    walk(Opaque->getSourceExpr(), S);
+  } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(S)) {
+    walk(Default->getExpr(), S);
+  } else {
+    for (const Stmt *Child : S->children())
+      walk(Child, S);
+  }
+}
+
+void Body::note(const Stmt &S) {
+  if (const auto *E = dyn_cast<Expr>(&S))
+    Damaged |= E->containsErrors();
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(&S)) {
+    Damaged |= Ref->getDecl()->isInvalidDecl();
+    if (isa<VarDecl, BindingDecl>(Ref->getDecl()))
+      Mentions[Ref->getDecl()].push_back(Ref);
+    addCallee(dyn_cast<FunctionDecl>(Ref->getDecl()));
+  } else if (const auto *Member = dyn_cast<MemberExpr>(&S)) {
+    addCallee(dyn_cast<FunctionDecl>(Member->getMemberDecl()));
+  } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(&S)) {
+    addCallee(Construct->getConstructor());
+    addDestructorOf(Construct->getType());
+  } else if (const auto *Self = dyn_cast<CXXThisExpr>(&S)) {
+    This.push_back(Self);
+  } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
+    for (const Decl *D : Declarations->decls()) {
+      Damaged |= D->isInvalidDecl();
+      if (const auto *V = dyn_cast<VarDecl>(D))
+        addDestructorOf(V->getType());
+    }
+  }
+}
+
+void Body::addCallee(const FunctionDecl *F) {
+  if (F)
+    Callees.insert(F->getCanonicalDecl());
+}
+
+void Body::addDestructorOf(QualType T) {
+  const CXXRecordDecl *Record =
+      T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (Record && Record->hasDefinition() && !Record->hasTrivialDestructor())
+    addCallee(Record->getDestructor());
+}
+
+const Stmt *Body::writtenParent(const Stmt *S) const {
+  do
+    S = parent(S);
+  while (isa_and_nonnull<ParenExpr, ImplicitCastExpr>(S));
+  return S;
+}
+
+const Expr *Body::fullExpression(const Expr *E) const {
+  while (const auto *Outer = dyn_cast_or_null<Expr>(parent(E)))
+    E = Outer;
+  return E;
+}
+
+bool Body::contains(const Stmt *Outer, const Stmt *Inner) const {
+  while (Inner && Inner != Outer)
+    Inner = parent(Inner);
+  return Inner;
+}
+
+ArrayRef<const DeclRefExpr *> Body::mentionsOf(const ValueDecl *V) const {
+  const auto *Found = Mentions.find(V);
+  if (Found == Mentions.end())
+    return {};
+  return Found->second;
+}
+
+const Body *Bodies::of(const FunctionDecl *F) {
+  const FunctionDecl *Definition = nullptr;
+  if (!F || !F->getBody(Definition))
+    return nullptr;
+  return &Known.try_emplace(Definition, *Definition).first->second;
+}
+
+std::optional<Invocation> Invocation::of(const Stmt *S) {
+  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(S))
+    return Invocation{Construct->getConstructor(),
+                      nullptr,
+                      {Construct->getArgs(), Construct->getNumArgs()}};
+  const auto *Call = dyn_cast_or_null<CallExpr>(S);
+  if (!Call)
+    return std::nullopt;
+  Invocation Result{
+      Call->getDirectCallee(), nullptr, {Call->getArgs(), Call->getNumArgs()}};
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call)) {
+    Result.Object = Member->getImplicitObjectArgument();
+  } else if (isa<CXXOperatorCallExpr>(Call) &&
+             isa_and_nonnull<CXXMethodDecl>(Result.Callee)) {
+    Result.Object = Result.Arguments.front();
+    Result.Arguments = Result.Arguments.drop_front();
+  }
+  return Result;
+}
+
+const ValueDecl *namedVariable(const Expr *E) {
+  const auto *Ref =
+      E ? dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts()) : nullptr;
+  return Ref && isa<VarDecl, BindingDecl>(Ref->getDecl()) ? Ref->getDecl()
+                                                          : nullptr;
+}
+
+bool isLoop(const Stmt &S) {
+  return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S);
+}
+
+SmallVector<const FunctionDecl *, 1> callOperators(const LambdaExpr &Lambda) {
+  SmallVector<const FunctionDecl *, 1> All = {Lambda.getCallOperator()};
+  if (const FunctionTemplateDecl *Generic = Lambda.getDependentCallOperator())
+    llvm::append_range(All, Generic->specializations());
+  return All;
+}
+
+} // namespace regopt

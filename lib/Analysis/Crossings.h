@@ -1,0 +1,41 @@
+// The values that a boundary holds. Holding one never changes it, so the choice
+// is about speed: it leaves out what would stop being a constant, what would
+// fall out of registers, and what is held through another value already.
+#ifndef REGOPT_ANALYSIS_CROSSINGS_H
+#define REGOPT_ANALYSIS_CROSSINGS_H
+
+#include "Analysis/Liveness.h"
+
+namespace regopt {
+
+/// What each `place` directive does, by the variable.
+using PlacedLocals = llvm::DenseMap<const Local *, Placement>;
+
+class Crossings {
+public:
+  Crossings(const FunctionModel &Model, const PlacedLocals &Placed);
+
+  std::vector<Crossing> at(const clang::Stmt &Mark,
+                           const Liveness::Set &Live) const;
+  /// Whether L is in scope at a place and has a run-time value in registers.
+  bool holdsRegisters(const Local &L, TokenIndex At) const;
+  Crossing describe(const Local &L) const;
+
+private:
+  /// The sets of variables that a pointer's subscripts name, when it has no
+  /// other use.
+  using Anchors = std::set<std::vector<const Local *>>;
+  const std::optional<Anchors> &anchorsOf(const Local &Pointer) const;
+  void addParts(const Local &L, const std::string &Expression,
+                clang::QualType T, std::vector<Crossing> &Parts) const;
+
+  const FunctionModel &Model;
+  const PlacedLocals &Placed;
+  /// Variables that subscript an array in registers.
+  llvm::DenseSet<const Local *> Indices;
+  mutable std::map<const Local *, std::optional<Anchors>> KnownAnchors;
+};
+
+} // namespace regopt
+
+#endif

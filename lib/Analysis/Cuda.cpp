@@ -1,0 +1,99 @@
+#include "Analysis/Cuda.h"
+
+#include "Analysis/Recording.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+
+namespace regopt {
+
+template <class RealAttr>
+static bool hasSpecifier(const Decl &D, StringRef Name) {
+  for (const Decl *Each : D.redecls()) {
+    if (const auto *Real = Each->getAttr<RealAttr>();
+        Real && !Real->isImplicit())
+      return true;
+    for (const auto *Note : Each->specific_attrs<AnnotateAttr>()) {
+      StringRef Text = Note->getAnnotation();
+      if (Text.consume_front(CudaAnnotation) && Text == Name)
+        return true;
+    }
+  }
+  return false;
+}
+
+const FunctionDecl *enclosingFunction(const FunctionDecl &F) {
+  return isLambdaCallOperator(&F)
+             ? dyn_cast<FunctionDecl>(F.getParent()->getParent())
+             : nullptr;
+}
+
+bool isKernel(const FunctionDecl &F) {
+  return hasSpecifier<CUDAGlobalAttr>(F, "global");
+}
+
+bool runsOnDevice(const FunctionDecl &F) {
+  if (isKernel(F) || hasSpecifier<CUDADeviceAttr>(F, "device"))
+    return true;
+  const FunctionDecl *Outer = enclosingFunction(F);
+  return Outer && runsOnDevice(*Outer);
+}
+
+bool runsOnHost(const FunctionDecl &F) {
+  if (hasSpecifier<CUDAHostAttr>(F, "host"))
+    return true;
+  if (isKernel(F) || hasSpecifier<CUDADeviceAttr>(F, "device"))
+    return false;
+  const FunctionDecl *Outer = enclosingFunction(F);
+  return !Outer || runsOnHost(*Outer);
+}
+
+bool isShared(const VarDecl &V) {
+  return hasSpecifier<CUDASharedAttr>(V, "shared");
+}
+
+bool isGridConstant(const VarDecl &V) {
+  return hasSpecifier<CUDAGridConstantAttr>(V, "grid_constant");
+}
+
+bool isAutomatic(const VarDecl &V) {
+  return V.hasLocalStorage() && !isShared(V);
+}
+
+static bool isPackedPair(const CXXRecordDecl &Record) {
+  StringRef Name = Record.getIdentifier() ? Record.getName() : "";
+  return Name == "__half2" || Name == "__nv_bfloat162";
+}
+
+bool isPlainBytes(QualType T, const ASTContext &Context) {
+  if (!bytesOf(T, Context))
+    return false;
+  T = Context.getBaseElementType(T);
+  if (T.isVolatileQualified())
+    return false;
+  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
+  if (!Record || isPackedPair(*Record))
+    return true;
+  if (!T.isTriviallyCopyableType(Context) ||
+      !Record->hasTrivialCopyConstructor() ||
+      !Record->hasCopyConstructorWithConstParam())
+    return false;
+  if (Record->needsImplicitCopyConstructor())
+    return Record->hasSimpleCopyConstructor();
+  return llvm::none_of(Record->ctors(), [](const CXXConstructorDecl *C) {
+    return C->isCopyConstructor() &&
+           (C->isDeleted() || C->isExplicit() || C->getAccess() != AS_public);
+  });
+}
+
+unsigned bytesOf(QualType T, const ASTContext &Context) {
+  if (T.isNull() || T->isDependentType() || T->isUndeducedType() ||
+      T->isIncompleteType() || T->isReferenceType() || T->isFunctionType() ||
+      !T->isConstantSizeType())
+    return 0;
+  return Context.getTypeSizeInChars(T).getQuantity();
+}
+
+} // namespace regopt

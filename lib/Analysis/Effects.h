@@ -1,0 +1,64 @@
+// What one mention of a variable does to it. The mention is followed outwards
+// through members, subscripts, casts, local pointers and references, and into
+// the functions that it is passed to. Whatever is not understood leaks.
+#ifndef REGOPT_ANALYSIS_EFFECTS_H
+#define REGOPT_ANALYSIS_EFFECTS_H
+
+#include "Analysis/Body.h"
+
+namespace regopt {
+
+/// An index into the variable, and the function in which it is computed.
+using Subscript = std::pair<const Body *, const clang::Expr *>;
+
+struct Effects {
+  bool Reads = false;
+  bool Writes = false;
+  /// Its address may be kept where no one can follow it.
+  bool Leaks = false;
+  /// A lambda captures it by reference, which is one way to leak.
+  bool Captured = false;
+  /// Its address is the function's result.
+  bool Returned = false;
+  /// A function is given its address.
+  bool Passed = false;
+  /// The local pointers and references that come to refer to it.
+  llvm::SmallSetVector<const clang::VarDecl *, 1> Aliases;
+  llvm::SmallSetVector<Subscript, 2> Subscripts;
+
+  bool evaluated() const { return Reads || Writes || Leaks || Returned; }
+  void add(const Effects &Other);
+};
+
+class EffectAnalysis {
+public:
+  explicit EffectAnalysis(Bodies &All) : All(All) {}
+
+  Effects of(const Body &In, const clang::DeclRefExpr &Mention);
+  /// Whether an object initialised by Init may have its address kept, in itself
+  /// or elsewhere.
+  bool constructionLeaks(const clang::Expr *Init);
+
+private:
+  /// How an expression stands to the variable.
+  enum class Role {
+    /// It is the variable, or a part of it.
+    Object,
+    /// Its value points into the variable.
+    Pointer,
+    /// It is a pointer variable whose value does.
+    Holder
+  };
+  class Follower;
+
+  /// What is done to the target of a pointer or reference variable, or with a
+  /// null Variable to the target of `this`.
+  const Effects &through(const Body &In, const clang::VarDecl *Variable);
+
+  Bodies &All;
+  std::map<std::pair<const Body *, const clang::VarDecl *>, Effects> Summaries;
+};
+
+} // namespace regopt
+
+#endif

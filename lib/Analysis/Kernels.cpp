@@ -1,0 +1,273 @@
+#include "Analysis/Kernels.h"
+
+#include "Analysis/Cuda.h"
+#include "Analysis/Numbers.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/Mangle.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace regopt {
+
+std::string displayName(const FunctionDecl &F) {
+  std::string Name;
+  llvm::raw_string_ostream OS(Name);
+  PrintingPolicy Policy(F.getASTContext().getLangOpts());
+  Policy.SuppressUnwrittenScope = true;
+  Policy.AnonymousTagLocations = false;
+  F.getNameForDiagnostic(OS, Policy, true);
+  return Name;
+}
+
+std::string mangledName(const FunctionDecl &F) {
+  if (F.isDependentContext() || F.isInvalidDecl() ||
+      isa<CXXConstructorDecl, CXXDestructorDecl>(F))
+    return "";
+  std::unique_ptr<MangleContext> Mangler(
+      F.getASTContext().createMangleContext());
+  if (!Mangler->shouldMangleDeclName(&F))
+    return F.getNameAsString();
+  std::string Name;
+  llvm::raw_string_ostream OS(Name);
+  Mangler->mangleName(F.hasAttr<CUDAGlobalAttr>()
+                          ? GlobalDecl(&F, KernelReferenceKind::Kernel)
+                          : GlobalDecl(&F),
+                      OS);
+  return Name;
+}
+
+const FunctionDecl &writtenDefinition(const FunctionDecl &F) {
+  const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
+  return Pattern ? *Pattern : F;
+}
+
+static const RecordedDirective *directiveOf(const Attr &A,
+                                            const Recording &Tokens) {
+  const auto *Note = dyn_cast<AnnotateAttr>(&A);
+  StringRef Text = Note ? Note->getAnnotation() : "";
+  unsigned Index = 0;
+  if (!Text.consume_front(KernelAnnotation) || Text.getAsInteger(10, Index) ||
+      Index >= Tokens.Directives.size())
+    return nullptr;
+  return &Tokens.Directives[Index];
+}
+
+/// Each attribute as written on some declaration of F, in source order.
+static std::vector<std::pair<const Attr *, const FunctionDecl *>>
+writtenAttributes(const FunctionDecl &F) {
+  std::vector<std::pair<const Attr *, const FunctionDecl *>> All;
+  const FunctionDecl *Each = writtenDefinition(F).getMostRecentDecl();
+  for (; Each; Each = Each->getPreviousDecl())
+    for (const Attr *A : llvm::reverse(Each->attrs()))
+      // An explicit specialisation's first declaration is made from the
+      // template, attributes and all.
+      if (!A->isInherited() && !(Each->getTemplateSpecializationKind() ==
+                                     TSK_ExplicitSpecialization &&
+                                 !Each->getPreviousDecl() && Each != &F))
+        All.emplace_back(A, Each);
+  std::reverse(All.begin(), All.end());
+  return All;
+}
+
+std::vector<const RecordedDirective *>
+kernelDirectives(const FunctionDecl &F, const Recording &Tokens) {
+  std::vector<const RecordedDirective *> All;
+  for (auto [A, On] : writtenAttributes(F))
+    if (const RecordedDirective *D = directiveOf(*A, Tokens))
+      All.push_back(D);
+  return All;
+}
+
+namespace {
+
+SmallVector<const Expr *, 4> argumentsOf(const Attr &A) {
+  SmallVector<const Expr *, 4> Arguments;
+  if (const auto *Note = dyn_cast<AnnotateAttr>(&A)) {
+    llvm::append_range(Arguments, Note->args());
+  } else if (const auto *Bounds = dyn_cast<CUDALaunchBoundsAttr>(&A)) {
+    Arguments = {Bounds->getMaxThreads(), Bounds->getMinBlocks(),
+                 Bounds->getMaxBlocks()};
+    llvm::erase(Arguments, nullptr);
+  }
+  return Arguments;
+}
+
+class KernelReader {
+public:
+  KernelReader(ParsedUnit &Whole, const Body &Code, Facts &Out)
+      : Whole(Whole), Tokens(Whole.Tokens),
+        SM(Whole.Context.getSourceManager()), Code(Code), F(Code.Function),
+        Written(writtenDefinition(F)), Out(Out) {}
+
+  KernelFacts read(const Marks &Marked,
+                   llvm::DenseSet<const RecordedDirective *> &Used) {
+    K.Name = displayName(F);
+    K.Mangled = mangledName(F);
+    K.Where = Tokens.position(Written.getLocation());
+    K.FromPattern = F.isDependentContext();
+    K.InSystemHeader = !Whole.Functions.contains(&Code);
+    if (!K.InSystemHeader) {
+      K.AttributeAt = attributePlace();
+      K.Entry =
+          Tokens.spotAfter(Tokens.indexOf(F.getBody()->getBeginLoc()), false);
+    }
+    for (auto [A, On] : writtenAttributes(F)) {
+      const RecordedDirective *D = directiveOf(*A, Tokens);
+      if (!D) {
+        addAttribute(*A, *On);
+      } else if (standsBefore(*D, *On)) {
+        Used.insert(D);
+        addDirective(*D, *A);
+      }
+    }
+    llvm::SetVector<const Body *> Reached = Whole.reachedFrom(Code);
+    Reached.insert(&Code);
+    llvm::DenseSet<const ValueDecl *> Counted;
+    for (const Body *Each : Reached) {
+      for (unsigned Index : Marked.in(*Each))
+        K.Reached.push_back({Out.Marks[Index].where(), Out.Marks[Index].MaxRegs,
+                             Each == &Code});
+      for (const auto &[D, Uses] : Each->Mentions)
+        if (const auto *V = dyn_cast<VarDecl>(D);
+            V && isShared(*V) && Counted.insert(V).second)
+          K.StaticSharedBytes += bytesOf(V->getType(), Whole.Context);
+    }
+    return std::move(K);
+  }
+
+private:
+  /// Nothing but this declaration's own words lies between D and its name.
+  bool standsBefore(const RecordedDirective &D, const FunctionDecl &On) const {
+    for (TokenIndex At = D.Next, Name = Tokens.indexOf(On.getLocation());
+         At < Name; At = Tokens.next(At))
+      if (Tokens[At].Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
+        return false;
+    return true;
+  }
+
+  /// Just before the name, so that it comes after the attributes there.
+  SourcePos attributePlace() const {
+    NestedNameSpecifierLoc Scope = Written.getQualifierLoc();
+    TokenIndex Name =
+        Tokens.indexOf(Scope ? Scope.getBeginLoc() : Written.getLocation());
+    TokenIndex First = Tokens.expansionAround(Name).first;
+    for (TokenIndex At = First; At < Name; ++At)
+      if (Tokens[At].Tok.isOneOf(tok::kw_template, tok::kw_extern, tok::semi,
+                                 tok::l_brace, tok::r_brace))
+        return {};
+    return Tokens.position(First);
+  }
+
+  /// The attribute as this instantiation has it.
+  SmallVector<const Expr *, 4> instantiated(const Attr &A) const {
+    for (const FunctionDecl *Each : F.redecls())
+      for (const Attr *Own : Each->attrs())
+        if (Own->getLocation() == A.getLocation())
+          return argumentsOf(*Own);
+    return argumentsOf(A);
+  }
+
+  Number number(const Attr &A, unsigned Index, Quantity What, Number Text,
+                Diagnostics &Diags) const {
+    Text.Dependent = argumentsOf(A)[Index]->isValueDependent();
+    return evaluate(Text, What, *instantiated(A)[Index], Whole.Context, Diags);
+  }
+
+  void addDirective(const RecordedDirective &D, const Attr &A) {
+    KernelHint &Hint = K.Hints.emplace_back();
+    Hint.Parsed = D.Parsed;
+    Hint.Where = Tokens.position(D.Range.getBegin());
+    if (argumentsOf(A).size() != D.Parsed.Numbers.size())
+      return;
+    unsigned Index = 0;
+    for (const auto &[What, Text] : D.Parsed.Numbers)
+      Hint.Numbers[What] = number(
+          A, Index++, What,
+          {Text.Text, Tokens.position(D.Words.at(Text.Offset))}, Out.Diags);
+  }
+
+  std::string textOf(const Expr &E) const {
+    CharSourceRange Range = Lexer::makeFileCharRange(
+        CharSourceRange::getTokenRange(E.getSourceRange()), SM,
+        Whole.Context.getLangOpts());
+    StringRef Text =
+        Lexer::getSourceText(Range, SM, Whole.Context.getLangOpts());
+    if (!Text.empty() && !Text.contains('\n'))
+      return Text.str();
+    return Tokens.text(Tokens.indexOf(E.getBeginLoc()),
+                       Tokens.indexOf(E.getEndLoc()));
+  }
+
+  void addAttribute(const Attr &A, const FunctionDecl &On) {
+    const auto *Note = dyn_cast<AnnotateAttr>(&A);
+    StringRef Name = Note ? Note->getAnnotation() : "";
+    Name.consume_front(CudaAnnotation);
+    SmallVector<const Expr *, 4> Arguments = argumentsOf(A);
+    bool IsBounds = isa<CUDALaunchBoundsAttr>(A) || Name == "launch_bounds";
+    if (Arguments.empty() || !(IsBounds || Name == "maxnreg"))
+      return;
+    KernelHint &Hint = K.Hints.emplace_back();
+    Hint.Origin = IsBounds ? KernelHint::LaunchBounds : KernelHint::MaxNReg;
+    Hint.Where = Tokens.position(A.getLocation());
+    Hint.OnDefinition = &On == &Written;
+    // nvcc has its own word on values that make no sense.
+    Diagnostics Ignored;
+    auto Read = [&](unsigned Index, Quantity What) {
+      Number N = number(A, Index, What, {textOf(*Arguments[Index]), Hint.Where},
+                        Ignored);
+      if (N.Value || N.Dependent)
+        Hint.Numbers[What] = N;
+    };
+    Read(0, IsBounds ? Quantity::Threads : Quantity::MaxRegs);
+    if (Arguments.size() > 1)
+      Read(1, Quantity::Blocks);
+    if (Arguments.size() > 2)
+      Hint.ClusterBlocks = textOf(*Arguments[2]);
+    if (!Tokens.isRecorded(A.getLocation()))
+      return;
+    // `__attribute__((` comes just before the attribute's name.
+    TokenIndex Start = Tokens.indexOf(A.getLocation()) - 3;
+    TokenIndex End = Tokens.closing(Start + 1);
+    if (Tokens[Start].Tok.is(tok::kw___attribute) &&
+        Tokens.expansionAround(Start).first == Start &&
+        Tokens.expansionAround(End).second == End)
+      Hint.Removable = Tokens.span(
+          {Tokens[Start].Tok.getLocation(), Tokens[End].Tok.getLocation()});
+  }
+
+  ParsedUnit &Whole;
+  const Recording &Tokens;
+  const SourceManager &SM;
+  const Body &Code;
+  const FunctionDecl &F, &Written;
+  Facts &Out;
+  KernelFacts K;
+};
+
+} // namespace
+
+void describeKernels(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
+  const Recording &Tokens = Whole.Tokens;
+  const SourceManager &SM = Whole.Context.getSourceManager();
+  llvm::DenseSet<const RecordedDirective *> Used;
+  for (const Body *Code : Whole.Kernels)
+    Out.Kernels.push_back(KernelReader(Whole, *Code, Out).read(Marked, Used));
+  for (const RecordedDirective &D : Tokens.Directives) {
+    if (D.Parsed.Kind != DirectiveKind::Kernel)
+      continue;
+    Out.KernelSites.push_back(siteOf(D, Tokens, SM));
+    if (reportParseErrors(Tokens, SM, D.Range, Out) || Used.contains(&D))
+      continue;
+    Out.ParseFailed |= !Tokens.Errors.empty();
+    Out.Diags
+        .error(Out.KernelSites.back().where(),
+               "'kernel' must stand just before a '__global__' function that "
+               "this file defines")
+        .advise("in a device function, give a region 'maxregs': it bounds the "
+                "kernels that reach it");
+  }
+}
+
+} // namespace regopt

@@ -1,0 +1,39 @@
+// The directives that stand between the statements of functions.
+#ifndef REGOPT_ANALYSIS_MARKS_H
+#define REGOPT_ANALYSIS_MARKS_H
+
+#include "Analysis/ParsedUnit.h"
+
+namespace regopt {
+
+/// Where a directive is written, for either kind of directive.
+Site siteOf(const RecordedDirective &D, const Recording &Tokens,
+            const clang::SourceManager &SM);
+
+/// Adds Clang's errors within Range to Out. Returns whether there were any.
+bool reportParseErrors(const Recording &Tokens, const clang::SourceManager &SM,
+                       clang::SourceRange Range, Facts &Out);
+
+class Marks {
+public:
+  /// Adds a MarkFacts to Out for each directive in each function.
+  Marks(ParsedUnit &Whole, Facts &Out);
+
+  /// Indices into Out.Marks.
+  llvm::ArrayRef<unsigned> in(const Body &Code) const;
+  bool isMark(const clang::Stmt &S) const { return directiveOf(S); }
+  bool isPlaced(const clang::Decl &D) const { return Placed.contains(&D); }
+
+private:
+  class Reader;
+  const RecordedDirective *directiveOf(const clang::Stmt &S) const;
+
+  llvm::DenseMap<clang::SourceLocation, const RecordedDirective *> ByLocation;
+  llvm::DenseSet<const RecordedDirective *> Found;
+  llvm::DenseSet<const clang::Decl *> Placed;
+  llvm::DenseMap<const Body *, std::vector<unsigned>> ByFunction;
+};
+
+} // namespace regopt
+
+#endif

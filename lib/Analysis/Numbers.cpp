@@ -1,0 +1,61 @@
+#include "Analysis/Numbers.h"
+
+#include "Target/Gpu.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace regopt {
+
+static void noteNames(const Stmt *S, Number &N) {
+  if (!S)
+    return;
+  N.Dependent |= isa<SubstNonTypeTemplateParmExpr>(S);
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
+    N.Local |= !isa<NonTypeTemplateParmDecl>(Ref->getDecl()) &&
+               Ref->getDecl()->getParentFunctionOrMethod();
+  for (const Stmt *Child : S->children())
+    noteNames(Child, N);
+}
+
+static std::pair<unsigned, unsigned> rangeOf(Quantity What) {
+  constexpr unsigned MostBlocksOnAnyGpu = 32;
+  switch (What) {
+  case Quantity::Threads:
+    return {1, MaxThreadsPerBlock};
+  case Quantity::Blocks:
+    return {1, MostBlocksOnAnyGpu};
+  case Quantity::Occupancy:
+    return {1, 100};
+  case Quantity::MaxRegs:
+    break;
+  }
+  return {MinRegisterCap, MaxRegistersPerThread};
+}
+
+Number evaluate(Number Written, Quantity What, const Expr &E,
+                const ASTContext &Context, Diagnostics &Diags) {
+  noteNames(&E, Written);
+  if (E.isValueDependent()) {
+    Written.Dependent = true;
+    return Written;
+  }
+  std::optional<llvm::APSInt> Value;
+  if (E.getType()->isIntegralOrUnscopedEnumerationType())
+    Value = E.getIntegerConstantExpr(Context);
+  auto [Least, Most] = rangeOf(What);
+  if (!Value)
+    Diags.error(Written.Where, "'" + clauseName(What) +
+                                   "' needs a constant integer expression");
+  else if (*Value < Least || *Value > Most)
+    Diags.error(Written.Where, clauseName(What) + "(" + toString(*Value, 10) +
+                                   ") is impossible: it must be from " +
+                                   Twine(Least) + " to " + Twine(Most));
+  else
+    Written.Value = Value->getZExtValue();
+  return Written;
+}
+
+} // namespace regopt

@@ -1,0 +1,209 @@
+#include "Analysis/Outlines.h"
+
+#include "Analysis/Blocks.h"
+#include "Analysis/Cuda.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/Liveness.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace regopt {
+namespace {
+
+const Stmt *withoutHints(const Stmt *S) {
+  while (const auto *Hinted = dyn_cast<AttributedStmt>(S))
+    S = Hinted->getSubStmt();
+  return S;
+}
+
+class Outliner {
+public:
+  Outliner(const FunctionModel &Model, const Marks &Marked)
+      : Model(Model), Tokens(Model.Tokens), Marked(Marked) {}
+
+  FunctionOutline run() {
+    const FunctionDecl &F = Model.Code.Function;
+    const FunctionDecl &Written = writtenDefinition(F);
+    const Decl *Outermost = Written.getDescribedFunctionTemplate();
+    Out.Name = displayName(F);
+    Out.Mangled = mangledName(F);
+    Out.IsKernel = isKernel(F);
+    TokenIndex First =
+        Tokens.indexOf((Outermost ? Outermost : &Written)->getBeginLoc());
+    while (Out.IsKernel && !Tokens[Tokens.previous(First)].Tok.isOneOf(
+                               tok::semi, tok::l_brace, tok::r_brace, tok::eof))
+      First = Tokens.previous(First);
+    Out.Begin = Tokens.position(First);
+    Out.End = Tokens.position(F.getBody()->getEndLoc());
+    for (const RecordedDirective *D : kernelDirectives(F, Tokens))
+      Out.KernelDirectives.push_back(Tokens.span(D->Range));
+    for (const Local &L : Model.Names.All)
+      if (L.isOwnObject()) {
+        Indices[L.Id] = Out.Variables.size();
+        Out.Variables.push_back(describe(L));
+      }
+    addGaps();
+    return std::move(Out);
+  }
+
+private:
+  /// Where a line of its own can go before a token, or an invalid position.
+  SourcePos placeBefore(TokenIndex At) const {
+    Spot Place = Tokens.spotBefore(At, false);
+    return Place.Macro ? SourcePos() : Place.Span.Begin;
+  }
+
+  OutlineVariable describe(const Local &L) const {
+    OutlineVariable V;
+    V.Name = L.name();
+    V.Where = Tokens.position(L.Decl->getLocation());
+    V.Bytes = bytesOf(L.type(), Model.Context);
+    V.IsArray = L.type()->isArrayType() ||
+                (L.type()->isRecordType() && !L.Total.Subscripts.empty());
+    V.IsInteger = L.type()->isIntegerType();
+    V.IsParameter = !L.Statement;
+    V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
+    V.IsPlaced = Marked.isPlaced(*L.Decl);
+    if (L.Statement && L.Statement->isSingleDecl() &&
+        isa<CompoundStmt>(Model.Code.parent(L.Statement)))
+      V.Declaration = placeBefore(Model.firstOf(*L.Statement));
+    if (const Expr *Index = Model.runtimeIndex(L))
+      V.RuntimeIndex = Tokens.position(Index->getBeginLoc());
+    for (auto [In, Index] : L.Total.Subscripts)
+      if (!V.LoopIndex && In == &Model.Code && !Model.Values.isRuntime(Index) &&
+          !Index->isEvaluatable(Model.Context))
+        V.LoopIndex = Tokens.position(Index->getBeginLoc());
+    for (const Use &U : L.Uses) {
+      SourcePos At = Tokens.position(U.At);
+      if (!V.AddressTaken && U.Does.Leaks)
+        V.AddressTaken = At;
+      if (V.UseLines.empty() || V.UseLines.back() < At.Line)
+        V.UseLines.push_back(At.Line);
+    }
+    return V;
+  }
+
+  void countWork(const Stmt *S, OutlineGap &Gap) const {
+    if (!S)
+      return;
+    const auto *Binary = dyn_cast<BinaryOperator>(S);
+    Gap.Operations +=
+        isa<CallExpr>(S) ||
+        (Binary && Binary->getOpcode() != BO_Assign && !Binary->isCommaOp());
+    if (const auto *Read = dyn_cast<ImplicitCastExpr>(S);
+        Read && Read->getCastKind() == CK_LValueToRValue)
+      Gap.Loads += isInMemory(Read->getSubExpr());
+    for (const Stmt *Child : S->children())
+      countWork(Child, Gap);
+  }
+
+  bool isInMemory(const Expr *Place) const {
+    Place = Place->IgnoreParenImpCasts();
+    if (const auto *Member = dyn_cast<MemberExpr>(Place))
+      return Member->isArrow() || (!namedVariable(Member->getBase()) &&
+                                   isInMemory(Member->getBase()));
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Place)) {
+      const Expr *Base = Element->getBase()->IgnoreParenImpCasts();
+      return !Base->getType()->isArrayType() || isInMemory(Base);
+    }
+    if (const ValueDecl *V = namedVariable(Place))
+      return V->getType()->isArrayType() && isMutableGlobal(*V);
+    return isa<UnaryOperator>(Place);
+  }
+
+  OutlineGap gapIn(const CompoundStmt &Block, unsigned Number) const {
+    OutlineGap Gap;
+    Gap.Block = Number;
+    Gap.Trips = 1;
+    for (const Stmt *S = &Block; S; S = Model.Code.parent(S)) {
+      if (!isLoop(*S))
+        continue;
+      ++Gap.LoopDepth;
+      std::optional<unsigned> Trips = tripCount(*S, Model.Context);
+      if (Trips && Gap.Trips)
+        Gap.Trips = llvm::SaturatingMultiply(*Gap.Trips, *Trips);
+      else
+        Gap.Trips.reset();
+    }
+    return Gap;
+  }
+
+  void addGap(OutlineGap Gap, TokenIndex At, const Liveness::Set &Live) {
+    Gap.Where = placeBefore(At);
+    if (!Gap.Where.isValid())
+      return;
+    for (unsigned Id : Live)
+      if (const Local &L = Model.Names.All[Id];
+          L.isOwnObject() && L.Declared < At && At <= L.ScopeEnd &&
+          (Model.Values.isRuntime(L, At) ||
+           Out.Variables[Indices[Id]].IsConstant))
+        Gap.Live.push_back(Indices[Id]);
+    Out.Gaps.push_back(std::move(Gap));
+  }
+
+  void addGaps() {
+    std::vector<std::pair<const CompoundStmt *, std::vector<BlockEntry>>>
+        Blocks;
+    std::vector<const Stmt *> Statements;
+    for (const Stmt *S : Model.Code.Nodes)
+      if (const auto *Block = dyn_cast<CompoundStmt>(S);
+          Block && !Block->body_empty() &&
+          !isa_and_nonnull<StmtExpr>(Model.Code.parent(Block))) {
+        Blocks.emplace_back(Block, entriesOf(*Block, Tokens));
+        for (const BlockEntry &Entry : Blocks.back().second)
+          Statements.push_back(Entry.Statement);
+      }
+    Liveness Live(Model, Statements);
+    for (auto [Number, Block] : llvm::enumerate(Blocks)) {
+      const OutlineGap Empty = gapIn(*Block.first, Number);
+      for (const BlockEntry &Entry : Block.second) {
+        if (Entry.Labelled || Marked.isMark(*Entry.Statement))
+          continue;
+        OutlineGap Gap = Empty;
+        Gap.BeforeLoop = isLoop(*withoutHints(Entry.Statement));
+        countWork(Entry.Statement, Gap);
+        addGap(Gap, Tokens.next(Entry.First - 1),
+               Live.before(*Entry.Statement));
+      }
+      if (!Block.second.empty() && fallsThrough(Block.first))
+        addGap(Empty, Tokens.indexOf(Block.first->getRBracLoc()),
+               Live.namedLater(*Block.first,
+                               Tokens.indexOf(Block.first->getRBracLoc())));
+    }
+    llvm::stable_sort(Out.Gaps, [](const OutlineGap &A, const OutlineGap &B) {
+      return A.Where < B.Where;
+    });
+  }
+
+  const FunctionModel &Model;
+  const Recording &Tokens;
+  const Marks &Marked;
+  FunctionOutline Out;
+  llvm::DenseMap<unsigned, unsigned> Indices;
+};
+
+} // namespace
+
+std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
+                                              const Marks &Marked) {
+  llvm::MapVector<const Body *, unsigned> Chosen;
+  auto Choose = [&](const Body *Code) {
+    if (Whole.Functions.contains(Code) && !Code->Function.isDependentContext())
+      Chosen.try_emplace(Code, Chosen.size());
+  };
+  for (const Body *Kernel : Whole.Kernels) {
+    Choose(Kernel);
+    llvm::for_each(Whole.reachedFrom(*Kernel), Choose);
+  }
+  std::vector<FunctionOutline> All;
+  for (auto [Code, Index] : Chosen) {
+    All.push_back(Outliner(Whole.modelOf(*Code), Marked).run());
+    for (const Body *Reached : Whole.reachedFrom(*Code))
+      if (auto *Found = Chosen.find(Reached); Found != Chosen.end())
+        All.back().Reaches.push_back(Found->second);
+  }
+  return All;
+}
+
+} // namespace regopt

@@ -1,0 +1,14 @@
+#ifndef REGOPT_ANALYSIS_OUTLINES_H
+#define REGOPT_ANALYSIS_OUTLINES_H
+
+#include "Analysis/Marks.h"
+
+namespace regopt {
+
+/// Of the kernels in recorded files and the functions there that they reach.
+std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
+                                              const Marks &Marked);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,224 @@
+#include "Analysis/Recording.h"
+
+#include "clang/AST/Stmt.h"
+#include "clang/Lex/Lexer.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace regopt {
+
+bool mentionsDirective(StringRef Text) {
+  return Text.contains("regopt") || Text.contains("_REGISTER_OPTIMIZE");
+}
+
+Recording::Recording(Preprocessor &PP) : PP(PP), SM(PP.getSourceManager()) {}
+
+bool Recording::isRecorded(SourceLocation Loc) const {
+  if (Loc.isInvalid())
+    return false;
+  Loc = SM.getExpansionLoc(Loc);
+  FileID File = SM.getFileID(Loc);
+  auto [Entry, IsNew] = RecordedFiles.try_emplace(File, false);
+  if (IsNew && SM.getFileEntryRefForID(File))
+    Entry->second =
+        !SM.isInSystemHeader(Loc) || mentionsDirective(SM.getBufferData(File));
+  return Entry->second;
+}
+
+void Recording::add(const Token &Tok, RecordedToken::OriginType Origin) {
+  if (Origin == RecordedToken::Parsed)
+    Indices[Tok.getLocation()] = size();
+  else
+    Indices.try_emplace(Tok.getLocation(), size());
+  Tokens.push_back({Tok, Origin});
+}
+
+void Recording::addPragma(SourceLocation Loc, StringRef Text) {
+  Token Tok;
+  Tok.startToken();
+  Tok.setLocation(Loc);
+  Pragmas[size()] = Text.str();
+  add(Tok, RecordedToken::Pragma);
+}
+
+const RecordedToken &Recording::operator[](TokenIndex Index) const {
+  static const RecordedToken End = [] {
+    RecordedToken Result;
+    Result.Tok.startToken();
+    Result.Tok.setKind(tok::eof);
+    return Result;
+  }();
+  return Index < size() ? Tokens[Index] : End;
+}
+
+TokenIndex Recording::indexOf(SourceLocation Loc) const {
+  if (auto Found = Indices.find(Loc); Found != Indices.end())
+    return Found->second;
+  // The parser splits `>>` into halves that the preprocessor never made.
+  if (Loc.isValid())
+    for (SourceLocation Near : {Loc, SM.getExpansionLoc(Loc)})
+      for (int Back : {0, 1, 2})
+        if (auto Found = Indices.find(Near.getLocWithOffset(-Back));
+            Found != Indices.end())
+          return Found->second;
+  return 0;
+}
+
+TokenIndex Recording::previous(TokenIndex Index) const {
+  while ((*this)[--Index].Origin != RecordedToken::Parsed)
+    ;
+  return Index;
+}
+
+TokenIndex Recording::next(TokenIndex Index) const {
+  while ((*this)[++Index].Origin != RecordedToken::Parsed)
+    ;
+  return Index;
+}
+
+TokenIndex Recording::lastOf(const Stmt &S) const {
+  TokenIndex Last = indexOf(S.getEndLoc());
+  if (Tokens[Last].Origin == RecordedToken::Injected)
+    return Last + 1;
+  if (Tokens[Last].Tok.is(tok::r_brace) &&
+      ((*this)[Last + 1].Origin == RecordedToken::Injected ||
+       (*this)[next(Last)].Tok.isNot(tok::semi)))
+    return Last;
+  while (!(*this)[Last].Tok.isOneOf(tok::semi, tok::eof))
+    Last = next(Last);
+  return Last;
+}
+
+TokenIndex Recording::closing(TokenIndex Open) const {
+  int Depth = 0;
+  for (; Open < size(); Open = next(Open)) {
+    const Token &Tok = Tokens[Open].Tok;
+    Depth += Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace) -
+             Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
+    if (Depth <= 0)
+      break;
+  }
+  return Open;
+}
+
+std::pair<TokenIndex, TokenIndex>
+Recording::expansionAround(TokenIndex Index) const {
+  SourceLocation Use = SM.getExpansionLoc(Tokens[Index].Tok.getLocation());
+  auto IsPart = [&](TokenIndex Other) {
+    return Other < size() &&
+           SM.getExpansionLoc(Tokens[Other].Tok.getLocation()) == Use;
+  };
+  TokenIndex First = Index, Last = Index;
+  while (IsPart(First - 1))
+    --First;
+  while (IsPart(Last + 1))
+    ++Last;
+  return {First, Last};
+}
+
+std::string Recording::text(TokenIndex First, TokenIndex Last) const {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  llvm::ListSeparator Space(" ");
+  for (TokenIndex I = First; I <= Last && I < size(); ++I) {
+    const Token &Tok = Tokens[I].Tok;
+    if (Tokens[I].Origin == RecordedToken::Pragma) {
+      OS << Space << "_Pragma(\"" << Lexer::Stringify(Pragmas.lookup(I))
+         << "\")";
+      continue;
+    }
+    if (Tokens[I].Origin != RecordedToken::Parsed || Tok.isAnnotation())
+      continue;
+    // `__attribute__((annotate("cuda:x", ...)))` was written as `__x__(...)`.
+    constexpr unsigned NameAt = 5;
+    if (Tok.is(tok::kw___attribute) &&
+        (*this)[I + NameAt].Tok.is(tok::string_literal)) {
+      std::string Literal = PP.getSpelling(Tokens[I + NameAt].Tok);
+      StringRef Name = StringRef(Literal).trim('"');
+      if (Name.consume_front(CudaAnnotation)) {
+        TokenIndex End = closing(I + 1);
+        OS << Space << "__" << Name << "__";
+        if (Tokens[I + NameAt + 1].Tok.is(tok::comma))
+          OS << "(" << text(I + NameAt + 2, End - 3) << ")";
+        // In nvcc's dialect `__shared__` ends with a storage class.
+        I = End + (Name == "shared");
+        continue;
+      }
+    }
+    OS << Space << PP.getSpelling(Tok);
+  }
+  return Text;
+}
+
+std::string Recording::path(FileID File) const {
+  auto [Entry, IsNew] = Paths.try_emplace(File);
+  if (IsNew)
+    if (OptionalFileEntryRef Ref = SM.getFileEntryRefForID(File)) {
+      SmallString<256> Real;
+      if (SM.getFileManager().getVirtualFileSystem().getRealPath(Ref->getName(),
+                                                                 Real))
+        Real = Ref->getName();
+      Entry->second = Real.str();
+    }
+  return Entry->second;
+}
+
+SourcePos Recording::position(SourceLocation Loc) const {
+  if (Loc.isInvalid())
+    return {};
+  auto [File, Offset] = SM.getDecomposedExpansionLoc(Loc);
+  return {path(File), Offset, SM.getLineNumber(File, Offset),
+          SM.getColumnNumber(File, Offset)};
+}
+
+SourcePos Recording::position(TokenIndex Index) const {
+  return position((*this)[Index].Tok.getLocation());
+}
+
+SourceSpan Recording::span(SourceRange Range) const {
+  CharSourceRange Written = SM.getExpansionRange(Range);
+  SourcePos Begin = position(Written.getBegin());
+  unsigned End = SM.getFileOffset(Written.getEnd());
+  if (Written.isTokenRange())
+    End += Lexer::MeasureTokenLength(Written.getEnd(), SM, PP.getLangOpts());
+  return {Begin, End - Begin.Offset};
+}
+
+std::shared_ptr<const MacroUse> Recording::macroUse(TokenIndex Index,
+                                                    bool OnHostToo) const {
+  SourceLocation Loc = Tokens[Index].Tok.getLocation();
+  std::shared_ptr<const MacroUse> &Use = MacroUses[SM.getExpansionLoc(Loc)];
+  if (!Use) {
+    auto [First, Last] = expansionAround(Index);
+    // A macro that ends in another's name takes in the arguments after it.
+    SourceRange Whole(Loc, Tokens[Last].Tok.getLocation());
+    Use = std::make_shared<MacroUse>(
+        MacroUse{span(Whole), text(First, Last), OnHostToo});
+  }
+  return Use;
+}
+
+Spot Recording::spotOf(TokenIndex Index, bool OnHostToo) const {
+  SourceLocation Loc = Tokens[Index].Tok.getLocation();
+  return {span(Loc), Loc.isMacroID() ? macroUse(Index, OnHostToo) : nullptr};
+}
+
+Spot Recording::spotBefore(TokenIndex Index, bool OnHostToo) const {
+  SourceLocation Loc = Tokens[Index].Tok.getLocation();
+  bool Inside = SM.getExpansionLoc((*this)[Index - 1].Tok.getLocation()) ==
+                SM.getExpansionLoc(Loc);
+  return {{position(Loc), 0}, Inside ? macroUse(Index, OnHostToo) : nullptr};
+}
+
+Spot Recording::spotAfter(TokenIndex Index, bool OnHostToo) const {
+  SourceLocation Loc = Tokens[Index].Tok.getLocation();
+  SourceSpan Token = span(Loc);
+  SourceLocation End = SM.getExpansionLoc(Loc).getLocWithOffset(Token.Length);
+  bool Inside = SM.getExpansionLoc((*this)[Index + 1].Tok.getLocation()) ==
+                SM.getExpansionLoc(Loc);
+  return {{position(End), 0}, Inside ? macroUse(Index, OnHostToo) : nullptr};
+}
+
+} // namespace regopt

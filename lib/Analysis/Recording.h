@@ -1,0 +1,123 @@
+// What the preprocessor saw and the AST does not keep: the tokens of the user's
+// files, their directives, and Clang's errors.
+#ifndef REGOPT_ANALYSIS_RECORDING_H
+#define REGOPT_ANALYSIS_RECORDING_H
+
+#include "Model/Facts.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Token.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace clang {
+class Preprocessor;
+class Stmt;
+} // namespace clang
+
+namespace regopt {
+
+/// A `kernel` directive reaches the AST as an `annotate` attribute with this
+/// prefix and its index. CUDA's own specifiers use the other in nvcc's dialect.
+constexpr llvm::StringLiteral KernelAnnotation = "regopt:";
+constexpr llvm::StringLiteral CudaAnnotation = "cuda:";
+
+/// The place of a token in the order that the parser read them.
+using TokenIndex = unsigned;
+
+struct RecordedToken {
+  enum OriginType {
+    Parsed,
+    /// In an inactive `#if` branch or in a launch's `<<<...>>>`.
+    Unparsed,
+    /// Stands for a directive.
+    Injected,
+    /// A whole `_Pragma` inside a macro.
+    Pragma
+  };
+  clang::Token Tok;
+  OriginType Origin = Parsed;
+};
+
+struct RecordedDirective {
+  Directive Parsed;
+  /// From `#` or `_Pragma` to its last token.
+  clang::SourceRange Range;
+  /// A directive between statements is parsed as `(void)(0, (number));`, which
+  /// starts here.
+  clang::SourceLocation First;
+  /// The first token that the parser read after it.
+  TokenIndex Next = 0;
+  /// The place of each word of the directive, by its offset.
+  std::map<unsigned, clang::SourceLocation> Words;
+  clang::FileID Home;
+};
+
+struct ParseError {
+  clang::SourceLocation Where;
+  std::string Message;
+  bool Fatal = false;
+  /// Where the template that it arose in was instantiated, and the like.
+  std::vector<std::pair<clang::SourceLocation, std::string>> Notes;
+};
+
+class Recording {
+public:
+  explicit Recording(clang::Preprocessor &PP);
+
+  std::vector<RecordedDirective> Directives;
+  std::vector<ParseError> Errors;
+  std::set<std::string> MacroNames;
+  bool DependsOnTarget = false, SkippedDirective = false;
+  /// Faults in the directives' own text.
+  Diagnostics Diags;
+
+  /// Tokens are kept for files that are no system headers or hold a directive.
+  bool isRecorded(clang::SourceLocation Loc) const;
+  void add(const clang::Token &Tok, RecordedToken::OriginType Origin);
+  void addPragma(clang::SourceLocation Loc, llvm::StringRef Text);
+
+  TokenIndex size() const { return Tokens.size(); }
+  /// Past either end there are end-of-file tokens.
+  const RecordedToken &operator[](TokenIndex Index) const;
+  /// Of the token that starts at Loc, or else of one close before it.
+  TokenIndex indexOf(clang::SourceLocation Loc) const;
+  /// The neighbours that the user wrote and the parser read.
+  TokenIndex previous(TokenIndex Index) const;
+  TokenIndex next(TokenIndex Index) const;
+  /// A statement's last token, counting the semicolon.
+  TokenIndex lastOf(const clang::Stmt &S) const;
+  /// The bracket that closes the one at Open.
+  TokenIndex closing(TokenIndex Open) const;
+  /// The first and last token that the same use of a macro yields.
+  std::pair<TokenIndex, TokenIndex> expansionAround(TokenIndex Index) const;
+  std::string text(TokenIndex First, TokenIndex Last) const;
+
+  /// Inside a macro, these give the place of the macro's use.
+  SourcePos position(clang::SourceLocation Loc) const;
+  SourcePos position(TokenIndex Index) const;
+  SourceSpan span(clang::SourceRange Range) const;
+  std::string path(clang::FileID File) const;
+
+  Spot spotOf(TokenIndex Index, bool OnHostToo) const;
+  Spot spotBefore(TokenIndex Index, bool OnHostToo) const;
+  Spot spotAfter(TokenIndex Index, bool OnHostToo) const;
+  std::shared_ptr<const MacroUse> macroUse(TokenIndex Index,
+                                           bool OnHostToo) const;
+
+private:
+  clang::Preprocessor &PP;
+  clang::SourceManager &SM;
+  std::vector<RecordedToken> Tokens;
+  llvm::DenseMap<clang::SourceLocation, TokenIndex> Indices;
+  llvm::DenseMap<TokenIndex, std::string> Pragmas;
+  mutable llvm::DenseMap<clang::FileID, bool> RecordedFiles;
+  mutable llvm::DenseMap<clang::FileID, std::string> Paths;
+  mutable llvm::DenseMap<clang::SourceLocation, std::shared_ptr<const MacroUse>>
+      MacroUses;
+};
+
+/// False only when Text cannot hold a directive or a comment marker.
+bool mentionsDirective(llvm::StringRef Text);
+
+} // namespace regopt
+
+#endif

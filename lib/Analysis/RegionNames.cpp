@@ -1,0 +1,252 @@
+// The names that a `call` region shares with the code around it.
+#include "Analysis/Cuda.h"
+#include "Analysis/Regions.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace clang;
+
+namespace regopt {
+namespace {
+
+/// A type whose canonical name means the same in any scope.
+bool hasSimpleName(QualType T) {
+  const Type *Base = T->getPointeeOrArrayElementType();
+  if (Base != T.getTypePtr())
+    return hasSimpleName(QualType(Base, 0));
+  const TagDecl *Tag = T->getAsTagDecl();
+  return T->isBuiltinType() ||
+         (Tag && Tag->getIdentifier() &&
+          !isa<ClassTemplateSpecializationDecl>(Tag) &&
+          Tag->getDeclContext()->getRedeclContext()->isTranslationUnit());
+}
+
+bool extendsTemporary(const Stmt *S) {
+  const auto *Temporary = dyn_cast_or_null<MaterializeTemporaryExpr>(S);
+  return (Temporary && Temporary->getExtendingDecl()) ||
+         (S && !isa<LambdaExpr>(S) &&
+          llvm::any_of(S->children(), extendsTemporary));
+}
+
+class NameReader {
+public:
+  NameReader(const MarkContext &In, const RegionRange &Range,
+             RegionFacts &Facts)
+      : In(In), Model(In.Model), Range(Range), Facts(Facts),
+        LiveOnExit(In.Live.before(*Range.EndMark)) {}
+
+  void read() {
+    llvm::SetVector<const Local *> Shared;
+    for (const Local *L : Model.Names.usedIn(Range.First, Range.Last))
+      if (L->Declared < Range.First && L->isVariable())
+        Shared.insert(L);
+    for (auto [At, L] : Range.ParkedInside)
+      if (L->Declared < Range.First)
+        Shared.insert(L);
+    // Locals are in order of declaration, with the captured ones last.
+    for (auto It = llvm::partition_point(Model.Names.All,
+                                         [&](const Local &L) {
+                                           return !L.Captured &&
+                                                  L.Declared < Range.First;
+                                         });
+         It != Model.Names.All.end() && !It->Captured &&
+         It->Declared <= Range.Last;
+         ++It) {
+      DeclaredInside.insert(It->name());
+      if (It->ScopeEnd == Range.BlockEnd)
+        Shared.insert(&*It);
+    }
+    for (const Local *L : Shared)
+      Facts.Names.push_back(describe(*L));
+    Facts.ReturnType = returnType();
+  }
+
+private:
+  NameFacts describe(const Local &L) {
+    NameFacts N;
+    N.Name = L.name();
+    N.Where = Model.Tokens.position(L.Decl->getLocation());
+    N.Kind = kindOf(L);
+    N.IsCaptured = L.Captured && N.Kind != NameFacts::Static;
+    N.IsBinding = isa<BindingDecl>(L.Decl);
+    if (L.Declared >= Range.First) {
+      N.DeclaredIn = Range.statementAt(L.Declared);
+      N.NeededUntil = neededUntil(L, N.Kind);
+    }
+    for (const Use &U : L.usesIn(Range.First, Range.Last)) {
+      if (U.Does.evaluated() && (U.Mention || !L.Captured))
+        N.UsedIn.insert(Range.statementAt(U.At));
+      if (U.Does.Writes)
+        N.WrittenIn.insert(Range.statementAt(U.At));
+    }
+    for (auto [At, Parked] : Range.ParkedInside)
+      if (Parked == &L)
+        N.UsedIn.insert(Range.statementAt(At));
+    if (!L.isVariable())
+      return N;
+    N.TypeIsQueried = llvm::any_of(
+        L.usesIn(Range.First, N.DeclaredIn ? Range.BlockEnd : Range.Last),
+        [&](const Use &U) { return Model.Names.queriesType(U); });
+    N.IsArray = L.type()->isArrayType();
+    N.IsScalar = L.type()->isScalarType();
+    N.IsConst = L.type().isConstant(Model.Context);
+    N.HasValueOnEntry = hasValueOnEntry(L);
+    N.LiveOnExit = N.IsBinding || LiveOnExit.test(L.Id) ||
+                   (!In.Live.isExact(*Range.EndMark) && In.Flow.hasLabels());
+    if (N.DeclaredIn && N.Kind != NameFacts::Static)
+      N.Type = spell(L.type());
+    if (N.IsConst)
+      N.WrittenIn.clear();
+    return N;
+  }
+
+  NameFacts::KindType kindOf(const Local &L) const {
+    const VarDecl *V = L.variable();
+    if (!L.isVariable() || L.isLanguageConstant() || (V && !isAutomatic(*V)))
+      return NameFacts::Static;
+    if (L.IsPack || !L.Decl->getIdentifier() ||
+        In.Placed.lookup(&L) != Placement::Registers)
+      return NameFacts::Object;
+    if (L.type()->isReferenceType())
+      return V && !extendsTemporary(V->getInit()) ? NameFacts::Reference
+                                                  : NameFacts::Object;
+    if (!isPlainBytes(L.type(), Model.Context) ||
+        (L.Captured && !isCapturedConstant(L)) ||
+        (V && L.Statement && extendsTemporary(V->getInit())) ||
+        (!V && !isOwnBinding(L)))
+      return NameFacts::Object;
+    if (const auto *Record = L.type()->getAsCXXRecordDecl();
+        Record && Record->isEmpty())
+      return NameFacts::Value;
+    return L.Total.Leaks || hasLastingAlias(L) ||
+                   (Model.runtimeIndex(L) && !In.Placed.contains(&L))
+               ? NameFacts::Object
+               : NameFacts::Value;
+  }
+
+  /// Captured by copy in a lambda that cannot change it.
+  bool isCapturedConstant(const Local &L) const {
+    const auto &Operator = cast<CXXMethodDecl>(Model.Code.Function);
+    return Operator.isConst() && Model.Code.This.empty() &&
+           !L.type()->isArrayType() && !L.Total.Writes &&
+           llvm::any_of(
+               Operator.getParent()->captures(), [&](const LambdaCapture &C) {
+                 return C.capturesVariable() && C.getCapturedVar() == L.Decl &&
+                        C.getCaptureKind() == LCK_ByCopy;
+               });
+  }
+
+  /// A plain member of a struct that the structured binding holds by value.
+  bool isOwnBinding(const Local &L) const {
+    const auto &Binding = cast<BindingDecl>(*L.Decl);
+    const auto *Member = dyn_cast_or_null<MemberExpr>(Binding.getBinding());
+    const auto *Whole = cast<DecompositionDecl>(Binding.getDecomposedDecl());
+    return Member && !Member->refersToBitField() && !L.type()->isArrayType() &&
+           !Member->getMemberDecl()->getType()->isReferenceType() &&
+           isPlainBytes(Whole->getType(), Model.Context) &&
+           !Model.Whole.Mentions.constructionLeaks(Whole->getInit());
+  }
+
+  /// A pointer or reference to L is in scope at an edge of a statement.
+  bool hasLastingAlias(const Local &L) const {
+    return llvm::any_of(L.Total.Aliases, [&](const VarDecl *V) {
+      const Local &Alias = *Model.Names.find(V);
+      if (Alias.ScopeEnd < Range.First || Alias.Declared > Range.Last)
+        return false;
+      return Alias.Declared < Range.First || Alias.ScopeEnd >= Range.BlockEnd;
+    });
+  }
+
+  unsigned neededUntil(const Local &L, NameFacts::KindType Kind) const {
+    TokenIndex Last = L.Uses.empty() ? L.Declared : L.Uses.back().At;
+    const VarDecl *V = L.variable();
+    bool ToEndOfBlock = !L.Decl->getIdentifier() && !isa<EnumDecl>(L.Decl);
+    if (V && Kind == NameFacts::Object) {
+      ToEndOfBlock = L.Total.Leaks || extendsTemporary(V->getInit()) ||
+                     V->getType().isDestructedType() ||
+                     V->getType()->isDependentType();
+      for (const VarDecl *Alias : L.Total.Aliases)
+        if (const Local &A = *Model.Names.find(Alias); !A.Uses.empty())
+          Last = std::max(Last, A.Uses.back().At);
+    } else if (!V && Kind == NameFacts::Object) {
+      ToEndOfBlock = L.Total.Leaks || !L.Total.Aliases.empty();
+    } else if (V && isAutomatic(*V) && Kind == NameFacts::Static) {
+      ToEndOfBlock = !L.Total.Aliases.empty() ||
+                     (L.Total.Leaks && !L.type()->isScalarType());
+    }
+    // A local type is needed for as long as anything that has it.
+    ToEndOfBlock |= isa<RecordDecl, UsingShadowDecl, BaseUsingDecl>(L.Decl) ||
+                    isa<EnumDecl>(L.Decl);
+    if (ToEndOfBlock)
+      Last = std::max(Last, Range.EndsBlock ? Range.Last : Range.BlockEnd);
+    return Last > Range.Last ? NameFacts::Forever : Range.statementAt(Last);
+  }
+
+  bool hasValueOnEntry(const Local &L) const {
+    const VarDecl *V = L.variable();
+    if (!V || !L.Statement || V->hasInit() || In.Flow.hasLabels())
+      return true;
+    auto First =
+        llvm::find_if(L.Uses, [](const Use &U) { return U.Does.Writes; });
+    return First != L.Uses.end() &&
+           (First->At < Range.First ||
+            Model.Values.reachOf(Range.BeginMark, L, Range.First) <
+                Range.First);
+  }
+
+  std::string spell(QualType T) const {
+    if (hasSimpleName(T))
+      T = T.getCanonicalType();
+    else if (T->getContainedDeducedType() || T->isDecltypeType())
+      return "";
+    PrintingPolicy Policy(Model.Context.getLangOpts());
+    Policy.SuppressTagKeyword = true;
+    std::string Text = T.getAsString(Policy);
+    StringRef Rest = Text;
+    if (Rest.contains("(lambda") || Rest.contains("(unnamed") ||
+        Rest.contains("(anonymous") || Rest.contains("type-parameter-"))
+      return "";
+    auto InName = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+    while (!(Rest = Rest.drop_until(InName)).empty()) {
+      if (DeclaredInside.contains(Rest.take_while(InName)))
+        return "";
+      Rest = Rest.drop_while(InName);
+    }
+    return Text;
+  }
+
+  std::string returnType() const {
+    const FunctionDecl &F = Model.Code.Function;
+    QualType T = F.getReturnType();
+    if (T->isVoidType() ||
+        llvm::none_of(In.Flow.from(0, ~0u), [](const Jump &J) {
+          const auto *Return = dyn_cast<ReturnStmt>(J.Statement);
+          return Return && Return->getRetValue();
+        }))
+      return "void";
+    if (!F.isDependentContext() && !isPlainBytes(T, Model.Context))
+      return "";
+    // An instantiation only vouches for the type: its template spells it.
+    if (F.isTemplateInstantiation() && !F.isDependentContext())
+      return T.getAsString();
+    return T->isReferenceType() || T == Model.Context.DependentTy ? ""
+                                                                  : spell(T);
+  }
+
+  const MarkContext &In;
+  const FunctionModel &Model;
+  const RegionRange &Range;
+  RegionFacts &Facts;
+  Liveness::Set LiveOnExit;
+  llvm::StringSet<> DeclaredInside;
+};
+
+} // namespace
+
+void describeNames(const MarkContext &In, const RegionRange &Range,
+                   RegionFacts &Facts) {
+  NameReader(In, Range, Facts).read();
+}
+
+} // namespace regopt
