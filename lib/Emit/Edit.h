@@ -1,0 +1,60 @@
+// Changes to the text, for one target.
+#ifndef REGOPT_EMIT_EDIT_H
+#define REGOPT_EMIT_EDIT_H
+
+#include "Model/Plan.h"
+
+namespace regopt {
+
+/// The parts of the prelude, in an order in which each follows those it needs.
+enum class Support { Base, Bounds, Boundary, Call, Array, Registers, Shared };
+
+/// Orders the edits that share an offset.
+enum class Rank {
+  FunctionEntry,
+  AfterDeclaration,
+  CloseCall,
+  EndBoundary,
+  Unpark,
+  Park,
+  BeginBoundary,
+  OpenCall,
+  Unroll,
+  Replace
+};
+
+struct Edit {
+  Spot At;
+  /// May have several lines if DeviceOnly.
+  std::string Text;
+  Rank Order = Rank::Replace;
+  /// Host code must not see it.
+  bool DeviceOnly = false;
+};
+
+struct Edits {
+  std::vector<Edit> Changes;
+  /// Each is turned into a comment.
+  std::vector<SourceSpan> Directives;
+  /// By the file that gets them at its top.
+  std::map<std::string, std::set<Support>> Prelude;
+
+  void need(const std::string &File, std::initializer_list<Support> Parts) {
+    Prelude[File].insert(Parts);
+  }
+};
+
+/// The empty span where a directive starts.
+inline Spot before(const Site &Directive) { return {{Directive.where(), 0}}; }
+
+enum class Dialect { Nvcc, Clang };
+
+Edits emit(const Plan &Planned, Dialect For);
+
+void emitCall(const CallPlan &Call, Edits &Out);
+void emitPlacement(const PlacementPlan &Place, Edits &Out);
+void emitParks(const Plan &Planned, Edits &Out);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,13 @@
+# Turns Prelude/*.cuh into the table in Prelude.cpp, in the order of Support.
+set(table "")
+foreach(part Base Bounds Boundary Call Array Registers Shared)
+  set(source ${CMAKE_CURRENT_LIST_DIR}/Prelude/${part}.cuh)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  string(TOUPPER "REGOPT_${part}_V1" guard)
+  string(APPEND table "{\"${guard}\", R\"cuda(${text})cuda\"},\n")
+endforeach()
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/Emit)
+file(WRITE ${generated}/Prelude.new "${table}")
+file(COPY_FILE ${generated}/Prelude.new ${generated}/Prelude.inc ONLY_IF_DIFFERENT)
+target_include_directories(RegOptEmit PRIVATE ${generated})

@@ -1,0 +1,65 @@
+// Boundaries and launch bounds, each of which is one line:
+//
+//   #pragma regopt cut        ->  REGOPT_BARRIER(i, sum);
+//   __global__ void step(     ->  __global__ void __launch_bounds__(256, 4)
+//   step(
+#include "Emit/Edit.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+static void emitBoundary(const BoundaryPlan &Edge, Edits &Out) {
+  std::string Text =
+      Edge.Kind == Boundary::Light ? "REGOPT_LIGHT(" : "REGOPT_BARRIER(";
+  Text += join(Edge.Held, ", ") + ");";
+  if (Edge.At->InConstexprFunction)
+    Text = "if (!__builtin_is_constant_evaluated()) " + Text;
+  bool IsEnd = Edge.At->Parsed.Kind == DirectiveKind::End;
+  Out.Changes.push_back({before(*Edge.At), Text,
+                         IsEnd ? Rank::EndBoundary : Rank::BeginBoundary});
+  Out.need(Edge.At->Home, {Support::Base, Support::Boundary});
+}
+
+static void emitBounds(const BoundsPlan &Bounds, Dialect For, Edits &Out) {
+  SmallVector<std::string, 2> Attributes;
+  if (!Bounds.LaunchBounds.empty())
+    Attributes.push_back("__launch_bounds__(" +
+                         join(Bounds.LaunchBounds, ", ") + ")");
+  // nvcc rejects __maxnreg__ beside launch bounds, and Clang has neither.
+  if (!Bounds.MaxRegs.empty())
+    Attributes.push_back(
+        (For == Dialect::Nvcc && !Bounds.Bounded ? "__maxnreg__("
+                                                 : "REGOPT_MAXNREG((") +
+        Bounds.MaxRegs +
+        (For == Dialect::Nvcc && !Bounds.Bounded ? ")" : "))"));
+  std::string Text = join(Attributes, " ");
+  if (StringRef(Text).contains("REGOPT_"))
+    Out.need(Bounds.At.Begin.File, {Support::Bounds});
+  Out.Changes.push_back({{Bounds.At}, Text});
+  for (const SourceSpan &Old : Bounds.Removed)
+    Out.Changes.push_back({{Old}, ""});
+}
+
+Edits emit(const Plan &Planned, Dialect For) {
+  Edits Out;
+  for (const Site *Directive : Planned.Sites)
+    Out.Directives.push_back(Directive->Text.Span);
+  for (const BoundaryPlan &Edge : Planned.Boundaries)
+    emitBoundary(Edge, Out);
+  for (const CallPlan &Call : Planned.Calls)
+    emitCall(Call, Out);
+  for (const PlacementPlan &Place : Planned.Placements)
+    emitPlacement(Place, Out);
+  emitParks(Planned, Out);
+  for (const BoundsPlan &Bounds : Planned.Bounds)
+    emitBounds(Bounds, For, Out);
+  for (const Spot &Entry : Planned.SharedSpills)
+    Out.Changes.push_back(
+        {Entry, R"(asm volatile(".pragma \"enable_smem_spilling\";");)",
+         Rank::FunctionEntry});
+  return Out;
+}
+
+} // namespace regopt

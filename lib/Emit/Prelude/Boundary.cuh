@@ -1,0 +1,81 @@
+#ifdef __CUDA_ARCH__
+#define REGOPT_LIGHT(...) ::regopt::light_boundary(__VA_ARGS__)
+#define REGOPT_BARRIER(...) ::regopt::barrier_boundary(__VA_ARGS__)
+namespace regopt {
+// Leaves a value as it is, and NVVM knowing nothing about it. Only the anchor
+// is volatile, so a value that is never used again still dies.
+struct hide {
+  unsigned anchor;
+  REGOPT_INLINE hide() { asm volatile("" : "=r"(anchor)); }
+  REGOPT_INLINE void operator()(float &held) const { asm("" : "+f"(held) : "r"(anchor)); }
+  REGOPT_INLINE void operator()(double &held) const { asm("" : "+d"(held) : "r"(anchor)); }
+  REGOPT_INLINE void operator()(unsigned &held) const { asm("" : "+r"(held) : "r"(anchor)); }
+  REGOPT_INLINE void operator()(unsigned short &held) const { asm("" : "+h"(held) : "r"(anchor)); }
+  REGOPT_INLINE long long offset() const {
+    long long zero;
+    asm("mov.u64 %0, 0;" : "=l"(zero) : "r"(anchor));
+    return zero;
+  }
+};
+// Changes a value, in code that never runs.
+struct stir {
+  int by;
+  REGOPT_INLINE void operator()(float &held) const { asm("add.f32 %0, %0, %0;" : "+f"(held)); }
+  REGOPT_INLINE void operator()(double &held) const { asm("add.f64 %0, %0, %0;" : "+d"(held)); }
+  template <class Word> REGOPT_INLINE void operator()(Word &held) const { held += (Word)by; }
+  REGOPT_INLINE long long offset() const { return by * 256ll; }
+};
+template <class Op, class Word> REGOPT_INLINE void on_word(Op op, Word &word) { op(word); }
+template <class Op> REGOPT_INLINE void on_word(Op op, unsigned char &narrow) {
+  unsigned short wide = narrow;
+  op(wide);
+  narrow = (unsigned char)wide;
+}
+template <class Type> struct parts {
+  template <class Op> static REGOPT_INLINE void each(Op op, const Type &held) {
+    words_of<Type> all;
+    all.load(held);
+    REGOPT_UNROLL for (unsigned at = 0; at < words_of<Type>::count; ++at) on_word(op, all.words[at]);
+    all.store(held);
+  }
+};
+template <> struct parts<float> {
+  template <class Op> static REGOPT_INLINE void each(Op op, const float &held) { op((float &)held); }
+};
+template <> struct parts<double> {
+  template <class Op> static REGOPT_INLINE void each(Op op, const double &held) { op((double &)held); }
+};
+// Adding an offset keeps a pointer's address space and its read-only path.
+template <class Type> struct parts<Type *> {
+  template <class Op, class Pointer> static REGOPT_INLINE void each(Op op, const Pointer &held) {
+    (Pointer &)held = (Type *)((char *)held + op.offset());
+  }
+};
+template <class Type> struct parts<Type *__restrict__> : parts<Type *> {};
+template <class Type, size_type Size> struct parts<Type[Size]> {
+  template <class Op> static REGOPT_INLINE void each(Op op, const Type (&held)[Size]) {
+    REGOPT_UNROLL for (unsigned at = 0; at < Size; ++at) parts<Type>::each(op, held[at]);
+  }
+};
+template <class Op, class... Types> REGOPT_INLINE void on_all(Op op, const Types &...held) {
+  int in_order[] = {0, (parts<Types>::each(op, held), 0)...};
+  (void)in_order, (void)op;
+}
+template <class... Types> REGOPT_INLINE void light_boundary(const Types &...held) {
+  on_all(hide(), held...);
+}
+// ptxas cannot tell that the loop is never entered, so it neither schedules
+// across it nor takes the values after it for the values before it.
+template <class... Types> REGOPT_INLINE void barrier_boundary(const Types &...held) {
+  int never = not_negative();
+  _Pragma("unroll 1") while (__builtin_expect(never < 0, 0)) {
+    on_all(stir{never}, held...);
+    asm volatile("add.s32 %0, %0, %0;" : "+r"(never));
+  }
+  on_all(hide(), held...);
+}
+} // namespace regopt
+#else
+#define REGOPT_LIGHT(...) (void)0
+#define REGOPT_BARRIER(...) (void)0
+#endif

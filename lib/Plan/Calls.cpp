@@ -1,0 +1,227 @@
+// Turns a `call` region into calls. A statement that cannot move into another
+// function stays where it is, and the runs of statements on either side become
+// a call each. A declaration stays when what it declares outlives its run and
+// cannot be handed out by value.
+#include "Plan/Planning.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+struct Run {
+  unsigned First, Last;
+
+  bool holds(unsigned Statement) const {
+    return First <= Statement && Statement <= Last;
+  }
+  bool meets(const std::set<unsigned> &Statements) const {
+    auto Found = Statements.lower_bound(First);
+    return Found != Statements.end() && *Found <= Last;
+  }
+};
+
+class RegionSplitter {
+public:
+  RegionSplitter(Planning &P, const MarkFacts &Begin)
+      : P(P), Begin(Begin), Region(*Begin.Region),
+        Statements(Region.Statements), Declared(Statements.size()),
+        Stays(Statements.size()) {
+    for (const StatementFacts &S : Statements)
+      Leaves.add(S.Leaves);
+    for (const NameFacts &N : Region.Names) {
+      if (N.DeclaredIn)
+        Declared[*N.DeclaredIn].push_back(&N);
+      else
+        Outer.insert(N.Name);
+    }
+  }
+
+  void plan() {
+    findRuns();
+    if (!checkSplits())
+      return;
+    explainSplits();
+    for (auto [Part, R] : enumerate(Runs))
+      P.Result.Calls.push_back(describe(R, Part));
+  }
+
+private:
+  /// Why N cannot be handed out of a call, or empty.
+  StringRef obstacleToExport(const NameFacts &N) const {
+    if (N.Kind == NameFacts::Static)
+      return "is needed afterwards and is no run-time value";
+    if (N.Kind == NameFacts::Object)
+      return "must outlive the call in place";
+    if (Region.LabelFollows || !Leaves.Labels.empty())
+      return "is needed after a label that is jumped to";
+    if (Leaves.any() && (N.Type.empty() || N.Kind == NameFacts::Reference))
+      return "is needed afterwards, and has no type that an early exit can "
+             "name";
+    if (N.TypeIsQueried && (N.IsArray || N.Kind == NameFacts::Reference))
+      return "is needed afterwards, by 'decltype' too";
+    return "";
+  }
+
+  std::string reasonToStay(unsigned Index, unsigned RunEnd) const {
+    const StatementFacts &S = Statements[Index];
+    if (!S.Immovable.empty())
+      return S.Immovable;
+    if (S.Leaves.Return && Region.ReturnType.empty())
+      return "what it returns cannot be passed on by copying";
+    for (const NameFacts *N : Declared[Index]) {
+      if (Outer.contains(N->Name))
+        return "'" + N->Name + "' hides a variable that the region uses";
+      if (StringRef Why = obstacleToExport(*N);
+          N->NeededUntil > RunEnd && !Why.empty())
+        return ((N->Name.empty() ? "what it declares" : "'" + N->Name + "'") +
+                " " + Why)
+            .str();
+    }
+    return "";
+  }
+
+  void findRuns() {
+    for (unsigned Index = Statements.size(); Index--;) {
+      bool Extends = !Runs.empty() && Runs.back().First == Index + 1;
+      Stays[Index] = reasonToStay(Index, Extends ? Runs.back().Last : Index);
+      if (!Stays[Index].empty())
+        continue;
+      if (Extends)
+        Runs.back().First = Index;
+      else
+        Runs.push_back({Index, Index});
+    }
+    std::reverse(Runs.begin(), Runs.end());
+    // Declarations that were cut off from the work are not worth a call.
+    auto OnlyDeclares = [&](const Run &R) {
+      return all_of(ArrayRef(Statements).slice(R.First, R.Last - R.First + 1),
+                    [](const StatementFacts &S) { return S.IsDeclaration; });
+    };
+    if (!all_of(Runs, OnlyDeclares))
+      erase_if(Runs, OnlyDeclares);
+  }
+
+  bool checkSplits() {
+    for (auto [Index, S] : enumerate(Statements))
+      for (const Run &R : Runs) {
+        bool Crosses = any_of(S.JumpsTo, [&, From = Index](unsigned To) {
+          return R.holds(From) != R.holds(To);
+        });
+        if (!Crosses &&
+            !(S.NeedsCarry && (Index == R.First || Index == R.Last + 1)))
+          continue;
+        Diagnostic &Error = P.Result.Diags.error(
+            Begin.where(),
+            Twine("this region would need several calls, with ") +
+                (Crosses ? "a 'goto'" : "a carry flag") +
+                " from one to another");
+        noteStayers(Error);
+        Error.advise("move that statement before 'begin', or use "
+                     "'boundary(barrier)'");
+        return false;
+      }
+    return true;
+  }
+
+  void noteStayers(Diagnostic &D) const {
+    constexpr unsigned MaxNotes = 3;
+    for (auto [S, Why] : zip(Statements, Stays))
+      if (!Why.empty() && D.Notes.size() < MaxNotes)
+        D.note(S.Begin, "this stays outside the call: " + Why);
+  }
+
+  void explainSplits() {
+    bool WorkStays = any_of(zip(Statements, Stays), [](auto Each) {
+      return !std::get<1>(Each).empty() && !std::get<0>(Each).IsDeclaration;
+    });
+    if (Begin.FromPattern && !Begin.InMainFile)
+      return;
+    if (Runs.empty())
+      noteStayers(P.Result.Diags.warning(
+          Begin.where(), "nothing in this region can become a call, so it gets "
+                         "barriers instead"));
+    else if (Runs.size() > 1)
+      noteStayers(P.Result.Diags.warning(Begin.where(), "this region becomes " +
+                                                            Twine(Runs.size()) +
+                                                            " calls"));
+    else if (WorkStays)
+      noteStayers(P.Result.Diags.warning(
+          Begin.where(), "only a part of this region becomes a call"));
+  }
+
+  CallPlan describe(const Run &R, unsigned Part) const {
+    auto Before = [](const MarkFacts &Mark) { return Spot{{Mark.where(), 0}}; };
+    bool IsLast = R.Last + 1 == Statements.size();
+    CallPlan Call{&Begin, Part,
+                  R.First ? Statements[R.First - 1].After : Before(Begin),
+                  IsLast ? Before(P.endOf(Begin)) : Statements[R.Last].After};
+    for (unsigned Index = R.First; Index <= R.Last; ++Index) {
+      const StatementFacts &S = Statements[Index];
+      Call.Leaves.add(S.Leaves);
+      Call.FunctionNames.insert(S.FunctionNames.begin(), S.FunctionNames.end());
+    }
+    Call.FallsThrough = Statements[R.Last].FallsThrough || !Call.Leaves.any();
+    for (const NameFacts &N : Region.Names) {
+      if (N.DeclaredIn && R.holds(*N.DeclaredIn)) {
+        if (N.NeededUntil > R.Last)
+          Call.Exports.push_back(&N);
+        continue;
+      }
+      if (!R.meets(N.UsedIn))
+        continue;
+      if (N.IsCaptured)
+        Call.Captures.push_back(&N);
+      if (N.Kind != NameFacts::Value || (N.IsCaptured && N.TypeIsQueried)) {
+        if (N.IsBinding)
+          Call.Bindings.push_back(&N);
+        continue;
+      }
+      (N.IsArray || !N.HasValueOnEntry ? Call.Copies : Call.Arguments)
+          .push_back(&N);
+      if (R.meets(N.WrittenIn) && (N.LiveOnExit || !IsLast || Leaves.any()))
+        Call.Results.push_back(&N);
+    }
+    return Call;
+  }
+
+  Planning &P;
+  const MarkFacts &Begin;
+  const RegionFacts &Region;
+  const std::vector<StatementFacts> &Statements;
+  std::vector<std::vector<const NameFacts *>> Declared;
+  /// For each statement, why it stays, or empty.
+  std::vector<std::string> Stays;
+  StringSet<> Outer;
+  Exits Leaves;
+  std::vector<Run> Runs;
+};
+
+bool isInside(const SourcePos &Where, const CallPlan &Call) {
+  return Call.Open.Span.Begin < Where && Where < Call.Close.Span.Begin;
+}
+
+} // namespace
+
+void planCalls(Planning &P) {
+  for (const auto &[Where, Mark] : P.Active)
+    if (Mark->Region && Mark->Parsed.Edge == Boundary::Call)
+      RegionSplitter(P, *Mark).plan();
+}
+
+const CallPlan *callAround(const Planning &P, const MarkFacts &Mark) {
+  // Outer regions begin first, and are planned first.
+  for (const CallPlan &Call : reverse(P.Result.Calls))
+    if (isInside(Mark.where(), Call))
+      return &Call;
+  return nullptr;
+}
+
+bool isAtHand(const Crossing &Value, const CallPlan *Around) {
+  auto IsIt = [&](const NameFacts *N) { return N->Name == Value.Variable; };
+  return !Around || isInside(Value.Declared, *Around) ||
+         any_of(Around->Arguments, IsIt) || any_of(Around->Copies, IsIt);
+}
+
+} // namespace regopt

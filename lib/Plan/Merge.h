@@ -1,0 +1,24 @@
+// A directive has one text but many instances: one for each instantiation of
+// its template, inclusion of its header and unit. Merging keeps what holds for
+// all.
+#ifndef REGOPT_PLAN_MERGE_H
+#define REGOPT_PLAN_MERGE_H
+
+#include "Model/Facts.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace regopt {
+
+struct MergedFacts {
+  std::map<SourcePos, Site> KernelSites;
+  std::map<SourcePos, MarkFacts> Marks;
+  /// The instantiations of each kernel, or the template when it has none.
+  std::map<SourcePos, std::vector<KernelFacts>> Kernels;
+};
+
+/// Takes the parses for one target.
+MergedFacts merge(llvm::ArrayRef<const Facts *> Parses);
+
+} // namespace regopt
+
+#endif

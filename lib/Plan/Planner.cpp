@@ -1,0 +1,80 @@
+#include "Plan/Planning.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+static void selectMarks(Planning &P) {
+  for (const auto &[Where, Site] : P.Known.KernelSites)
+    P.Result.Sites.push_back(&Site);
+  for (const auto &[Where, Mark] : P.Known.Marks) {
+    P.Result.Sites.push_back(&Mark);
+    if (Mark.Parsed.Kind == DirectiveKind::End || !P.applies(Mark.Parsed))
+      continue;
+    P.Result.Diags.append(Mark.Problems);
+    P.Active[Where] = &Mark;
+    if (Mark.InConstexprFunction &&
+        (Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
+         Mark.Parsed.Kind == DirectiveKind::Place))
+      P.Result.Diags
+          .error(Where, "this directive would keep a 'constexpr' function from "
+                        "running at compile time")
+          .advise("use a plain barrier, or drop 'constexpr'");
+  }
+}
+
+static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
+  for (const ReachedMark &Reached : Kernel.Facts->Reached) {
+    auto Found = P.Active.find(Reached.Where);
+    if (Found == P.Active.end())
+      continue;
+    const MarkFacts &Mark = *Found->second;
+    KernelSummary &Summary = Kernel.Summary;
+    Summary.HasDirectives = true;
+    if (Mark.Variable && none_of(Summary.Placed, [&](const PlacedVariable &V) {
+          return V.Where == Mark.Variable->Declarator.Span.Begin;
+        })) {
+      PlacedVariable &V = Summary.Placed.emplace_back(PlacedVariable{
+          Mark.Variable->Name, Mark.Variable->Declarator.Span.Begin,
+          Mark.Parsed.Place, Mark.Variable->Bytes});
+      for (const PlacedUse &Use : Mark.Variable->Uses)
+        V.Uses.push_back(Use.Name.Span.Begin);
+    }
+    if (!Mark.Region ||
+        (!Reached.InKernel && any_of(Summary.Regions, [&](const auto &R) {
+          return R.Begin == Mark.where();
+        })))
+      continue;
+    std::string Line = std::to_string(Mark.where().Line);
+    RegionSummary &Region = Summary.Regions.emplace_back(RegionSummary{
+        Mark.Parsed.Name, Mark.where(), Mark.Region->End, Mark.Parsed.Edge,
+        Reached.MaxRegs ? Reached.MaxRegs->Value : std::nullopt});
+    if (Region.Name.empty())
+      Region.Name = sys::path::filename(Mark.where().File).str() + ":" + Line;
+    if (Region.Kind == Boundary::Call)
+      Region.SymbolTag = "9region_atILi" + Line + "E";
+  }
+}
+
+Plan makePlan(const MergedFacts &Known, Arch Target,
+              const CodegenOptions &Codegen, bool Ignore) {
+  const Gpu *Limits = findGpu(Target);
+  Planning P{Known, Target, Limits ? *Limits : knownGpus().back(), Codegen,
+             Ignore};
+  selectMarks(P);
+  if (P.Result.Diags.hasErrors())
+    return std::move(P.Result);
+  planBudgets(P);
+  planCalls(P);
+  planSharedMemory(P);
+  planBoundaries(P);
+  for (PlannedKernel &Kernel : P.Kernels) {
+    summarizeMarks(P, Kernel);
+    if (!Kernel.Facts->FromPattern)
+      P.Result.Kernels.push_back(std::move(Kernel.Summary));
+  }
+  return std::move(P.Result);
+}
+
+} // namespace regopt

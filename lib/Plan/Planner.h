@@ -1,0 +1,19 @@
+// From facts to a plan for one target, or to refusals with their reasons.
+#ifndef REGOPT_PLAN_PLANNER_H
+#define REGOPT_PLAN_PLANNER_H
+
+#include "Model/Plan.h"
+#include "Plan/Merge.h"
+
+namespace regopt {
+
+/// Stands for the GPUs that are newer than any in the table.
+constexpr Arch FutureTarget = 9999;
+
+/// With Ignore, no directive applies. The plan points into Known.
+Plan makePlan(const MergedFacts &Known, Arch Target,
+              const CodegenOptions &Codegen, bool Ignore);
+
+} // namespace regopt
+
+#endif

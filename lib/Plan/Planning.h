@@ -1,0 +1,49 @@
+// The steps of makePlan, in the order they run, and what they share.
+#ifndef REGOPT_PLAN_PLANNING_H
+#define REGOPT_PLAN_PLANNING_H
+
+#include "Plan/Planner.h"
+#include "Target/Gpu.h"
+
+namespace regopt {
+
+struct PlannedKernel {
+  const KernelFacts *Facts;
+  KernelSummary Summary;
+  /// The block size as the kernel's own body can write it, or empty.
+  std::string ThreadsInBody;
+};
+
+struct Planning {
+  const MergedFacts &Known;
+  Arch Target;
+  const Gpu &Limits;
+  const CodegenOptions &Codegen;
+  bool Ignore;
+  Plan Result;
+  /// The marks that apply to this target. An `end` follows its `begin`.
+  std::map<SourcePos, const MarkFacts *> Active;
+  std::vector<PlannedKernel> Kernels;
+
+  bool applies(const Directive &D) const {
+    return !Ignore && D.appliesTo(Target);
+  }
+  const MarkFacts &endOf(const MarkFacts &Begin) const {
+    return Known.Marks.at(Begin.Region->End);
+  }
+};
+
+void planBudgets(Planning &P);
+void planCalls(Planning &P);
+void planSharedMemory(Planning &P);
+void planBoundaries(Planning &P);
+
+/// Whether naming Value at a place costs no trip through memory: the place is
+/// in no call, or in one that has the value.
+bool isAtHand(const Crossing &Value, const CallPlan *Around);
+/// The innermost call around a directive, or null.
+const CallPlan *callAround(const Planning &P, const MarkFacts &Mark);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,211 @@
+// Plans `place` and `park`, and keeps count of the shared memory they take.
+#include "Plan/Planning.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+constexpr unsigned WordBytes = 4;
+
+/// For one thread. It mirrors `shared_copies` in Emit/Prelude/Shared.cuh.
+unsigned paddedBytes(const PlacementFacts &V) {
+  unsigned Unit = std::max(WordBytes, V.Alignment);
+  unsigned Cell = (divideCeil(V.ElementBytes, Unit) | 1) * Unit;
+  unsigned PerCell = V.ElementBytes <= 2 ? WordBytes / V.ElementBytes : 1;
+  return divideCeil(V.Bytes / V.ElementBytes, PerCell) * Cell;
+}
+
+class SharedMemoryPlanner {
+public:
+  explicit SharedMemoryPlanner(Planning &P) : P(P), Diags(P.Result.Diags) {
+    for (PlannedKernel &Kernel : P.Kernels)
+      for (const ReachedMark &Mark : Kernel.Facts->Reached)
+        if (std::vector<Reach> &All = Reaches[Mark.Where];
+            All.empty() || All.back().Kernel != &Kernel)
+          All.push_back({&Kernel, Mark.InKernel});
+  }
+
+  void plan() {
+    for (const auto &[Where, Mark] : P.Active)
+      if (Mark->Variable && isCompiled(*Mark))
+        place(*Mark);
+    for (const auto &[Where, Mark] : P.Active)
+      if (Mark->Parsed.parks() && isCompiled(*Mark))
+        park(*Mark);
+    for (auto &[Entry, Lot] : Lots)
+      P.Result.Lots.push_back(Lot);
+  }
+
+private:
+  struct Reach {
+    PlannedKernel *Kernel;
+    bool InKernel;
+  };
+  struct BlockSize {
+    unsigned Largest = 0;
+    std::string Text;
+  };
+
+  bool isCompiled(const MarkFacts &Mark) {
+    if (Mark.FromPattern && Mark.InMainFile)
+      Diags.warning(Mark.where(), "this directive has no effect: nothing "
+                                  "instantiates the code around it");
+    return !Mark.FromPattern;
+  }
+
+  std::optional<BlockSize> blockSize(const MarkFacts &Mark, StringRef What) {
+    const std::vector<Reach> &All = Reaches[Mark.where()];
+    if (All.empty() && (Mark.InMainFile || P.Codegen.Relocatable))
+      Diags.warning(Mark.where(), What +
+                                      " has no effect: no kernel in this "
+                                      "file reaches it and gives it the size "
+                                      "of a block");
+    BlockSize Size;
+    for (auto [Kernel, InKernel] : All) {
+      if (!Kernel->Summary.Threads) {
+        Diags.error(Mark.where(), What + " needs the size of a block")
+            .note(Kernel->Facts->Where,
+                  "give this kernel '#pragma regopt kernel threads(N)' or "
+                  "'__launch_bounds__(N)'");
+        return std::nullopt;
+      }
+      Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
+      Size.Text = InKernel ? Kernel->ThreadsInBody : "";
+    }
+    if (!Size.Largest)
+      return std::nullopt;
+    if (!Size.Text.empty())
+      Size.Text = "(" + Size.Text + ")";
+    return Size;
+  }
+
+  static std::string spell(const BlockSize &Size) {
+    return Size.Text.empty() ? std::to_string(Size.Largest) : Size.Text;
+  }
+
+  static unsigned threadsFor(const PlannedKernel &Kernel,
+                             const BlockSize &Size) {
+    return Size.Text.empty() ? Size.Largest : *Kernel.Summary.Threads;
+  }
+
+  void charge(const MarkFacts &Mark, const BlockSize &Size,
+              unsigned PerThread) {
+    for (const Reach &R : Reaches[Mark.where()])
+      R.Kernel->Summary.AddedSharedBytes +=
+          PerThread * threadsFor(*R.Kernel, Size);
+  }
+
+  void place(const MarkFacts &Mark) {
+    const PlacementFacts &V = *Mark.Variable;
+    if (auto [Earlier, IsNew] =
+            Placed.try_emplace(V.Declarator.Span.Begin, &Mark);
+        !IsNew && !V.Declarator.Macro) {
+      Diags.error(Mark.where(), "'" + V.Name + "' is placed twice")
+          .note(Earlier->second->where(), "the other directive is here");
+      return;
+    }
+    if (Mark.Parsed.Place == Placement::Registers && P.Codegen.DeviceDebug)
+      Diags.warning(Mark.where(), "'place(registers)' has no effect under -G, "
+                                  "which keeps every array in memory");
+    else if (Mark.Parsed.Place != Placement::Shared)
+      P.Result.Placements.push_back({&Mark});
+    else if (std::optional<BlockSize> Size =
+                 blockSize(Mark, "'place(shared)'")) {
+      P.Result.Placements.push_back({&Mark, spell(*Size)});
+      charge(Mark, *Size, paddedBytes(V));
+    }
+  }
+
+  /// The words that each thread can add before some kernel loses a block.
+  unsigned spareWords(const MarkFacts &Mark, const BlockSize &Size) {
+    // Shared memory is handed out in pieces of at most this size.
+    constexpr unsigned Granule = 256;
+    unsigned Spare = ~0u;
+    for (const Reach &R : Reaches[Mark.where()]) {
+      const KernelSummary &Summary = R.Kernel->Summary;
+      unsigned Blocks = Summary.MinBlocks.value_or(
+          maxResidentBlocks(P.Limits, *Summary.Threads));
+      unsigned Room = std::min<unsigned>(
+          alignDown(P.Limits.SharedBytesPerSm / Blocks, Granule) -
+              P.Limits.ReservedSharedBytes,
+          MaxStaticSharedBytes);
+      Room -= std::min(Room, R.Kernel->Facts->StaticSharedBytes +
+                                 Summary.AddedSharedBytes);
+      Spare = std::min(Spare, Room / WordBytes / threadsFor(*R.Kernel, Size));
+    }
+    return Spare;
+  }
+
+  void park(const MarkFacts &Mark) {
+    std::optional<BlockSize> Size = blockSize(Mark, "'park'");
+    if (!Size)
+      return;
+    ParkPlan Park{&Mark, &P.endOf(Mark)};
+    Park.HasExits = any_of(Mark.Region->Statements,
+                           [](const auto &S) { return S.Leaves.any(); });
+    if (Park.HasExits && Mark.Region->LabelFollows) {
+      Diags
+          .error(Mark.where(), "cannot park here: the region has an early "
+                               "exit, and a jump passes over it")
+          .advise("put braces around the region");
+      return;
+    }
+    // A nested region parks above those around it.
+    std::set<std::string> Waiting;
+    const SourcePos &Entry = Mark.FunctionEntry.Span.Begin;
+    for (auto [Outer, Top] : zip(P.Result.Parks, Tops))
+      if (Mark.where() < Outer.End->where() &&
+          Outer.Begin->FunctionEntry.Span.Begin == Entry) {
+        Park.Offset = std::max(Park.Offset, Top);
+        Waiting.insert(Outer.Variables.begin(), Outer.Variables.end());
+      }
+    unsigned Before = Lots.contains(Entry) ? Lots[Entry].Words : 0;
+    unsigned Limit =
+        Mark.Parsed.ParkAuto ? Before + spareWords(Mark, *Size) : ~0u;
+
+    std::vector<Crossing> Candidates = Mark.Region->Parkable;
+    if (Mark.Parsed.ParkAuto)
+      stable_sort(Candidates,
+                  [](auto &A, auto &B) { return A.Words > B.Words; });
+    unsigned Top = Park.Offset;
+    const CallPlan *Around = callAround(P, Mark);
+    for (const Crossing &Value : Candidates)
+      if (!Waiting.contains(Value.Variable) && Top + Value.Words <= Limit &&
+          (!Mark.Parsed.ParkAuto || isAtHand(Value, Around))) {
+        Park.Variables.push_back(Value.Variable);
+        Top += Value.Words;
+      }
+    if (Park.Variables.empty()) {
+      if (Waiting.empty())
+        Diags.warning(Mark.where(),
+                      Candidates.empty()
+                          ? "'park(auto)' has no effect: no value is idle in "
+                            "this region"
+                          : "'park(auto)' has no effect: no idle value fits in "
+                            "shared memory without lowering occupancy on " +
+                                archName(P.Limits.Target));
+      return;
+    }
+    Lots[Entry] = {&Mark, std::max(Before, Top), spell(*Size)};
+    charge(Mark, *Size, (Lots[Entry].Words - Before) * WordBytes);
+    P.Result.Parks.push_back(std::move(Park));
+    Tops.push_back(Top);
+  }
+
+  Planning &P;
+  Diagnostics &Diags;
+  std::map<SourcePos, std::vector<Reach>> Reaches;
+  std::map<SourcePos, const MarkFacts *> Placed;
+  /// By the function's entry.
+  std::map<SourcePos, ParkingLot> Lots;
+  /// The first free word above each planned park.
+  std::vector<unsigned> Tops;
+};
+
+} // namespace
+
+void planSharedMemory(Planning &P) { SharedMemoryPlanner(P).plan(); }
+
+} // namespace regopt
