@@ -1,0 +1,22 @@
+// What can be learnt from a file's text without preprocessing it.
+#ifndef REGOPT_FRONTEND_RAWTEXT_H
+#define REGOPT_FRONTEND_RAWTEXT_H
+
+#include "Emit/Assemble.h"
+
+namespace regopt {
+
+/// The macro that swallows a launch's configuration in masked text.
+constexpr llvm::StringLiteral LaunchMacro = "$";
+
+/// Text as the parser is to see it, byte for byte in the same places, or none
+/// when that is Text itself. Comment markers become pragmas. With MaskLaunches,
+/// `k<<<a, b>>>(x)` becomes `k $(a, b)  (x)`, an ordinary call.
+std::optional<std::string> mask(llvm::StringRef Text, bool MaskLaunches);
+
+/// Text must end in a null byte, as a MemoryBuffer's and a string's does.
+std::vector<Landmark> findLandmarks(llvm::StringRef Text);
+
+} // namespace regopt
+
+#endif

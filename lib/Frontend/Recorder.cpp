@@ -1,0 +1,303 @@
+#include "Frontend/Recorder.h"
+
+#include "Directive/Grammar.h"
+#include "Frontend/RawText.h"
+#include "clang/Lex/MacroArgs.h"
+#include "clang/Lex/Pragma.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace regopt {
+namespace {
+
+/// A directive's tokens and the text that the grammar reads.
+struct DirectiveText {
+  std::string Text;
+  /// By offset in Text.
+  std::map<unsigned, Token> Tokens;
+  SourceLocation End;
+
+  SourceLocation locate(unsigned Offset) const {
+    auto Found = Tokens.lower_bound(Offset);
+    return Found == Tokens.end() ? End : Found->second.getLocation();
+  }
+};
+
+class Recorder : public PPCallbacks {
+public:
+  Recorder(Recording &Out, Preprocessor &PP)
+      : Out(Out), PP(PP), SM(PP.getSourceManager()) {}
+
+  void see(const Token &Tok) {
+    BraceDepth += Tok.is(tok::l_brace) - Tok.is(tok::r_brace);
+    ParenDepth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
+    if (endsGlobal(Tok))
+      inject(std::exchange(Waiting, {}));
+    if (auto Starts = InjectedEnds.find(Tok.getLocation());
+        Starts != InjectedEnds.end())
+      InjectedUntil = Starts->second;
+    bool Injected = InjectedUntil.isValid();
+    if (Tok.getLocation() == InjectedUntil)
+      InjectedUntil = {};
+    if (!Injected && !Out.isRecorded(Tok.getLocation()))
+      return;
+    for (; !Injected && Followed < Out.Directives.size(); ++Followed)
+      Out.Directives[Followed].Next = Out.size();
+    Out.add(Tok, Injected ? RecordedToken::Injected : RecordedToken::Parsed);
+  }
+
+  void handle(SourceLocation Introducer, const Token &Name) {
+    DirectiveText Written = read(Name);
+    std::variant<Directive, GrammarError> Parsed = parseDirective(Written.Text);
+    if (const auto *Error = std::get_if<GrammarError>(&Parsed)) {
+      SourceLocation At = Written.locate(Error->At.Offset);
+      Diagnostic &D = Out.Diags.error(Out.position(At), Error->Message);
+      if (!Error->Suggestion.empty() && At.isFileID())
+        D.Fix = {unsigned(Error->At.Text.size()), Error->Suggestion};
+      return;
+    }
+    RecordedDirective D{std::get<Directive>(std::move(Parsed))};
+    // The words of a `_Pragma` are expanded from the whole operator.
+    D.Range = {Introducer,
+               Written.End.isMacroID()
+                   ? SM.getImmediateExpansionRange(Name.getLocation()).getEnd()
+                   : Written.End};
+    D.Home = Homes.empty() ? SM.getMainFileID() : Homes.back();
+    for (const auto &[What, Number] : D.Parsed.Numbers)
+      D.Words[Number.Offset] = Written.locate(Number.Offset);
+    for (const Word &Parked : D.Parsed.Parked)
+      D.Words[Parked.Offset] = Written.locate(Parked.Offset);
+    if (D.Parsed.Kind == DirectiveKind::Kernel)
+      attachToNextKernel(D, Written);
+    else
+      injectStatement(D, Written);
+    Out.Directives.push_back(std::move(D));
+  }
+
+  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind, FileID,
+                        SourceLocation) override {
+    if (Reason == LexedFileChangeReason::EnterFile)
+      Homes.push_back(BraceDepth && !Homes.empty() ? Homes.back() : File);
+    else if (!Homes.empty())
+      Homes.pop_back();
+  }
+
+  void PragmaDirective(SourceLocation Loc, PragmaIntroducerKind Kind) override {
+    if (Kind != PIK__Pragma || !Loc.isMacroID() || !Out.isRecorded(Loc))
+      return;
+    // The preprocessor has just started to lex the operator's string.
+    auto *Text = static_cast<Lexer *>(PP.getCurrentLexer());
+    StringRef Rest(Text->getBufferLocation(),
+                   Text->getBuffer().end() - Text->getBufferLocation());
+    Out.addPragma(Loc, Rest.split('\n').first.trim());
+  }
+
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    if (!Out.isRecorded(Range.getBegin()))
+      return;
+    auto [File, Begin] = SM.getDecomposedLoc(Range.getBegin());
+    StringRef Text = SM.getBufferData(File);
+    Lexer Raw(SM.getLocForStartOfFile(File), PP.getLangOpts(), Text.begin(),
+              Text.begin() + Begin, Text.end());
+    for (Token Tok;
+         Raw.LexFromRawLexer(Tok),
+         Tok.isNot(tok::eof) && Tok.getLocation() < Range.getEnd();) {
+      if (Tok.is(tok::raw_identifier))
+        Out.SkippedDirective |= PP.LookUpIdentifierInfo(Tok)->isStr("regopt") &&
+                                Out[Out.size() - 1].Tok.is(tok::identifier);
+      Out.add(Tok, RecordedToken::Unparsed);
+    }
+  }
+
+  void MacroDefined(const Token &Name, const MacroDirective *) override {
+    if (SM.isWrittenInCommandLineFile(Name.getLocation()) ||
+        Out.isRecorded(Name.getLocation()))
+      Out.MacroNames.insert(Name.getIdentifierInfo()->getName().str());
+  }
+
+  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
+                    const MacroArgs *Arguments) override {
+    IdentifierInfo *Id = Name.getIdentifierInfo();
+    if (Id->getName() == LaunchMacro && Arguments &&
+        Out.isRecorded(Name.getLocation()))
+      for (const Token *Tok = Arguments->getUnexpArgument(0);
+           Tok->isNot(tok::eof); ++Tok)
+        Out.add(*Tok, RecordedToken::Unparsed);
+    noteTargetTest(Name, true);
+  }
+
+  void Defined(const Token &Name, const MacroDefinition &,
+               SourceRange) override {
+    noteTargetTest(Name, false);
+  }
+  void Ifdef(SourceLocation, const Token &Name,
+             const MacroDefinition &) override {
+    noteTargetTest(Name, false);
+  }
+  void Ifndef(SourceLocation, const Token &Name,
+              const MacroDefinition &) override {
+    noteTargetTest(Name, false);
+  }
+
+private:
+  void noteTargetTest(const Token &Name, bool UsesValue) {
+    StringRef Text = Name.getIdentifierInfo()->getName();
+    Out.DependsOnTarget |= (Text.contains("ARCH") || Text.contains("SM_") ||
+                            Text.contains("NV_")) &&
+                           (UsesValue || Text != "__CUDA_ARCH__") &&
+                           Out.isRecorded(Name.getLocation());
+  }
+
+  DirectiveText read(const Token &Name) {
+    DirectiveText Written{.End = Name.getLocation()};
+    bool ExpectsKeyword = false;
+    StringRef Clause;
+    for (Token Tok; PP.LexUnexpandedToken(Tok), Tok.isNot(tok::eod);) {
+      if (Tok.hasLeadingSpace() && !Written.Text.empty())
+        Written.Text += ' ';
+      Written.Tokens[Written.Text.size()] = Tok;
+      Written.Text += ExpectsKeyword ? keyword(Tok) : PP.getSpelling(Tok);
+      Written.End = Tok.getLocation();
+      if (Tok.isOneOf(tok::l_paren, tok::r_paren))
+        ExpectsKeyword =
+            Tok.is(tok::l_paren) &&
+            llvm::is_contained({"boundary", "spill", "place", "arch"}, Clause);
+      Clause =
+          Tok.getIdentifierInfo() ? Tok.getIdentifierInfo()->getName() : "";
+    }
+    return Written;
+  }
+
+  /// Keywords are in lower case, so any other name may be a macro for one.
+  std::string keyword(const Token &Tok, unsigned Depth = 0) const {
+    constexpr unsigned MaxDepth = 8;
+    std::string Text = PP.getSpelling(Tok);
+    const MacroInfo *Macro = Tok.is(tok::identifier)
+                                 ? PP.getMacroInfo(Tok.getIdentifierInfo())
+                                 : nullptr;
+    if (!Macro || Macro->isFunctionLike() || StringRef(Text).lower() == Text ||
+        Depth == MaxDepth)
+      return Text;
+    Text.clear();
+    for (const Token &Each : Macro->tokens())
+      Text += keyword(Each, Depth + 1);
+    return Text;
+  }
+
+  Token make(StringRef Text, tok::TokenKind Kind, SourceRange From) {
+    Token Tok;
+    Tok.startToken();
+    Tok.setKind(Kind);
+    PP.CreateString(Text, Tok, From.getBegin(), From.getEnd());
+    if (Kind == tok::raw_identifier)
+      PP.LookUpIdentifierInfo(Tok);
+    return Tok;
+  }
+
+  /// Appends `, (number)` for each number.
+  void addNumbers(const RecordedDirective &D, const DirectiveText &Written,
+                  SmallVectorImpl<Token> &Tokens) {
+    for (const auto &[What, Number] : D.Parsed.Numbers) {
+      Tokens.push_back(make(",", tok::comma, D.Range));
+      Tokens.push_back(make("(", tok::l_paren, D.Range));
+      for (auto It = Written.Tokens.lower_bound(Number.Offset);
+           It != Written.Tokens.end() &&
+           It->first < Number.Offset + Number.Text.size();
+           ++It)
+        Tokens.push_back(It->second);
+      Tokens.push_back(make(")", tok::r_paren, D.Range));
+    }
+  }
+
+  void inject(ArrayRef<Token> Tokens) {
+    InjectedEnds[Tokens.front().getLocation()] = Tokens.back().getLocation();
+    auto Stream = std::make_unique<Token[]>(Tokens.size());
+    llvm::copy(Tokens, Stream.get());
+    PP.EnterTokenStream(std::move(Stream), Tokens.size(), false, false);
+  }
+
+  void injectStatement(RecordedDirective &D, const DirectiveText &Written) {
+    SmallVector<Token> Tokens = {make("(", tok::l_paren, D.Range),
+                                 make("void", tok::raw_identifier, D.Range),
+                                 make(")", tok::r_paren, D.Range),
+                                 make("(", tok::l_paren, D.Range),
+                                 make("0", tok::numeric_constant, D.Range)};
+    addNumbers(D, Written, Tokens);
+    Tokens.push_back(make(")", tok::r_paren, D.Range));
+    Tokens.push_back(make(";", tok::semi, D.Range));
+    D.First = Tokens.front().getLocation();
+    inject(Tokens);
+  }
+
+  /// The numbers may name template parameters that are declared after the
+  /// directive, so they wait for the next `__global__` and follow it.
+  void attachToNextKernel(const RecordedDirective &D,
+                          const DirectiveText &Written) {
+    std::string Label =
+        ("\"" + KernelAnnotation + Twine(Out.Directives.size()) + "\"").str();
+    Waiting.append({make("__attribute__", tok::raw_identifier, D.Range),
+                    make("(", tok::l_paren, D.Range),
+                    make("(", tok::l_paren, D.Range),
+                    make("annotate", tok::raw_identifier, D.Range),
+                    make("(", tok::l_paren, D.Range),
+                    make(Label, tok::string_literal, D.Range)});
+    addNumbers(D, Written, Waiting);
+    for (unsigned Open = 3; Open; --Open)
+      Waiting.push_back(make(")", tok::r_paren, D.Range));
+  }
+
+  /// Follows the tokens of an attribute that makes a kernel, to its last.
+  bool endsGlobal(const Token &Tok) {
+    if (Waiting.empty())
+      return false;
+    bool Names =
+        Tok.is(tok::string_literal)
+            ? PP.getSpelling(Tok) == ("\"" + CudaAnnotation + "global\"").str()
+            : Tok.is(tok::identifier) &&
+                  Tok.getIdentifierInfo()->isStr("global");
+    if (Names && ParenDepth >= 2)
+      InGlobal = true;
+    return InGlobal && !ParenDepth && std::exchange(InGlobal, false);
+  }
+
+  Recording &Out;
+  Preprocessor &PP;
+  SourceManager &SM;
+  int BraceDepth = 0, ParenDepth = 0;
+  /// The attributes for the next kernel.
+  SmallVector<Token> Waiting;
+  bool InGlobal = false;
+  /// For each open file, the nearest that was included outside any braces.
+  std::vector<FileID> Homes;
+  llvm::DenseMap<SourceLocation, SourceLocation> InjectedEnds;
+  SourceLocation InjectedUntil;
+  /// How many directives know the token after them.
+  size_t Followed = 0;
+};
+
+class Handler : public PragmaHandler {
+public:
+  explicit Handler(Recorder &Owner) : PragmaHandler("regopt"), Owner(Owner) {}
+
+  void HandlePragma(Preprocessor &, PragmaIntroducer Introducer,
+                    Token &Name) override {
+    Owner.handle(Introducer.Loc, Name);
+  }
+
+private:
+  Recorder &Owner;
+};
+
+} // namespace
+
+void recordInto(Recording &Out, Preprocessor &PP) {
+  auto Callbacks = std::make_unique<Recorder>(Out, PP);
+  Recorder &Owner = *Callbacks;
+  PP.addPPCallbacks(std::move(Callbacks));
+  PP.AddPragmaHandler(new Handler(Owner));
+  PP.setTokenWatcher([&Owner](const Token &Tok) { Owner.see(Tok); });
+}
+
+} // namespace regopt

@@ -1,0 +1,106 @@
+// Decides which passes to parse.
+#include "Frontend/Rewriter.h"
+
+#include "Frontend/Parse.h"
+#include "Frontend/Pipeline.h"
+#include "Plan/Planner.h"
+#include "Target/Gpu.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+static std::string realPath(StringRef Directory, StringRef File) {
+  SmallString<256> Absolute(File), Real;
+  sys::path::make_absolute(Directory, Absolute);
+  return std::string(sys::fs::real_path(Absolute, Real) ? Absolute : Real);
+}
+
+/// Barriers and bounds are right whatever the libraries do on another target.
+/// The other directives depend on what callees do with their arguments.
+static bool holdsForAllTargets(const Facts &Parsed) {
+  return !Parsed.DependsOnTarget &&
+         none_of(Parsed.Marks, [](const MarkFacts &Mark) {
+           return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
+                  Mark.Variable;
+         });
+}
+
+static void refuseHostOnly(const Unit &Source, const RewriteOptions &Options,
+                           ArrayRef<std::shared_ptr<const Facts>> Devices,
+                           Diagnostics &Diags) {
+  std::set<SourcePos> Seen;
+  for (const std::shared_ptr<const Facts> &Parsed : Devices)
+    Seen.insert(Parsed->Directives.begin(), Parsed->Directives.end());
+  for (const SourcePos &Where :
+       parseAsNvcc(Source, Source.Host, Options).Directives)
+    if (!Seen.contains(Where))
+      Diags.error(Where, "this directive is outside device code")
+          .advise("only the host pass compiles this branch of the '#if'");
+}
+
+static Parses parseUnits(ArrayRef<Unit> Units, const RewriteOptions &Options) {
+  Parses All;
+  for (const Unit &Source : Units) {
+    if (!Options.DescribeAllKernels && !Options.WantOutlines &&
+        !mayHaveDirectives(Source, Options))
+      continue;
+    std::vector<std::shared_ptr<const Facts>> Own;
+    for (const Pass &Device : Source.Devices) {
+      Own.push_back(
+          !Own.empty() && holdsForAllTargets(*Own.front())
+              ? Own.front()
+              : std::make_shared<Facts>(parseAsNvcc(Source, Device, Options)));
+      All.ByTarget[Device.Target].push_back(Own.back());
+      if (!All.First)
+        All.First = Own.back();
+    }
+    if (any_of(Own,
+               [](const auto &Parsed) { return Parsed->SkippedDirective; }))
+      refuseHostOnly(Source, Options, Own, All.Diags);
+  }
+  return All;
+}
+
+RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
+  if (Units.empty())
+    return {};
+  RewriteJob What{Dialect::Nvcc, Units.front().Codegen};
+  for (const Unit &Source : Units)
+    What.Spellings[realPath(Source.Directory, Source.File)] = Source.File;
+  return runPipeline(What, Options, [&](const RewriteOptions &Now) {
+    return parseUnits(Units, Now);
+  });
+}
+
+RewriteResult rewrite(const clang::CompilerInvocation &Invocation,
+                      const CodegenOptions &Codegen,
+                      const RewriteOptions &Options) {
+  bool IsDevice = Invocation.getLangOpts().CUDAIsDevice;
+  Arch Target =
+      IsDevice
+          ? parseArch(Invocation.getTargetOpts().CPU).value_or(FutureTarget)
+          : FutureTarget;
+  RewriteJob What{Dialect::Clang, Codegen};
+  for (const clang::FrontendInputFile &Input :
+       Invocation.getFrontendOpts().Inputs)
+    if (Input.isFile())
+      What.Spellings[realPath(Invocation.getFileSystemOpts().WorkingDir,
+                              Input.getFile())] = Input.getFile();
+  RewriteResult Result =
+      runPipeline(What, Options, [&](const RewriteOptions &Now) {
+        Parses One{.First =
+                       std::make_shared<Facts>(parseAsClang(Invocation, Now))};
+        One.ByTarget[Target] = {One.First};
+        return One;
+      });
+  // The device passes have given the warnings.
+  if (!IsDevice && !Result.Diags.hasErrors())
+    Result.Diags = {};
+  return Result;
+}
+
+} // namespace regopt
