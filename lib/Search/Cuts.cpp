@@ -42,12 +42,12 @@ CutFinder::CutFinder(ArrayRef<FunctionOutline> Functions) {
       if (IsNew) {
         unsigned Outer =
             Open.empty() ? 0 : Blocks[Open.back()].Gaps[0]->LoopDepth;
-        Blocks.push_back({&Function, {}, {}, Gap.LoopDepth > Outer});
+        Blocks.push_back({&Function, {}, {}, 0, Gap.LoopDepth > Outer});
         Open.push_back(Entry->second);
       }
       Block &Home = Blocks[Entry->second];
-      Home.WorkBefore.push_back(
-          Home.Gaps.empty() ? 0 : Home.work() + workOf(*Home.Gaps.back()));
+      Home.WorkBefore.push_back(Home.Work);
+      Home.Work += workOf(Gap);
       Home.Gaps.push_back(&Gap);
       bool IsLast =
           none_of(ArrayRef(&Gap + 1, &Function.Gaps.back() + 1),
@@ -91,19 +91,19 @@ CutPlan CutFinder::evenCuts(unsigned Segments) const {
   double Heaviest = 0;
   for (const Block &Each : Blocks) {
     unsigned Largest = 0;
-    for (size_t I = 1; I < Each.Gaps.size(); ++I)
-      Largest = std::max(Largest, Each.WorkBefore[I] - Each.WorkBefore[I - 1]);
+    for (const OutlineGap *Gap : Each.Gaps)
+      Largest = std::max(Largest, workOf(*Gap));
     Heaviest = std::max<double>(
-        Heaviest, std::min(Each.work(), 2 * (Each.work() - Largest)));
+        Heaviest, std::min(Each.Work, 2 * (Each.Work - Largest)));
   }
   const double Stride = Heaviest / Segments;
   CutPlan Plan;
   if (Stride < SmallestSegment)
     return Plan;
   for (const Block &Each : Blocks) {
-    const unsigned Parts = std::lround(Each.work() / Stride);
+    const unsigned Parts = std::lround(Each.Work / Stride);
     for (unsigned I = 1; I < Parts; ++I) {
-      const double Part = double(Each.work()) / Parts;
+      const double Part = double(Each.Work) / Parts;
       if (std::optional<Pragma> Cut = cutNear(Each, I * Part, Part / 2))
         Plan.push_back(*Cut);
     }
@@ -136,18 +136,18 @@ std::vector<std::vector<const Block *>> CutFinder::loopGroups() const {
             std::vector<const Block *>>
       ByDepth;
   for (const Block &Each : Blocks)
-    if (Each.IsLoopBody && Each.work())
+    if (Each.IsLoopBody && Each.Work)
       ByDepth[{Each.Function, Each.Gaps[0]->LoopDepth}].push_back(&Each);
 
   std::vector<std::vector<const Block *>> Groups;
   for (auto &[Key, Loops] : ByDepth) {
-    sortByFalling(Loops, [](auto *Each) { return Each->work(); });
-    const unsigned Heaviest = Loops[0]->work();
-    erase_if(Loops, [&](auto *Loop) { return Loop->work() * 3 < Heaviest; });
+    sortByFalling(Loops, [](auto *Each) { return Each->Work; });
+    const unsigned Heaviest = Loops[0]->Work;
+    erase_if(Loops, [&](auto *Loop) { return Loop->Work * 3 < Heaviest; });
     Groups.push_back(Loops);
   }
   auto Weight = [](const std::vector<const Block *> &Loops) {
-    return Loops[0]->work() * (Loops[0]->Function->IsKernel ? 4 : 1);
+    return Loops[0]->Work * (Loops[0]->Function->IsKernel ? 4 : 1);
   };
   sortByFalling(Groups, Weight);
   return Groups;
@@ -159,9 +159,9 @@ std::vector<CutPlan> CutFinder::entryPlans() const {
   std::vector<const Block *> Bodies;
   for (const Block &Each : Blocks)
     if (!Each.Function->IsKernel && Each.Gaps[0] == &Each.Function->Gaps[0] &&
-        Each.work() >= 2 * SmallestSegment)
+        Each.Work >= 2 * SmallestSegment)
       Bodies.push_back(&Each);
-  sortByFalling(Bodies, [](auto *Each) { return Each->work(); });
+  sortByFalling(Bodies, [](auto *Each) { return Each->Work; });
   std::vector<CutPlan> Plans(1);
   for (const Block *Body : Bodies) {
     const Pragma Cut{Pragma::Cut, Body->Gaps[0]->Where};

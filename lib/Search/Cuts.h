@@ -15,11 +15,10 @@ CutPlan withEdge(CutPlan Plan, Boundary Edge);
 struct Block {
   const FunctionOutline *Function = nullptr;
   std::vector<const OutlineGap *> Gaps;
-  /// The work that lies before each gap. The last is the block's whole.
+  /// The work that lies before each gap.
   std::vector<unsigned> WorkBefore;
+  unsigned Work = 0;
   bool IsLoopBody = false;
-
-  unsigned work() const { return WorkBefore.back(); }
 };
 
 /// It points into the outlines.

@@ -33,63 +33,30 @@ movableArrays(const Subject &Kernel) {
   return Arrays;
 }
 
-namespace {
-
-/// A directive places every array of its declaration.
-struct Declaration {
-  SourcePos Where;
-  std::vector<std::string> Names;
-  unsigned Bytes = 0;
-  /// A run-time index keeps it in local memory; a loop or a pointer may.
-  bool IsLocal = false, MayBeLocal = false;
-
-  Pragma in(Placement Home) const {
-    return {Pragma::Place, Where, {}, Boundary::Barrier, Home, Names};
-  }
-};
-
-} // namespace
-
-static std::vector<Declaration> declarationsOf(const Subject &Kernel) {
-  std::vector<Declaration> All;
-  for (const OutlineVariable *Array : movableArrays(Kernel)) {
-    auto Home = find_if(All, [&](const Declaration &Each) {
-      return Each.Where == Array->Declaration;
-    });
-    if (Home == All.end())
-      Home = All.insert(Home, {Array->Declaration});
-    Home->Names.push_back(Array->Name);
-    Home->Bytes += Array->Bytes;
-    Home->IsLocal |= Array->RuntimeIndex.has_value();
-    Home->MayBeLocal |=
-        Array->RuntimeIndex || Array->LoopIndex || Array->AddressTaken;
-  }
-  return All;
+static Pragma place(const OutlineVariable &Array, Placement Home) {
+  return {Pragma::Place, Array.Declaration, {}, {}, Home, {Array.Name}};
 }
 
-static std::vector<std::vector<Pragma>> rescues(ArrayRef<Declaration> Arrays,
-                                                unsigned Room) {
-  // Those with a run-time index go to shared memory while Left lasts, and all
-  // others that Wanted picks go to registers.
-  auto Plan = [&](bool Declaration::*Wanted, unsigned Left) {
-    std::vector<Pragma> Moves;
-    for (const Declaration &Each : Arrays) {
-      if (Each.IsLocal && Each.Bytes <= Left) {
-        Left -= Each.Bytes;
-        Moves.push_back(Each.in(Placement::Shared));
-      } else if (Each.*Wanted && Each.Bytes <= RegisterFileBytes) {
-        Moves.push_back(Each.in(Placement::Registers));
-      }
+/// A run-time index keeps an array in local memory; a loop or a pointer may.
+static bool mayBeLocal(const OutlineVariable &Array) {
+  return Array.RuntimeIndex || Array.LoopIndex || Array.AddressTaken;
+}
+
+/// Arrays with a run-time index go to shared memory while Room lasts, and then
+/// to registers, as do the doubtful ones if asked.
+static std::vector<Pragma> rescue(ArrayRef<const OutlineVariable *> Arrays,
+                                  unsigned Room, bool WithDoubtful) {
+  std::vector<Pragma> Moves;
+  for (const OutlineVariable *Each : Arrays) {
+    if (Each->RuntimeIndex && Each->Bytes <= Room) {
+      Room -= Each->Bytes;
+      Moves.push_back(place(*Each, Placement::Shared));
+    } else if ((Each->RuntimeIndex || (WithDoubtful && mayBeLocal(*Each))) &&
+               Each->Bytes <= RegisterFileBytes) {
+      Moves.push_back(place(*Each, Placement::Registers));
     }
-    return Moves;
-  };
-  std::vector<std::vector<Pragma>> Plans;
-  for (auto Wanted : {&Declaration::IsLocal, &Declaration::MayBeLocal})
-    for (unsigned Left : {0U, Room})
-      if (auto Moves = Plan(Wanted, Left);
-          !Moves.empty() && !is_contained(Plans, Moves))
-        Plans.push_back(std::move(Moves));
-  return Plans;
+  }
+  return Moves;
 }
 
 /// What is live before and after the statement at Gaps[Index] and not named in
@@ -144,21 +111,24 @@ static std::vector<Pragma> parks(ArrayRef<Block> Blocks, unsigned Room) {
 StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
                               ArrayRef<Block> Blocks) {
   const unsigned Room = sharedRoom(Kernel, Original);
-  const std::vector<Declaration> Arrays = declarationsOf(Kernel);
+  const std::vector<const OutlineVariable *> Arrays = movableArrays(Kernel);
   StorageMoves Moves;
   Moves.Parks = parks(Blocks, Room);
-  if (Original.StackBytes)
-    Moves.Rescues = rescues(Arrays, Room);
-  for (const Declaration &Each : Arrays) {
-    if (Each.Bytes <= Room)
-      Moves.Placements.push_back(Each.in(Placement::Shared));
-    if (Original.StackBytes && Each.MayBeLocal &&
-        Each.Bytes <= RegisterFileBytes)
-      Moves.Placements.push_back(Each.in(Placement::Registers));
+  for (bool WithDoubtful : {false, true})
+    for (unsigned Shared : {0U, Room})
+      if (std::vector<Pragma> Plan = rescue(Arrays, Shared, WithDoubtful);
+          Original.StackBytes && !Plan.empty() && !is_contained(Moves.Rescues, Plan))
+        Moves.Rescues.push_back(std::move(Plan));
+
+  for (const OutlineVariable *Each : Arrays) {
+    if (Each->Bytes <= Room)
+      Moves.Placements.push_back(place(*Each, Placement::Shared));
+    if (Original.StackBytes && mayBeLocal(*Each) && Each->Bytes <= RegisterFileBytes)
+      Moves.Placements.push_back(place(*Each, Placement::Registers));
   }
-  for (const Declaration &Each : Arrays)
-    if (!Each.IsLocal)
-      Moves.Placements.push_back(Each.in(Placement::Local));
+  for (const OutlineVariable *Each : Arrays)
+    if (!Each->RuntimeIndex)
+      Moves.Placements.push_back(place(*Each, Placement::Local));
   return Moves;
 }
 
