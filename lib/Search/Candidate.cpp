@@ -99,12 +99,15 @@ std::string Candidate::describe() const {
   std::vector<std::string> Parts;
   if (Limit != Budget())
     Parts.push_back(join(clausesOf(Limit), " "));
-  for (Boundary Edge : {Boundary::Barrier, Boundary::Light, Boundary::Call})
-    if (size_t Count = count_if(
-            boundaries(), [&](const Pragma &P) { return P.Edge == Edge; }))
-      Parts.push_back(std::to_string(Count) + " " + nameOf(Edge) +
-                      (Edge == Boundary::Call ? " region" : " cut") +
-                      (Count > 1 ? "s" : ""));
+  std::map<std::pair<Boundary, std::string>, unsigned> Counts;
+  for (const Pragma &Each : boundaries())
+    ++Counts[{Each.Edge, Each.Values}];
+  for (const auto &[Style, Count] : Counts) {
+    const auto &[Edge, Values] = Style;
+    Parts.push_back(std::to_string(Count) + " " + nameOf(Edge) +
+                    (Edge == Boundary::Call ? " region" : " cut") +
+                    (Count > 1 ? "s" : "") + (Values.empty() ? "" : " on " + Values));
+  }
   for (Placement Home :
        {Placement::Registers, Placement::Shared, Placement::Local}) {
     std::vector<Pragma> Placed =
@@ -125,7 +128,7 @@ namespace {
 struct Insertion {
   SourcePos Where;
   /// The order of those at one place: `place` must touch its declaration.
-  enum { End, Cut, Begin, Place, Kernel } Rank;
+  enum { End, Cut, Begin, Place, Kernel, Argument } Rank;
   std::string Text;
   const Pragma *Owner = nullptr;
 };
@@ -137,11 +140,13 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
   const std::string Mark =
       Style.Only ? " " + clause("arch", archName(Style.Only)) : "";
   std::vector<Insertion> All;
-  std::vector<std::string> Clauses = clausesOf(Plan.Limit);
+  Budget Limit = Plan.Limit;
+  if (Limit.Blocks && Style.MinBlocks.isValid())
+    All.push_back({Style.MinBlocks.Begin, Insertion::Argument, utostr(std::exchange(Limit.Blocks, 0))});
+  std::vector<std::string> Clauses = clausesOf(Limit);
   if (Style.Threads && Plan.needsBlockSize())
     Clauses.insert(Clauses.begin(), clause("threads", Twine(Style.Threads)));
-  if (Style.Overrides && Plan.Limit.isCap())
-    Clauses.emplace_back("override");
+  
   if (!Clauses.empty())
     All.push_back({Style.Kernel, Insertion::Kernel,
                    "kernel " + join(Clauses, " ") + Mark});
@@ -150,8 +155,9 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
     std::string Clause = P.Edge == Boundary::Barrier
                              ? ""
                              : " " + clause("boundary", nameOf(P.Edge));
-    if (P.isPark())
-      Clause += " " + clause("park", join(P.Names, ", "));
+    if (!P.Values.empty())
+ Clause += " " + clause("values", P.Values);
+ if (P.isPark()) Clause += " " + clause("park", join(P.Names, ", "));
     if (P.Kind == Pragma::Place) {
       All.push_back({P.Where, Insertion::Place,
                      clause("place", nameOf(P.Home)) + Mark, &P});
@@ -168,6 +174,24 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
   return All;
 }
 
+SourceSpan findMinBlocks(const SourceSpan &Attribute, StringRef Text) {
+  const StringRef Whole = Text.substr(Attribute.Begin.Offset, Attribute.Length);
+  if (!Whole.starts_with("__launch_bounds__"))
+    return {};
+  std::vector<size_t> Separators;
+  int Depth = 0;
+  for (auto [Index, Byte] : enumerate(Whole)) {
+    if (Depth == 1 && (Byte == ',' || Byte == ')'))
+      Separators.push_back(Index);
+    Depth += (Byte == '(') - (Byte == ')');
+  }
+  // A comma may also stand between template arguments.
+  if (Separators.size() < 2 || Whole.contains('<'))
+    return {};
+  const StringRef Argument = Whole.slice(Separators[0] + 1, Separators[1]).trim();
+  return {{Attribute.Begin.File, unsigned(Argument.data() - Text.data())}, unsigned(Argument.size())};
+}
+
 PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
                              const FileContents &Sources) {
   PatchedSource Result;
@@ -178,6 +202,12 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
                     Head = Old.take_front(New.Where.Offset);
     std::string &Text = Result.Files[File];
     Text += Head.drop_front(std::exchange(Copied[File], Head.size()));
+
+    if (New.Rank == Insertion::Argument) {
+      Text += New.Text;
+      Copied[File] += Style.MinBlocks.Length;
+      continue;
+    }
 
     // The directive takes a line of its own; what followed keeps its indent.
     const StringRef Newline = Old.detectEOL();

@@ -16,6 +16,8 @@ struct Pragma {
   Placement Home = Placement::Registers;
   /// The variable that is placed, or those that a region parks.
   std::vector<std::string> Names;
+  /// The argument of a cut's `values` clause. Empty for all values.
+  std::string Values;
 
   bool isPark() const { return Kind == Region && !Names.empty(); }
   bool isBoundary() const { return Kind != Place && !isPark(); }
@@ -66,9 +68,13 @@ struct PatchStyle {
   unsigned Threads = 0;
   /// Marks every directive with `arch(...)`, unless 0.
   Arch Only = 0;
-  /// A cap takes the place of one that an attribute of the kernel sets.
-  bool Overrides = false;
+  /// When valid, a number of blocks replaces this text and needs no directive.
+  SourceSpan MinBlocks;
 };
+
+/// The second argument of an attribute that reads `__launch_bounds__(...)`, or
+/// an invalid span. Text is the whole file.
+SourceSpan findMinBlocks(const SourceSpan &Attribute, llvm::StringRef Text);
 
 struct PatchedSource {
   /// The files that change.

@@ -16,10 +16,12 @@ constexpr unsigned SmallestSegment = 10;
 /// A patch with more is not one that people would read.
 constexpr unsigned MostCuts = 48;
 
-CutPlan withEdge(CutPlan Plan, Boundary Edge) {
+CutPlan styled(CutPlan Plan, const CutStyle &Style) {
   for (Pragma &Each : Plan)
-    if (Each.Kind == Pragma::Cut)
-      Each.Edge = Edge;
+    if (Each.Kind == Pragma::Cut) {
+      Each.Edge = Style.Edge;
+      Each.Values = Style.Values;
+    }
   return Plan;
 }
 
@@ -228,6 +230,24 @@ CutPlan CutFinder::refinements(const CutPlan &Plan) const {
   return Cuts;
 }
 
+std::vector<std::string> CutFinder::indices(const CutPlan &Plan) const {
+  constexpr size_t Few = 3;
+  std::map<std::string, size_t> Weights;
+  for (const Block &Each : Blocks)
+    for (const OutlineGap *Gap : Each.Gaps)
+      if (any_of(Plan, [&](const Pragma &Cut) { return Cut.Where == Gap->Where; }))
+        for (unsigned Index : Gap->Live)
+          if (const OutlineVariable &Live = Each.Function->Variables[Index];
+              Live.IsInteger && !Live.IsConstant)
+            Weights[Live.Name] += Live.UseLines.size();
+  std::vector<std::string> Names;
+  append_range(Names, make_first_range(Weights));
+  sortByFalling(Names, [&](const std::string &Name) { return Weights[Name]; });
+  // One by itself is what `integers` already holds.
+  Names.resize(Names.size() == 1 ? 0 : std::min(Names.size(), Few));
+  return Names;
+}
+
 CutPlan CutFinder::shifts(const Pragma &Cut) const {
   CutPlan Moved;
   for (const Block &Each : Blocks)
@@ -235,8 +255,8 @@ CutPlan CutFinder::shifts(const Pragma &Cut) const {
       if (Cut.Kind == Pragma::Cut && Each.Gaps[I]->Where == Cut.Where)
         for (size_t To : {I - 1, I + 1})
           if (To < Each.Gaps.size())
-            Moved.push_back({Pragma::Cut, Each.Gaps[To]->Where, {}, Cut.Edge});
-  return Moved;
+            Moved.push_back({Pragma::Cut, Each.Gaps[To]->Where});
+  return styled(Moved, {Cut.Edge, Cut.Values});
 }
 
 } // namespace regopt::search

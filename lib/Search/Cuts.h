@@ -9,7 +9,15 @@ namespace regopt::search {
 /// Boundaries that are tried together.
 using CutPlan = std::vector<Pragma>;
 
-CutPlan withEdge(CutPlan Plan, Boundary Edge);
+/// What a cut is made of. Holding fewer values keeps more of the reuse.
+struct CutStyle {
+  Boundary Edge = Boundary::Barrier;
+  /// As in Pragma. Integers alone are mostly enough, since they are the indices
+  /// of the loads that must stay apart.
+  std::string Values = "integers";
+};
+
+CutPlan styled(CutPlan Plan, const CutStyle &Style);
 
 /// The statements of one block, with the work between its gaps.
 struct Block {
@@ -33,6 +41,8 @@ public:
 
   /// Cuts that halve the longest stretches that Plan leaves, longest first.
   CutPlan refinements(const CutPlan &Plan) const;
+  /// The few integers that cross the most of Plan's cuts and are used most.
+  std::vector<std::string> indices(const CutPlan &Plan) const;
   /// The cut moved to the gap before its own, and to the one after.
   CutPlan shifts(const Pragma &Cut) const;
 

@@ -27,14 +27,13 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
     : Kernel(Kernel), OriginalRegisters(Original.Registers),
       Cuts(Kernel.Functions), CutPlans(Cuts.cutPlans()),
       Storage(findStorageMoves(Kernel, Original, Cuts.blocks())) {
-  // A directive's budget stays, and can only be tightened.
-  const std::optional<RegisterCap> &Own = Kernel.Kernel.Cap;
-  const bool IsFixed = Own && Own->FromDirective;
-  unsigned Ceiling = IsFixed ? Own->Registers - 1 : MaxRegistersPerThread;
-  if (Kernel.MaxRegisters && *Kernel.MaxRegisters <= Ceiling)
-    Base.MaxRegs = Ceiling = *Kernel.MaxRegisters;
+  // The source's own cap can be tightened by a directive, but loosened only
+  // where it is a number in `__launch_bounds__`.
+  const unsigned Own = Kernel.Kernel.Cap ? Kernel.Kernel.Cap->Registers : ~0U;
+  const unsigned Ceiling = Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
+  if (Kernel.MaxRegisters && Ceiling < Own)
+    Base.MaxRegs = Ceiling;
 
-  const bool InBlocks = Kernel.largestBlock() && !IsFixed;
   const unsigned Threads = Kernel.largestBlock().value_or(4 * WarpSize);
   for (unsigned Blocks = 1; Blocks <= maxResidentBlocks(*Kernel.Card, Threads);
        ++Blocks) {
@@ -44,10 +43,14 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
             ? Blocks == 1
             : Blocks == maxResidentBlocks(*Kernel.Card, Threads) ||
                   registersForBlocks(Threads, Blocks + 1) < Registers;
-    if (IsLastWithThese && Registers <= Ceiling)
-      Steps.push_back(
-          {InBlocks ? Budget{.Blocks = Blocks} : Budget{.MaxRegs = Registers},
-           Registers});
+    if (!IsLastWithThese || Registers > Ceiling)
+      continue;
+    if (Registers == Own)
+      Steps.push_back({{}, Registers});
+    else if (Kernel.Kernel.Cap ? Registers < Own : !Kernel.largestBlock())
+      Steps.push_back({{.MaxRegs = Registers}, Registers});
+    else if (!Kernel.Kernel.Cap || Kernel.MinBlocksText.isValid())
+      Steps.push_back({{.Blocks = Blocks}, Registers});
   }
 }
 
@@ -102,10 +105,14 @@ Candidates Moves::seeds() const {
   if (!IsTight && !Steps.empty())
     Lights.push_back(Free.with(Steps.front().Limit));
   for (const CutPlan &Plan : CutPlans) {
-    Barriers.push_back(Free.with(Plan));
-    Lights.push_back(Capped.with(withEdge(Plan, Boundary::Light)));
-    Later.push_back(Free.with(withEdge(Plan, Boundary::Light)));
-    Later.push_back(Tight.with(Plan));
+    Barriers.push_back(Free.with(styled(Plan, {})));
+    Lights.push_back(Capped.with(styled(Plan, {Boundary::Light})));
+    if (&Plan == &CutPlans.front())
+      for (const std::string &Index : Cuts.indices(Plan))
+        Stored.push_back(Capped.with(styled(Plan, {Boundary::Light, Index})));
+    Later.push_back(Free.with(styled(Plan, {Boundary::Barrier, ""})));
+    Later.push_back(Capped.with(styled(Plan, {Boundary::Light, ""})));
+    Later.push_back(Tight.with(styled(Plan, {})));
   }
   if (!Kernel.Codegen.Relocatable)
     for (const CutPlan &Plan : Cuts.callPlans())
@@ -156,9 +163,8 @@ Candidates Moves::otherBudgets(const Trial &Parent) const {
   return All;
 }
 
-static Boundary edgeOf(const CutPlan &Plan) {
-  return !Plan.empty() && Plan[0].Edge == Boundary::Light ? Boundary::Light
-                                                          : Boundary::Barrier;
+static CutStyle styleOf(const CutPlan &Plan) {
+  return Plan[0].Kind == Pragma::Cut ? CutStyle{Plan[0].Edge, Plan[0].Values} : CutStyle();
 }
 
 static Boundary opposite(Boundary Edge) {
@@ -167,32 +173,39 @@ static Boundary opposite(Boundary Edge) {
 
 Candidates Moves::otherCuts(const Candidate &Parent) const {
   const CutPlan Own = Parent.boundaries();
-  const Boundary Edge = edgeOf(Own);
   const Candidate Bare = Parent.without(Own);
   Candidates Swapped, Joined;
   if (Own.empty()) {
     for (const CutPlan &Plan : CutPlans)
-      for (Boundary Kind : {Boundary::Barrier, Boundary::Light})
-        Swapped.push_back(Bare.with(withEdge(Plan, Kind)));
+      for (const CutStyle &Style : {CutStyle(), {Boundary::Light, ""}})
+        Swapped.push_back(Bare.with(styled(Plan, Style)));
     return Swapped;
   }
 
+  const CutStyle Style = styleOf(Own);
   std::vector<CutPlan> Similar = CutPlans;
-  auto Distance = [&](const CutPlan &Plan) {
+  sortBy(Similar, [&](const CutPlan &Plan) {
     return std::abs(std::log(double(Plan.size()) / Own.size()));
-  };
-  sortBy(Similar, Distance);
+  });
   for (const CutPlan &Plan : Similar)
-    Swapped.push_back(Bare.with(withEdge(Plan, Edge)));
-  Joined.push_back(Bare.with(withEdge(Own, opposite(Edge))));
+    Swapped.push_back(Bare.with(styled(Plan, Style)));
   for (const CutPlan &Plan : CutPlans)
-    Joined.push_back(Bare.with(withEdge(Plan, Edge)).with(Own));
-  // Light cuts between the barriers cost nothing, and may end a last spill.
-  if (Edge == Boundary::Barrier)
-    Joined.insert(
-        Joined.begin() + 1,
-        Parent.with(withEdge(Cuts.refinements(Own), Boundary::Light)));
-  return interleaved({Joined, Swapped});
+    Joined.push_back(Bare.with(styled(Plan, Style)).with(Own));
+  return interleaved({Swapped, Joined});
+}
+
+Candidates Moves::restyledCuts(const Candidate &Parent) const {
+  const CutPlan Own = Parent.boundaries();
+  if (Own.empty())
+    return {};
+  const auto [Edge, Values] = styleOf(Own);
+  std::vector<std::string> Choices = Cuts.indices(Own);
+  append_range(Choices, ArrayRef<std::string>{"", "none", "integers"});
+  Candidates All = {Parent.with(styled(Own, {opposite(Edge), Values}))};
+  for (Boundary Kind : {Edge, opposite(Edge)})
+    for (const std::string &Held : Choices)
+      All.push_back(Parent.with(styled(Own, {Kind, Held})));
+  return All;
 }
 
 Candidates Moves::adjustedCuts(const Candidate &Parent) const {
@@ -200,11 +213,11 @@ Candidates Moves::adjustedCuts(const Candidate &Parent) const {
   Candidates Added, Dropped, Shifted, Flipped;
   if (Own.empty())
     return {};
-  for (const Pragma &Cut : withEdge(Cuts.refinements(Own), edgeOf(Own)))
+  for (const Pragma &Cut : styled(Cuts.refinements(Own), styleOf(Own)))
     Added.push_back(Parent.with(Cut));
   for (const Pragma &Cut : Own) {
     Dropped.push_back(Parent.without(Cut));
-    Flipped.push_back(Parent.with(withEdge({Cut}, opposite(Cut.Edge))));
+    Flipped.push_back(Parent.with(styled({Cut}, {opposite(Cut.Edge), Cut.Values})));
     for (const Pragma &Moved : Cuts.shifts(Cut))
       Shifted.push_back(Parent.without(Cut).with(Moved));
   }
@@ -247,7 +260,7 @@ static Candidates mixtures(const Candidate &Parent,
 
 Candidates Moves::neighbours(const Trial &Parent,
                              ArrayRef<const Trial *> Others) const {
-  return interleaved({otherBudgets(Parent), otherCuts(Parent.Plan),
+  return interleaved({otherBudgets(Parent), restyledCuts(Parent.Plan), otherCuts(Parent.Plan),
                       mixtures(Parent.Plan, Others), otherStorage(Parent),
                       adjustedCuts(Parent.Plan)});
 }

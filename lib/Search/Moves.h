@@ -35,6 +35,7 @@ private:
   Budget below(unsigned Registers, unsigned Nth) const;
   std::vector<Candidate> otherBudgets(const Trial &Parent) const;
   std::vector<Candidate> otherCuts(const Candidate &Parent) const;
+  std::vector<Candidate> restyledCuts(const Candidate &Parent) const;
   std::vector<Candidate> adjustedCuts(const Candidate &Parent) const;
   std::vector<Candidate> otherStorage(const Trial &Parent) const;
 

@@ -11,6 +11,8 @@ struct Subject {
   KernelSummary Kernel;
   /// The kernel first, then the functions that it reaches.
   std::vector<FunctionOutline> Functions;
+  /// The number of blocks in its `__launch_bounds__`, where that can be edited.
+  SourceSpan MinBlocksText;
   const Gpu *Card = nullptr;
   CodegenOptions Codegen;
   /// The size of the launch's blocks, where known.

@@ -34,8 +34,7 @@ Workshop::Workshop(Job Build, CodeTarget Target, const Subject &Kernel,
       Style{Kernel.Functions.front().Begin,
             Kernel.Kernel.Threads ? 0 : Kernel.Threads.value_or(0),
             MarkArch ? this->Target.PassTarget : 0,
-            Kernel.Kernel.Cap && !Kernel.Kernel.Cap->FromDirective &&
-                (Kernel.Kernel.MinBlocks || !Kernel.Kernel.Threads)} {}
+            Kernel.MinBlocksText} {}
 
 static std::string hashOf(ArrayRef<std::string> Parts) {
   BLAKE3 Hash;
@@ -47,8 +46,11 @@ static std::string hashOf(ArrayRef<std::string> Parts) {
 }
 
 Error Workshop::readSources() {
+  Words Files = {Kernel.MinBlocksText.Begin.File};
   for (const FunctionOutline &Function : Kernel.Functions)
-    if (const std::string &File = Function.Begin.File; !Sources.count(File))
+    Files.push_back(Function.Begin.File);
+  for (const std::string &File : Files)
+    if (!File.empty() && !Sources.count(File))
       if (Error E = readFile(File).moveInto(Sources[File]))
         return E;
 

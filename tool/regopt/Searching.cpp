@@ -30,6 +30,13 @@ Expected<Subject> Survey::subject(size_t Kernel) const {
                              Result.Kernel.Name +
                              "', since a macro or a system header defines it");
   Result.Threads = Result.Kernel.Threads;
+  if (const std::optional<RegisterCap> &Cap = Result.Kernel.Cap; Cap && !Cap->FromDirective && Own->BoundAttributes.size() == 1) {
+    const SourceSpan &Attribute = Own->BoundAttributes.front();
+    Expected<std::string> Text = readFile(Attribute.Begin.File);
+    if (!Text)
+      return Text.takeError();
+    Result.MinBlocksText = findMinBlocks(Attribute, *Text);
+  }
   Result.Functions.push_back(*Own);
   for (unsigned Callee : Own->Reaches)
     if (Parsed.Outlines[Callee].Begin.isValid())
@@ -250,6 +257,8 @@ static void warnAboutPatch(const Subject &Kernel, const Workshop &Shop,
         {}, formatv("with threads({0}), a launch of '{1}' with larger "
                     "blocks fails",
                     Shop.style().Threads, templateName(Kernel.Kernel.Name)));
+  if (Plan.Limit.Blocks && Kernel.MinBlocksText.isValid())
+    Diags.warning({}, "the patch loosens '__launch_bounds__', which holds for every GPU");
   if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
     Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
                           "' and applies to every instantiation");
