@@ -106,7 +106,8 @@ std::string Candidate::describe() const {
     const auto &[Edge, Values] = Style;
     Parts.push_back(std::to_string(Count) + " " + nameOf(Edge) +
                     (Edge == Boundary::Call ? " region" : " cut") +
-                    (Count > 1 ? "s" : "") + (Values.empty() ? "" : " on " + Values));
+                    (Count > 1 ? "s" : "") +
+                    (Values.empty() ? "" : " on " + Values));
   }
   for (Placement Home :
        {Placement::Registers, Placement::Shared, Placement::Local}) {
@@ -142,11 +143,12 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
   std::vector<Insertion> All;
   Budget Limit = Plan.Limit;
   if (Limit.Blocks && Style.MinBlocks.isValid())
-    All.push_back({Style.MinBlocks.Begin, Insertion::Argument, utostr(std::exchange(Limit.Blocks, 0))});
+    All.push_back({Style.MinBlocks.Begin, Insertion::Argument,
+                   utostr(std::exchange(Limit.Blocks, 0))});
   std::vector<std::string> Clauses = clausesOf(Limit);
   if (Style.Threads && Plan.needsBlockSize())
     Clauses.insert(Clauses.begin(), clause("threads", Twine(Style.Threads)));
-  
+
   if (!Clauses.empty())
     All.push_back({Style.Kernel, Insertion::Kernel,
                    "kernel " + join(Clauses, " ") + Mark});
@@ -156,8 +158,9 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
                              ? ""
                              : " " + clause("boundary", nameOf(P.Edge));
     if (!P.Values.empty())
- Clause += " " + clause("values", P.Values);
- if (P.isPark()) Clause += " " + clause("park", join(P.Names, ", "));
+      Clause += " " + clause("values", P.Values);
+    if (P.isPark())
+      Clause += " " + clause("park", join(P.Names, ", "));
     if (P.Kind == Pragma::Place) {
       All.push_back({P.Where, Insertion::Place,
                      clause("place", nameOf(P.Home)) + Mark, &P});
@@ -188,8 +191,10 @@ SourceSpan findMinBlocks(const SourceSpan &Attribute, StringRef Text) {
   // A comma may also stand between template arguments.
   if (Separators.size() < 2 || Whole.contains('<'))
     return {};
-  const StringRef Argument = Whole.slice(Separators[0] + 1, Separators[1]).trim();
-  return {{Attribute.Begin.File, unsigned(Argument.data() - Text.data())}, unsigned(Argument.size())};
+  const StringRef Argument =
+      Whole.slice(Separators[0] + 1, Separators[1]).trim();
+  return {{Attribute.Begin.File, unsigned(Argument.data() - Text.data())},
+          unsigned(Argument.size())};
 }
 
 PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,

@@ -95,8 +95,8 @@ CutPlan CutFinder::evenCuts(unsigned Segments) const {
     unsigned Largest = 0;
     for (const OutlineGap *Gap : Each.Gaps)
       Largest = std::max(Largest, workOf(*Gap));
-    Heaviest = std::max<double>(
-        Heaviest, std::min(Each.Work, 2 * (Each.Work - Largest)));
+    Heaviest = std::max<double>(Heaviest,
+                                std::min(Each.Work, 2 * (Each.Work - Largest)));
   }
   const double Stride = Heaviest / Segments;
   CutPlan Plan;
@@ -235,7 +235,8 @@ std::vector<std::string> CutFinder::indices(const CutPlan &Plan) const {
   std::map<std::string, size_t> Weights;
   for (const Block &Each : Blocks)
     for (const OutlineGap *Gap : Each.Gaps)
-      if (any_of(Plan, [&](const Pragma &Cut) { return Cut.Where == Gap->Where; }))
+      if (any_of(Plan,
+                 [&](const Pragma &Cut) { return Cut.Where == Gap->Where; }))
         for (unsigned Index : Gap->Live)
           if (const OutlineVariable &Live = Each.Function->Variables[Index];
               Live.IsInteger && !Live.IsConstant)

@@ -164,7 +164,8 @@ Candidates Moves::otherBudgets(const Trial &Parent) const {
 }
 
 static CutStyle styleOf(const CutPlan &Plan) {
-  return Plan[0].Kind == Pragma::Cut ? CutStyle{Plan[0].Edge, Plan[0].Values} : CutStyle();
+  return Plan[0].Kind == Pragma::Cut ? CutStyle{Plan[0].Edge, Plan[0].Values}
+                                     : CutStyle();
 }
 
 static Boundary opposite(Boundary Edge) {
@@ -217,7 +218,8 @@ Candidates Moves::adjustedCuts(const Candidate &Parent) const {
     Added.push_back(Parent.with(Cut));
   for (const Pragma &Cut : Own) {
     Dropped.push_back(Parent.without(Cut));
-    Flipped.push_back(Parent.with(styled({Cut}, {opposite(Cut.Edge), Cut.Values})));
+    Flipped.push_back(
+        Parent.with(styled({Cut}, {opposite(Cut.Edge), Cut.Values})));
     for (const Pragma &Moved : Cuts.shifts(Cut))
       Shifted.push_back(Parent.without(Cut).with(Moved));
   }
@@ -260,9 +262,9 @@ static Candidates mixtures(const Candidate &Parent,
 
 Candidates Moves::neighbours(const Trial &Parent,
                              ArrayRef<const Trial *> Others) const {
-  return interleaved({otherBudgets(Parent), restyledCuts(Parent.Plan), otherCuts(Parent.Plan),
-                      mixtures(Parent.Plan, Others), otherStorage(Parent),
-                      adjustedCuts(Parent.Plan)});
+  return interleaved({otherBudgets(Parent), restyledCuts(Parent.Plan),
+                      otherCuts(Parent.Plan), mixtures(Parent.Plan, Others),
+                      otherStorage(Parent), adjustedCuts(Parent.Plan)});
 }
 
 } // namespace regopt::search

@@ -117,13 +117,15 @@ StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
   for (bool WithDoubtful : {false, true})
     for (unsigned Shared : {0U, Room})
       if (std::vector<Pragma> Plan = rescue(Arrays, Shared, WithDoubtful);
-          Original.StackBytes && !Plan.empty() && !is_contained(Moves.Rescues, Plan))
+          Original.StackBytes && !Plan.empty() &&
+          !is_contained(Moves.Rescues, Plan))
         Moves.Rescues.push_back(std::move(Plan));
 
   for (const OutlineVariable *Each : Arrays) {
     if (Each->Bytes <= Room)
       Moves.Placements.push_back(place(*Each, Placement::Shared));
-    if (Original.StackBytes && mayBeLocal(*Each) && Each->Bytes <= RegisterFileBytes)
+    if (Original.StackBytes && mayBeLocal(*Each) &&
+        Each->Bytes <= RegisterFileBytes)
       Moves.Placements.push_back(place(*Each, Placement::Registers));
   }
   for (const OutlineVariable *Each : Arrays)

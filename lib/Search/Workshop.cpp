@@ -33,8 +33,7 @@ Workshop::Workshop(Job Build, CodeTarget Target, const Subject &Kernel,
       Rewriting(std::move(Rewriting)),
       Style{Kernel.Functions.front().Begin,
             Kernel.Kernel.Threads ? 0 : Kernel.Threads.value_or(0),
-            MarkArch ? this->Target.PassTarget : 0,
-            Kernel.MinBlocksText} {}
+            MarkArch ? this->Target.PassTarget : 0, Kernel.MinBlocksText} {}
 
 static std::string hashOf(ArrayRef<std::string> Parts) {
   BLAKE3 Hash;

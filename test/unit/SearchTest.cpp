@@ -223,11 +223,15 @@ TEST(SearchPatch, LoosensLaunchBoundsWhereTheyAreWritten) {
   const std::string Attribute = "__launch_bounds__(size(8, 8), MIN(8, N))";
   const std::string Text = "void " + Attribute + " k() {}";
   PatchStyle Style{{"/k.cu", 0}};
-  Style.MinBlocks = findMinBlocks({{"/k.cu", 5}, unsigned(Attribute.size())}, Text);
-  EXPECT_EQ(applyCandidate(Candidate().with(Budget{.Blocks = 4}), Style, {{"/k.cu", Text}}).Files.at("/k.cu"),
+  Style.MinBlocks =
+      findMinBlocks({{"/k.cu", 5}, unsigned(Attribute.size())}, Text);
+  EXPECT_EQ(applyCandidate(Candidate().with(Budget{.Blocks = 4}), Style,
+                           {{"/k.cu", Text}})
+                .Files.at("/k.cu"),
             "void __launch_bounds__(size(8, 8), 4) k() {}");
   for (StringRef Other : {"__launch_bounds__(64)", "BOUNDS(64, 2)"})
-    EXPECT_FALSE(findMinBlocks({{"/k.cu", 0}, unsigned(Other.size())}, Other).isValid());
+    EXPECT_FALSE(
+        findMinBlocks({{"/k.cu", 0}, unsigned(Other.size())}, Other).isValid());
 }
 
 TEST(SearchPatch, KeepsLineEndsAndStatesNoBlockSizeWithoutNeed) {

@@ -16,7 +16,7 @@ using namespace regopt::search;
 
 namespace regopt {
 
-Expected<Subject> Survey::subject(size_t Kernel) const {
+Expected<Subject> KernelFile::subject(size_t Kernel) const {
   Subject Result{.Kernel = Parsed.Kernels[Kernel],
                  .Card = findGpu(Target.Target),
                  .Codegen = Build.Source.Codegen};
@@ -30,7 +30,8 @@ Expected<Subject> Survey::subject(size_t Kernel) const {
                              Result.Kernel.Name +
                              "', since a macro or a system header defines it");
   Result.Threads = Result.Kernel.Threads;
-  if (const std::optional<RegisterCap> &Cap = Result.Kernel.Cap; Cap && !Cap->FromDirective && Own->BoundAttributes.size() == 1) {
+  if (const std::optional<RegisterCap> &Cap = Result.Kernel.Cap;
+      Cap && !Cap->FromDirective && Own->BoundAttributes.size() == 1) {
     const SourceSpan &Attribute = Own->BoundAttributes.front();
     Expected<std::string> Text = readFile(Attribute.Begin.File);
     if (!Text)
@@ -128,12 +129,13 @@ static std::vector<size_t> kernelsNamed(const std::string &Wanted,
   return Full.empty() ? Partial : Full;
 }
 
-Survey SearchCommand::survey(const Job &Build, const CodeTarget &Target) const {
+KernelFile SearchCommand::survey(const Job &Build,
+                                 const CodeTarget &Target) const {
   RewriteOptions Options = defaultRewriteOptions();
   Options.DescribeAllKernels = Options.WantOutlines = true;
   Unit Source = unitFor(Build, Target);
   Source.Devices.resize(1);
-  Survey Result{Build, Target, rewrite(Source, Options)};
+  KernelFile Result{Build, Target, rewrite(Source, Options)};
   Result.Named = kernelsNamed(Kernel, Result.Parsed.Kernels);
   return Result;
 }
@@ -148,10 +150,10 @@ static const CodeTarget *targetFor(const Job &Build, Arch Card) {
   return nullptr;
 }
 
-static void reportMissing(StringRef Wanted, ArrayRef<Survey> Files) {
+static void reportMissing(StringRef Wanted, ArrayRef<KernelFile> Files) {
   constexpr size_t MostShown = 12;
   std::set<std::string> Distinct;
-  for (const Survey &File : Files) {
+  for (const KernelFile &File : Files) {
     if (File.Parsed.Diags.hasErrors()) {
       reportRewrite(File.Parsed, File.Build);
       return;
@@ -171,14 +173,14 @@ static void reportMissing(StringRef Wanted, ArrayRef<Survey> Files) {
   Diags.print(errs());
 }
 
-std::optional<Survey> SearchCommand::load(std::optional<Arch> Wanted,
-                                          int &Status) const {
+std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
+                                              int &Status) const {
   if ((Status = checkOptions()))
     return std::nullopt;
   const Input In = Inputs.load();
   if ((Status = In.Status))
     return std::nullopt;
-  std::vector<Survey> Files(In.Jobs.size());
+  std::vector<KernelFile> Files(In.Jobs.size());
   forEachInParallel(Files.size(), jobs(), [&](size_t I) {
     const Job &Build = In.Jobs[I];
     const CodeTarget *Target = Wanted ? targetFor(Build, *Wanted) : nullptr;
@@ -186,13 +188,14 @@ std::optional<Survey> SearchCommand::load(std::optional<Arch> Wanted,
   });
 
   Status = ExitFailure;
-  auto Home = find_if(Files, [](const Survey &S) { return !S.Named.empty(); });
+  auto Home =
+      find_if(Files, [](const KernelFile &S) { return !S.Named.empty(); });
   if (Home == Files.end()) {
     reportMissing(Kernel, Files);
     return std::nullopt;
   }
   const SourcePos &Here = Home->Parsed.Kernels[Home->Named.front()].Where;
-  for (const Survey &Other : Files)
+  for (const KernelFile &Other : Files)
     if (!Other.Named.empty())
       if (const SourcePos &There =
               Other.Parsed.Kernels[Other.Named.front()].Where;
@@ -231,8 +234,8 @@ static Expected<Job> replanFor(const Job &Build, Arch Card) {
   return std::move(Jobs->front());
 }
 
-std::optional<Survey> SearchCommand::retarget(const Survey &Old,
-                                              Arch Card) const {
+std::optional<KernelFile> SearchCommand::retarget(const KernelFile &Old,
+                                                  Arch Card) const {
   const CodeTarget *Target = targetFor(Old.Build, Card);
   if (Target && Target->Real == Old.Target.Real)
     return Old;
@@ -241,7 +244,7 @@ std::optional<Survey> SearchCommand::retarget(const Survey &Old,
     fail(Build.takeError());
     return std::nullopt;
   }
-  Survey New = survey(*Build, Target ? *Target : Build->Targets.back());
+  KernelFile New = survey(*Build, Target ? *Target : Build->Targets.back());
   if (New.Named.empty() || New.Parsed.Diags.hasErrors()) {
     reportMissing(Kernel, New);
     return std::nullopt;
@@ -258,7 +261,8 @@ static void warnAboutPatch(const Subject &Kernel, const Workshop &Shop,
                     "blocks fails",
                     Shop.style().Threads, templateName(Kernel.Kernel.Name)));
   if (Plan.Limit.Blocks && Kernel.MinBlocksText.isValid())
-    Diags.warning({}, "the patch loosens '__launch_bounds__', which holds for every GPU");
+    Diags.warning(
+        {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
   if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
     Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
                           "' and applies to every instantiation");

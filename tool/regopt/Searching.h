@@ -10,7 +10,7 @@
 namespace regopt {
 
 /// One file as it is built for one GPU, with the kernels that were asked for.
-struct Survey {
+struct KernelFile {
   Job Build;
   CodeTarget Target;
   RewriteResult Parsed;
@@ -42,9 +42,9 @@ public:
 
   /// Checks the options, loads the input and finds the file with the kernel.
   /// It takes the newest of the file's targets, or the one for Wanted.
-  std::optional<Survey> load(std::optional<Arch> Wanted, int &Status) const;
+  std::optional<KernelFile> load(std::optional<Arch> Wanted, int &Status) const;
   /// The same file for the GPU. It is built for that even if its flags do not.
-  std::optional<Survey> retarget(const Survey &Old, Arch Card) const;
+  std::optional<KernelFile> retarget(const KernelFile &Old, Arch Card) const;
 
   const std::string &kernelName() const { return Kernel; }
   unsigned jobs() const { return Inputs.threads(); }
@@ -59,7 +59,7 @@ public:
 
 private:
   int checkOptions() const;
-  Survey survey(const Job &Build, const CodeTarget &Target) const;
+  KernelFile survey(const Job &Build, const CodeTarget &Target) const;
 
   Command &Owner;
   InputOptions Inputs;

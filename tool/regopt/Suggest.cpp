@@ -30,7 +30,7 @@ cl::opt<std::string>
     Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
            cl::desc("The GPU to search for (default: the build's newest)"));
 
-int reportChoice(const Survey &File) {
+int reportChoice(const KernelFile &File) {
   Diagnostics Diags;
   Diagnostic &Choice = Diags.error(
       {}, "'" + Common.kernelName() + "' names several kernels; choose one");
@@ -52,7 +52,7 @@ int run() {
 
   const Deadline Time = Common.deadline();
   int Status = ExitSuccess;
-  const std::optional<Survey> File = Common.load(Wanted, Status);
+  const std::optional<KernelFile> File = Common.load(Wanted, Status);
   if (!File)
     return Status;
   if (File->Named.size() > 1)

@@ -49,7 +49,7 @@ cl::list<std::string> RivalCubins(
     cl::desc("Also check and time the kernel in this cubin; repeatable"));
 
 /// Which of the named kernels the symbol is, if any.
-std::optional<size_t> identify(const Survey &File, StringRef Symbol) {
+std::optional<size_t> identify(const KernelFile &File, StringRef Symbol) {
   const std::vector<KernelSummary> &Kernels = File.Parsed.Kernels;
   const KernelSummary *Match = matchKernels(
       KernelResources{Symbol.str(), Kernels.front().Target}, Kernels)[0];
@@ -105,7 +105,8 @@ Expected<Verdict> compete(Workshop &Shop, const Subject &Kernel,
                     Suggestion ? &*Suggestion : nullptr);
 }
 
-int tune(const Survey &File, Rig &Replay, const replay::StoppedLaunch &Launch) {
+int tune(const KernelFile &File, Rig &Replay,
+         const replay::StoppedLaunch &Launch) {
   const std::optional<size_t> Index = identify(File, Launch.Symbol);
   if (!Index)
     return fail("'" + demangledName(Launch.Symbol) + "' is not built for " +
@@ -151,7 +152,7 @@ int run() {
         "'--tolerance' takes a relative error from 0 to below 1");
 
   int Status = ExitSuccess;
-  const std::optional<Survey> File = Common.load(std::nullopt, Status);
+  const std::optional<KernelFile> File = Common.load(std::nullopt, Status);
   if (!File)
     return Status;
   replay::ProgramRig Replay(
@@ -165,7 +166,8 @@ int run() {
   Progress.show("");
   if (!Launch)
     return fail(Launch.takeError());
-  const std::optional<Survey> ForGpu = Common.retarget(*File, Launch->Target);
+  const std::optional<KernelFile> ForGpu =
+      Common.retarget(*File, Launch->Target);
   return ForGpu ? tune(*ForGpu, Replay, *Launch) : ExitFailure;
 }
 
