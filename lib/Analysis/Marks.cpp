@@ -6,6 +6,7 @@
 #include "Analysis/Regions.h"
 #include "Directive/Pairing.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 
 using namespace clang;
 
@@ -215,7 +216,10 @@ private:
     Facts.FromPattern = F.isDependentContext();
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
-    Facts.InConstexprFunction = F.isConstexprSpecified();
+    // A lambda is constexpr whenever it can be, and seldom needs to be.
+    bool IsLambda = isLambdaCallOperator(&F);
+    Facts.InConstexprFunction = F.isConstexpr() && !IsLambda;
+    Facts.MayRunAtCompileTime = F.isConstexpr() && (!IsLambda || !cast<CXXMethodDecl>(F).getParent()->capture_size());
 
     const std::vector<BlockEntry> &Entries = Blocks[M.Block];
     if (M.Entry && !Entries[M.Entry].Labelled) {

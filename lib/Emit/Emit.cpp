@@ -14,7 +14,7 @@ static void emitBoundary(const BoundaryPlan &Edge, Edits &Out) {
   std::string Text =
       Edge.Kind == Boundary::Light ? "REGOPT_LIGHT(" : "REGOPT_BARRIER(";
   Text += join(Edge.Held, ", ") + ");";
-  if (Edge.At->InConstexprFunction)
+  if (Edge.At->MayRunAtCompileTime)
     Text = "if (!__builtin_is_constant_evaluated()) " + Text;
   bool IsEnd = Edge.At->Parsed.Kind == DirectiveKind::End;
   Out.Changes.push_back({before(*Edge.At), Text,
