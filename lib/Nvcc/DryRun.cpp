@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
@@ -47,6 +48,7 @@ private:
   /// "compute_90" by the PTX file made for it.
   StringMap<std::string> VirtualByPtx;
   Words Virtuals;
+  SmallVector<StringRef> SearchPath;
   /// The dialect that nvcc settled on, as a flag for the host compiler.
   std::string Standard;
 };
@@ -56,7 +58,14 @@ void DryRunReader::readLine(StringRef Line) {
     return;
   if (Line.consume_front("_HERE_="))
     Result.Tools.BinDir = absolutePath(Line.trim(), Source.Directory);
-  const Words Step = splitShellCommand(Line);
+  if (Line.consume_front("PATH="))
+    SearchPath = to_vector(split(Line, ':'));
+  Words Step = splitShellCommand(Line);
+  // With --threads each step ends in redirections.
+  Step.erase(
+      find_if(Step,
+              [](StringRef Word) { return Word.ltrim("12").starts_with(">"); }),
+      Step.end());
   if (Step.empty())
     return;
   const StringRef Program = sys::path::filename(Step.front());
@@ -153,13 +162,10 @@ Error DryRunReader::finish() {
     for (Pass &P : Source.Devices)
       P.Args.push_back(Standard);
   }
-  if (StringRef(Source.HostCompiler).contains('/'))
-    Source.HostCompiler = absolutePath(Source.HostCompiler, Source.Directory);
-  else if (std::string Beside =
-               findProgram("./" + Source.HostCompiler, Result.Tools.BinDir);
-           !Beside.empty())
-    // nvcc puts its own folder first on PATH, and Debian keeps a gcc there.
-    Source.HostCompiler = Beside;
+  // nvcc puts folders of its own first on PATH, and Debian keeps a gcc there.
+  if (ErrorOr<std::string> Found =
+          sys::findProgramByName(Source.HostCompiler, SearchPath))
+    Source.HostCompiler = absolutePath(*Found, Source.Directory);
   return Error::success();
 }
 

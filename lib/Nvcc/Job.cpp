@@ -50,7 +50,10 @@ Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
   if (!Scratch)
     return Scratch.takeError();
   ProcessSpec Spec = Pattern.nvccWithSettings();
-  Spec.Environment["TMPDIR"] = (*Scratch)->path();
+  // A cache that poses as nvcc may start a server, which would keep our TMPDIR.
+  const bool IsCache = isCompilerCache(Command.Nvcc);
+  if (!IsCache)
+    Spec.Environment["TMPDIR"] = (*Scratch)->path();
   append_range(Spec.Argv, Command.flags(FlagRole::Target));
   append_range(Spec.Argv, Words{"--dryrun", "-c", Pattern.Source.File});
   Expected<ProcessResult> Run = runProcess(Spec);
@@ -61,6 +64,8 @@ Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
                              StringRef(Run->Out + Run->Err).trim());
   if (Error E = readDryRun(Run->Err, Pattern))
     return E;
+  if (IsCache)
+    Pattern.Tools.Nvcc = Pattern.Tools.BinDir + "/nvcc";
 
   std::vector<Job> Jobs(Files.size(), Pattern);
   for (auto [J, File] : zip(Jobs, Files))

@@ -44,6 +44,11 @@ bool namesNvcc(StringRef Word) {
           sys::path::extension(Name) != ".cu");
 }
 
+bool isCompilerCache(StringRef Program) {
+  const std::string Path = findProgram(Program);
+  return !Path.empty() && sys::path::filename(realPath(Path)).contains("cache");
+}
+
 Expected<std::string> findNvcc() {
   if (StringRef Chosen = environment("REGOPT_NVCC"); !Chosen.empty()) {
     if (std::string Path = findProgram(Chosen); !Path.empty())

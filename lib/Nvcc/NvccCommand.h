@@ -15,6 +15,9 @@ using Words = std::vector<std::string>;
 /// Whether the word names nvcc: "nvcc", "/opt/cuda/bin/nvcc", "nvcc-12.4".
 bool namesNvcc(llvm::StringRef Word);
 
+/// Whether the program is ccache or sccache, under any name.
+bool isCompilerCache(llvm::StringRef Program);
+
 /// The nvcc to use when a command names none: $REGOPT_NVCC, else the one on
 /// PATH, else the one in $CUDA_HOME or $CUDA_PATH.
 llvm::Expected<std::string> findNvcc();

@@ -121,6 +121,7 @@ TEST(Job, HasAPassForEachVirtualTarget) {
                      "--generate-code=arch=compute_90,code=compute_90 -t 2");
   ASSERT_EQ(J.Source.Devices.size(), 2U);
   EXPECT_EQ(J.Source.Devices[0].Target, 80U);
+  EXPECT_THAT(J.Source.Host.Args, testing::Each(testing::Not(HasSubstr(">"))));
   EXPECT_THAT(J.Source.Devices[1].Args, Contains("-D__CUDA_ARCH__=900"));
   ASSERT_THAT(realTargets(J), ElementsAre("sm_80", "sm_86", "sm_90"));
   EXPECT_EQ(J.Targets[1].PassTarget, 80U);

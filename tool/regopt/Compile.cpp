@@ -103,7 +103,7 @@ groupByOutput(ArrayRef<DatabaseEntry> Entries) {
 }
 
 bool compileEntry(const DatabaseEntry &Entry, Progress &Display) {
-  const std::string Name = displayPath(Entry.path());
+  const std::string Name = displayPath(realPath(Entry.path()));
   Display.started(Name);
   std::string OutText, ErrText;
   raw_string_ostream Out(OutText), Err(ErrText);

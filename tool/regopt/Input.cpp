@@ -183,7 +183,8 @@ Input selectJobs(ArrayRef<DatabaseEntry> Entries, const Words &Files,
   for (Selection &S : Selected) {
     if (!S.Planned)
       Result.Status =
-          fail("skipping '" + displayPath(S.Entry->path()) + "': " + S.Fault);
+          fail("skipping '" + displayPath(realPath(S.Entry->path())) +
+               "': " + S.Fault);
     else if (!S.Covers.empty() && none_of(Result.Jobs, [&](const Job &J) {
                return sameBuild(J, *S.Planned);
              }))

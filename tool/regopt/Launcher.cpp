@@ -38,14 +38,10 @@ struct Compile {
   bool WarningsAreErrors = false;
 };
 
-bool mentionsDirective(const std::string &File) {
+bool plainlyHasDirective(const std::string &File) {
   const std::string Text = expectedToOptional(readFile(File)).value_or("");
   return StringRef(Text).contains("regopt") ||
          StringRef(Text).contains("_REGISTER_OPTIMIZE");
-}
-
-bool isCache(StringRef Program) {
-  return sys::path::filename(realPath(findProgram(Program))).contains("cache");
 }
 
 Expected<std::string> ptxOf(ArrayRef<Job> Jobs, Arch Target,
@@ -92,15 +88,16 @@ void warnOfUncheckedSpills(const Job &J, ArrayRef<KernelSummary> Kernels,
                                       ": this command makes no machine code");
 }
 
-class Launch {
+class Launcher {
 public:
-  Launch(Compile What, raw_ostream &Out, raw_ostream &Err)
+  Launcher(Compile What, raw_ostream &Out, raw_ostream &Err)
       : What(std::move(What)), Outputs(this->What.Outputs), Out(Out), Err(Err) {
   }
 
   int run();
 
 private:
+  Error openScratch();
   int compile();
   int compileRewritten(ArrayRef<Job> Jobs);
   std::future<Expected<ProcessResult>> speculate();
@@ -115,12 +112,18 @@ private:
   std::atomic<bool> CancelSpeculation = false;
 };
 
-int Launch::run() {
-  // The folder also puts off interrupts until the outputs are dealt with.
+/// The folder also puts off interrupts until the outputs are dealt with.
+Error Launcher::openScratch() {
   if (Error E = ScratchDir::create().moveInto(Scratch))
-    return fail(std::move(E), Err);
+    return E;
   if (!What.IsCached && !What.RunsProgram)
     What.Plain.Environment["TMPDIR"] = Scratch->path();
+  return Error::success();
+}
+
+int Launcher::run() {
+  if (Error E = openScratch())
+    return fail(std::move(E), Err);
   What.Plain.KeepColour = true;
   const int Status = compile();
   if (Status != ExitSuccess && (!What.RunsProgram || pendingInterrupt()))
@@ -128,7 +131,7 @@ int Launch::run() {
   return Status;
 }
 
-Expected<ProcessResult> Launch::runPlain() {
+Expected<ProcessResult> Launcher::runPlain() {
   ProcessSpec Spec = What.Plain;
   Spec.OnErrorLine = [&](StringRef Line) { Err << Line; };
   return runProcess(Spec);
@@ -136,9 +139,9 @@ Expected<ProcessResult> Launch::runPlain() {
 
 /// Most files have no directive, so the plain compile starts before we know.
 /// Nothing that it prints is shown until we do.
-std::future<Expected<ProcessResult>> Launch::speculate() {
+std::future<Expected<ProcessResult>> Launcher::speculate() {
   if (What.IsCached || What.Plain.Foreground || !Outputs.canDiscard() ||
-      any_of(What.Sources, mentionsDirective))
+      any_of(What.Sources, plainlyHasDirective))
     return {};
   return std::async(std::launch::async, [this] {
     ProcessSpec Spec = What.Plain;
@@ -147,7 +150,7 @@ std::future<Expected<ProcessResult>> Launch::speculate() {
   });
 }
 
-int Launch::conclude(Expected<ProcessResult> Run) {
+int Launcher::conclude(Expected<ProcessResult> Run) {
   if (!Run)
     return fail(Run.takeError(), Err);
   Out << Run->Out;
@@ -160,7 +163,7 @@ int Launch::conclude(Expected<ProcessResult> Run) {
   return Run->Status;
 }
 
-int Launch::compile() {
+int Launcher::compile() {
   if (What.Sources.empty() ||
       !all_of(What.Sources,
               [](const std::string &File) { return sys::fs::exists(File); }))
@@ -193,7 +196,7 @@ int Launch::compile() {
   return Status;
 }
 
-int Launch::compileRewritten(ArrayRef<Job> Jobs) {
+int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   std::vector<Unit> Units;
   for (const Job &J : Jobs)
     Units.push_back(J.Source);
@@ -201,7 +204,13 @@ int Launch::compileRewritten(ArrayRef<Job> Jobs) {
   // ptxas does not say which file a kernel is from, so the check has to know of
   // namesakes.
   Options.DescribeAllKernels = Jobs.size() > 1;
+  // Ctrl-C is not to wait for a long parse.
+  Scratch.reset();
+  if (pendingInterrupt())
+    return ExitFailure;
   RewriteResult Rewritten = rewrite(Units, Options);
+  if (Error E = openScratch())
+    return fail(std::move(E), Err);
   Rewritten.Diags = underWarningFlags(Rewritten.Diags);
   if (int Status = reportRewrite(Rewritten, Jobs, Err))
     return Status;
@@ -215,7 +224,9 @@ int Launch::compileRewritten(ArrayRef<Job> Jobs) {
   ProcessSpec Spec = What.Plain;
   if (First.isBuiltByClang()) {
     append_range(Spec.Argv, clangOverlayFlags(First, Rewritten.Files));
-    append_range(Spec.Argv, Words{"-D" + Key, "-Xcuda-ptxas", "-v"});
+    append_range(Spec.Argv,
+                 Words{"-D" + Key, "--start-no-unused-arguments",
+                       "-Xcuda-ptxas", "-v", "--end-no-unused-arguments"});
   } else {
     append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas", "-v"});
   }
@@ -241,7 +252,7 @@ int Launch::compileRewritten(ArrayRef<Job> Jobs) {
   return Status ? Status : ExitFailure;
 }
 
-Diagnostics Launch::underWarningFlags(const Diagnostics &Diags) const {
+Diagnostics Launcher::underWarningFlags(const Diagnostics &Diags) const {
   Diagnostics Result;
   for (Diagnostic D : Diags.distinct()) {
     if (D.Level == Severity::Warning && What.HidesWarnings)
@@ -265,7 +276,7 @@ int launchNvcc(const NvccCommand &Command, raw_ostream &Out, raw_ostream &Err) {
   What.Plan = [&] { return planJobs(Command, Command.cudaInputs()); };
 
   const Words Ptxas = Command.forwarded("ptxas-options");
-  What.IsCached = !Command.Launchers.empty() || isCache(Command.Nvcc);
+  What.IsCached = !Command.Launchers.empty() || isCompilerCache(Command.Nvcc);
   What.RunsProgram = Command.has("run");
   What.Plain.Foreground =
       What.RunsProgram || is_contained(Command.inputs(), "-");
@@ -277,7 +288,7 @@ int launchNvcc(const NvccCommand &Command, raw_ostream &Out, raw_ostream &Err) {
   What.HidesWarnings = Command.has("disable-warnings");
   What.WarningsAreErrors =
       is_contained(Command.forwarded("Werror"), "all-warnings");
-  return Launch(std::move(What), Out, Err).run();
+  return Launcher(std::move(What), Out, Err).run();
 }
 
 int launchEntry(const DatabaseEntry &Entry, raw_ostream &Out,
@@ -299,10 +310,12 @@ int launchEntry(const DatabaseEntry &Entry, raw_ostream &Out,
       return Planned.takeError();
     return std::vector{std::move(*Planned)};
   };
-  What.IsCached = isCache(Entry.Argv.front());
+  What.IsCached = isCompilerCache(Entry.Argv.front());
+  What.OnlyPreprocesses = is_contained(Entry.Argv, "-E");
+  What.StopsAtPtx = is_contained(Entry.Argv, "-S");
   What.ShowsPtxasInfo = is_contained(Entry.Argv, "-v");
   What.HidesWarnings = is_contained(Entry.Argv, "-w");
-  return Launch(std::move(What), Out, Err).run();
+  return Launcher(std::move(What), Out, Err).run();
 }
 
 } // namespace regopt
