@@ -158,9 +158,11 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
       F.Where = lineOf(Cap->Where);
       Origin += " at " + Facts.place(F.Where);
     }
-    F.Message = formatv("The cap in force is {} registers, from {}; the kernel "
-                        "uses {}.",
-                        Cap->Registers, Origin, Built.Registers);
+    F.Message = formatv(
+        "The cap in force is {} registers{}, from {}; the kernel uses {}.",
+        Cap->Registers,
+        Cap->Registers == MaxRegistersPerThread ? ", the most there is" : "",
+        Origin, Built.Registers);
     F.IsProblem = blocksAreIgnored(Facts, *Entry);
     if (F.IsProblem)
       F.Details.push_back(formatv("ptxas ignores the {} that the launch bounds "

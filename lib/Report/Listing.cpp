@@ -18,7 +18,8 @@ ArrayRef<std::string> SourceFiles::linesOf(const std::string &File) {
 }
 
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,
-                                  ArrayRef<std::string> Folders) {
+                                  ArrayRef<std::string> Folders,
+                                  SourceFiles &Sources) {
   KernelProfile Result;
   for (const auto &[Chain, Cost] : Profile.Chains) {
     LineChain Kept = Chain;
@@ -30,7 +31,10 @@ KernelProfile withoutLibraryLines(const KernelProfile &Profile,
     if (Kept.empty())
       Kept = Chain;
     // Line 0 marks code that belongs to no line.
-    erase_if(Kept, [](const SourceLine &Line) { return !Line.Line; });
+    erase_if(Kept, [&](const SourceLine &Line) {
+      size_t Length = Sources.linesOf(Line.File).size();
+      return !Line.Line || (Length && Line.Line > Length);
+    });
     Result.Chains[Kept].add(Cost);
   }
   return Result;

@@ -19,8 +19,10 @@ private:
 
 /// Profile with the lines of headers under Folders left out, so that their code
 /// counts for the line that calls it. Code that no other line calls keeps them.
+/// Lines past the end of their file, where regopt's own helpers are, go too.
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,
-                                  llvm::ArrayRef<std::string> Folders);
+                                  llvm::ArrayRef<std::string> Folders,
+                                  SourceFiles &Sources);
 
 /// K's own file comes first. Those of Functions that left code show their
 /// heads.

@@ -18,10 +18,9 @@ enum class Cause { Placed, RuntimeIndex, AddressTaken, LoopIndex };
 struct Suspect {
   const OutlineVariable *Variable;
   Cause Reason;
-  SourcePos Because;
-  /// How many of the lines that name it access local memory, of how many.
-  unsigned Hits = 0;
-  unsigned Lines = 0;
+  SourceLine Where;
+  /// Grows with the share of its lines that access local memory.
+  double Share;
 };
 
 class LocalMemory {
@@ -32,6 +31,7 @@ public:
     for (const std::string &Symbol : Symbols)
       if (const PtxFunction *F = Facts.Ptx.find(Symbol)) {
         Unexplained += F->LocalBytes;
+        Calls.insert(F->CallLines.begin(), F->CallLines.end());
         Accesses.insert(F->LocalLoads.begin(), F->LocalLoads.end());
         Accesses.insert(F->LocalStores.begin(), F->LocalStores.end());
       }
@@ -60,49 +60,65 @@ private:
   std::vector<Suspect> suspects() const {
     std::vector<Suspect> All;
     for (const FunctionOutline *Function : Facts.Outlines)
-      for (const OutlineVariable &V : Function->Variables) {
-        std::optional<Suspect> S = suspect(V);
-        if (!S)
-          continue;
-        std::set<unsigned> Lines(V.UseLines.begin(), V.UseLines.end());
-        Lines.insert(V.Where.Line);
-        S->Lines = Lines.size();
-        S->Hits = count_if(Accesses, [&](const SourceLine &Access) {
-          return Lines.count(Access.Line) && Access.isIn(V.Where.File);
-        });
-        if (S->Hits)
+      for (const OutlineVariable &V : Function->Variables)
+        if (std::optional<Suspect> S = suspect(V, *Function))
           All.push_back(*S);
-      }
-    sort(All, [](const Suspect &A, const Suspect &B) {
-      auto Rank = [](const Suspect &S) {
-        return std::tuple(S.Reason > Cause::RuntimeIndex,
-                          -static_cast<double>(S.Hits) / S.Lines, S.Reason,
-                          S.Variable->Where.Offset);
-      };
-      return Rank(A) < Rank(B);
-    });
+    auto Rank = [](const Suspect &S) {
+      const OutlineVariable &V = *S.Variable;
+      return std::tuple(S.Reason > Cause::RuntimeIndex, -S.Share, S.Reason,
+                        -int64_t{V.Bytes}, V.IsInteger, V.Where.Offset);
+    };
+    sort(All,
+         [&](const Suspect &A, const Suspect &B) { return Rank(A) < Rank(B); });
     return All;
   }
 
-  std::optional<Suspect> suspect(const OutlineVariable &V) const {
+  std::optional<Suspect> suspect(const OutlineVariable &V,
+                                 const FunctionOutline &Owner) const {
+    auto Has = [&](const std::set<SourceLine> &Lines, unsigned Line) {
+      return Lines.count({V.Where.File, Line}) != 0;
+    };
+    std::optional<SourceLine> Call;
+    unsigned Hits = 0, Misses = 0;
+    for (unsigned Line : V.UseLines) {
+      if (!Call && Has(Calls, Line))
+        Call = {V.Where.File, Line};
+      Hits += Has(Accesses, Line);
+      Misses += !Has(Accesses, Line) && !Has(Calls, Line);
+    }
+    Hits += Has(Accesses, V.Where.Line);
+    // An array that is passed on may be accessed by the callee alone.
+    if (!Hits && !(Call && V.IsArray))
+      return std::nullopt;
+    auto Because = [&](Cause Reason, const SourceLine &Line) {
+      return Suspect{&V, Reason, Line, Hits / (Hits + Misses + 1.0)};
+    };
+
     if (V.IsPlaced && Facts.Summary)
       for (const PlacedVariable &Placed : Facts.Summary->Placed)
         if (Placed.Where == V.Where)
           return Placed.Place == Placement::Local
-                     ? std::optional(Suspect{&V, Cause::Placed, V.Where})
+                     ? std::optional(Because(Cause::Placed, lineOf(V.Where)))
                      : std::nullopt;
-    if (V.RuntimeIndex)
-      return Suspect{&V, Cause::RuntimeIndex, *V.RuntimeIndex};
+    bool IndexedHere = V.RuntimeIndex && Owner.Begin < *V.RuntimeIndex &&
+                       *V.RuntimeIndex < Owner.End;
+    if (V.RuntimeIndex && (IndexedHere || !Call))
+      return Because(Cause::RuntimeIndex, lineOf(*V.RuntimeIndex));
     if (V.AddressTaken)
-      return Suspect{&V, Cause::AddressTaken, *V.AddressTaken};
+      return Because(Cause::AddressTaken, lineOf(*V.AddressTaken));
+    // Only the PTX knows which calls were not inlined. Unlike an array, another
+    // variable may go there by value, so all its other lines have to agree.
+    if (Call && (V.IsArray || V.RuntimeIndex ||
+                 (!Misses && (!V.IsParameter || Has(Accesses, V.Where.Line)))))
+      return Because(Cause::AddressTaken, *Call);
     if (V.LoopIndex)
-      return Suspect{&V, Cause::LoopIndex, *V.LoopIndex};
+      return Because(Cause::LoopIndex, lineOf(*V.LoopIndex));
     return std::nullopt;
   }
 
   Finding describe(const Suspect &S) const {
     const OutlineVariable &V = *S.Variable;
-    Finding F{"local_memory", lineOf(S.Because)};
+    Finding F{"local_memory", S.Where};
     F.Variables = {V.Name};
     F.IsProblem = S.Reason != Cause::Placed;
     std::string There = Facts.place(F.Where), Why;
@@ -201,6 +217,7 @@ private:
   const Evidence &Facts;
   std::set<std::string> Symbols;
   std::set<SourceLine> Accesses;
+  std::set<SourceLine> Calls;
   unsigned Unexplained = 0;
 };
 

@@ -164,7 +164,7 @@ private:
         Profile =
             withoutLibraryLines(profileKernel(*Sass, Lined.Binary, Symbol,
                                               Lined.find(Symbol)->spills()),
-                                libraryFolders());
+                                libraryFolders(), Sources);
       if (Profile)
         measureRegions(*K, *Profile);
       if (Explains)

@@ -13,6 +13,9 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
+/// Registers are handed out eight at a time, so fewer seldom pay.
+constexpr unsigned FewestWorthParking = 8;
+
 unsigned registersOf(const OutlineVariable &V) {
   return divideCeil(V.Bytes, 4);
 }
@@ -102,7 +105,7 @@ public:
         !Built.spillBytes()) {
       F.Advice = "It costs no occupancy. To watch it in reports, put a region "
                  "around " +
-                 Facts.place(Chain.back());
+                 statementPlace(Chain.back());
       F.Directive = "#pragma regopt begin name(peak) boundary(light)";
       return F;
     }
@@ -117,11 +120,12 @@ public:
       return F;
     if (isInRegion(Chain)) {
       F.Advice =
-          "To split its region, try before " + Facts.place(Chain.front());
+          "To split its region, try before " + statementPlace(Chain.front());
       F.Directive = "#pragma regopt cut";
     } else {
       F.Advice = "To keep other work out of it, try a region around " +
-                 Facts.place(Chain.back()) + ", closed by '#pragma regopt end'";
+                 statementPlace(Chain.back()) +
+                 ", closed by '#pragma regopt end'";
       F.Directive = "#pragma regopt begin";
     }
     return F;
@@ -178,6 +182,13 @@ private:
         Best = Statement{Function, Before};
     }
     return Best;
+  }
+
+  /// Where the statement on the line starts, since a directive goes there.
+  std::string statementPlace(const SourceLine &Line) const {
+    std::optional<Statement> S = statementAt(Line);
+    return "the statement at " +
+           Facts.place(S ? lineOf(S->Before->Where) : Line);
   }
 
   static const OutlineGap *gapAfter(const Statement &S) {
@@ -265,15 +276,15 @@ private:
         erase_if(Idle, [&](const OutlineVariable *V) {
           return V->IsParameter || any_of(V->UseLines, IsInLoop);
         });
-        if (registersOf(Idle) > registersOf(Best.Idle))
+        // An inner loop parks more often, so it has to gain more.
+        if (registersOf(Idle) >= registersOf(Best.Idle) + FewestWorthParking)
           Best = {Idle, lineOf(Gap.Where)};
       }
     return Best;
   }
 
   bool advisePark(const LineChain &Chain, Finding &F) const {
-    // Registers are handed out eight at a time, so fewer seldom pay.
-    constexpr unsigned FewestWorthParking = 8;
+
     auto [Idle, Loop] = findIdle(Chain);
     if (isInRegion({Loop}))
       return false;

@@ -122,8 +122,11 @@ private:
   /// The callee stands on the line of the call or on the next.
   void readCallee(StringRef Text) {
     InCall = Text.trim().empty();
-    if (StringRef Callee = takeSymbol(Text); !Callee.empty())
+    StringRef Callee = takeSymbol(Text);
+    if (!Callee.empty())
       Body->Calls.insert(Callee.str());
+    if (!InCall && Callee != "vprintf" && !Callee.starts_with("__internal"))
+      Body->CallLines.insert(Lines.begin(), Lines.end());
   }
 
   void readLocation(StringRef Text) {

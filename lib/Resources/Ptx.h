@@ -35,6 +35,8 @@ struct PtxFunction {
   /// calls through which those were inlined.
   std::set<SourceLine> LocalLoads;
   std::set<SourceLine> LocalStores;
+  /// The lines of its calls, less those of printf and of the math library.
+  std::set<SourceLine> CallLines;
   /// From `.maxnreg` or `.local_maxnreg`.
   std::optional<unsigned> MaxRegisters;
   /// From `.maxntid` or `.reqntid`, and `.minnctapersm`.

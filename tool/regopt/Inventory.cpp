@@ -36,6 +36,14 @@ Prepared prepare(const Job &J, Depth Detail, bool Compare) {
   return Result;
 }
 
+/// A GPU runs PTX only when the build has no machine code for it.
+/// `-arch=sm_90a` has both.
+bool isRun(const CodeTarget &Target, const Job &J) {
+  return Target.IsAssembled || none_of(J.Targets, [&](const CodeTarget &Other) {
+           return Other.IsAssembled && Other.Target == Target.Target;
+         });
+}
+
 void addOnce(std::vector<std::string> &List, const std::string &Text) {
   if (!is_contained(List, Text))
     List.push_back(Text);
@@ -95,7 +103,8 @@ Inventory takeInventory(const InputOptions &Inputs,
       continue;
     }
     for (const CodeTarget &Target : J.Targets)
-      Tasks.push_back({J, Target, From});
+      if (isRun(Target, J))
+        Tasks.push_back({J, Target, From});
   }
   forEachInParallel(Tasks.size(), Inputs.threads(), [&](size_t I) {
     Task &T = Tasks[I];
