@@ -45,10 +45,11 @@ Expected<Verdict> Contest::suggest(const Deadline &Time) const {
   const bool IsFine = !Original.Code.usesLocalMemory() &&
                       Original.Code.Registers <=
                           Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
-  Estimator Referee;
+  Estimator Referee(Kernel.MaxRegisters.has_value());
   Search Explorer(Kernel, Original, Builder, Referee, Time,
                   {.Jobs = Jobs,
-                   .MaxTrials = IsFine ? 0U : 24U,
+                   .MaxTrials = IsFine ? 0U : 32U,
+                   .Patience = 3,
                    .Margin = 0.02,
                    .PruneWidth = 4,
                    .OnProgress = OnProgress});
@@ -91,7 +92,7 @@ Expected<Verdict> Contest::tune(Judge &Referee, const Deadline &Time,
   SearchOptions Options{.Jobs = Jobs,
                         .RoundSize = std::clamp(Jobs, 12U, 32U),
                         .MaxTrials = 240,
-                        .Patience = 4,
+                        .Patience = 5,
                         .TryAllCaps = true,
                         .OnProgress = OnProgress};
   if (Suggestion)

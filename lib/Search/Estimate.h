@@ -13,8 +13,9 @@ std::vector<double> frequencies(llvm::ArrayRef<Instruction> Code);
 struct Effort {
   /// The cycles of an SM that one warp takes up.
   double Cycles = 0;
-  /// The arithmetic that the frequencies amount to.
-  double Work = 0;
+  /// How often it runs some kinds of instruction, and all, which tell how much
+  /// of the kernel's job the frequencies amount to.
+  double Floating = 0, Loads = 0, Other = 0, Issued = 0;
   bool HasLoops = false;
 };
 
@@ -28,7 +29,13 @@ double relativeTime(const Effort &Build, const Effort &Original);
 /// Ranks by Binary::Estimate, with a bias against local memory.
 class Estimator : public Judge {
 public:
+  /// With no budget to meet, the aim is to be rid of spills, and the bias is
+  /// stronger.
+  explicit Estimator(bool HasBudget) : SpillBias(HasBudget ? 1.1 : 1.3) {}
   llvm::Error judge(llvm::ArrayRef<Trial *> Trials, Care) override;
+
+private:
+  double SpillBias;
 };
 
 } // namespace regopt::search

@@ -73,6 +73,12 @@ Candidates Moves::caps() const {
   return All;
 }
 
+unsigned Moves::registersUnder(const Budget &Limit) const {
+  if (Limit.Blocks)
+    return registersForBlocks(*Kernel.largestBlock(), Limit.Blocks);
+  return Limit.MaxRegs ? Limit.MaxRegs : OriginalRegisters;
+}
+
 Budget Moves::below(unsigned Registers, unsigned Nth) const {
   Budget Found = Base;
   for (const Step &Each : Steps)
@@ -97,8 +103,9 @@ Candidates Moves::seeds() const {
   for (const std::vector<Pragma> &Rescue : Storage.Rescues)
     Stored.push_back(Free.with(Rescue));
   for (const Pragma &Park : Storage.Parks) {
-    Stored.push_back(Tight.with(Park));
-    Stored.push_back(Capped.with(Park));
+    Candidates &Home = &Park == &Storage.Parks.front() ? Stored : Later;
+    Home.push_back(Tight.with(Park));
+    Home.push_back(Capped.with(Park));
   }
   for (const Pragma &Place : ArrayRef(Storage.Placements).take_front(2))
     Stored.push_back(Capped.with(Place));

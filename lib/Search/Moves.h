@@ -14,8 +14,11 @@ public:
 
   /// The least that every answer has: the user's `--maxregs`, or nothing.
   Budget base() const { return Base; }
-  /// A cap alone, for each step of occupancy within the user's budget.
+  /// A cap alone for each step of occupancy within the user's budget, the
+  /// nearest to the original first.
   std::vector<Candidate> caps() const;
+  /// The registers that the budget allows a thread.
+  unsigned registersUnder(const Budget &Limit) const;
   bool canSpillToShared() const;
 
   /// One or two candidates for each idea.

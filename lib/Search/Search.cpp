@@ -31,8 +31,7 @@ Search::Search(const Subject &Kernel, Trial Original, Compiler &Builder,
     : Kernel(Kernel), Builder(Builder), Referee(Referee), Time(Time),
       Options(std::move(Options)), Choices(Kernel, Original.Code) {
   Tried.emplace_back(Candidate(), &Trials.emplace_back(std::move(Original)));
-  if (this->Options.TryAllCaps)
-    append_range(Urgent, Choices.caps());
+
   append_range(Seeds, Choices.seeds());
 }
 
@@ -152,6 +151,51 @@ Error Search::tryAll(ArrayRef<Candidate> Plans, double Share) {
   return judge(Batch, Care::Quick);
 }
 
+std::deque<Candidate> Search::openCaps(bool OnlyPromising) {
+  if (!Options.TryAllCaps)
+    return {};
+  // Once a cap is far behind the best, tighter ones only spill more.
+  constexpr double FarBehind = 1.6, Stride = 1.4;
+  const std::vector<Candidate> All = Choices.caps();
+  const Trial *Best = bestCap(false);
+  const double Record =
+      std::min(Best ? Best->Cost : HUGE_VAL,
+               fitsBudget(original()) ? original().Cost : HUGE_VAL);
+  const unsigned Start =
+      std::min(original().Code.Registers, Kernel.MaxRegisters.value_or(~0U));
+  unsigned Lowest = Start, Hopeless = 0, Highest = 0;
+  std::deque<Candidate> Open;
+  for (Candidate Cap : All) {
+    const unsigned Registers = Choices.registersUnder(Cap.Limit);
+    Highest = std::max(Highest, Registers);
+    const Trial *Known = find(Cap);
+    if (!Known || !fitsBudget(*Known))
+      continue;
+    const bool IsBehind = !Known->isOk() || Known->Cost > Record * FarBehind;
+    Lowest = std::min(Lowest, Registers);
+    if (IsBehind && Known->Code.spills())
+      Hopeless = std::max(Hopeless, Registers);
+    Cap.Limit.SpillShared = true;
+    if (Known->Code.spills() && Choices.canSpillToShared() && !find(Cap) &&
+        (!OnlyPromising || Known->Cost <= Record * FarBehind * FarBehind))
+      Open.push_back(Cap);
+  }
+  unsigned NextLower = 0;
+  for (const Candidate &Cap : All)
+    if (const unsigned Registers = Choices.registersUnder(Cap.Limit);
+        Registers < Lowest)
+      NextLower = std::max(NextLower, Registers);
+  // Higher caps mostly repeat each other's code.
+  for (const Candidate &Cap : All)
+    if (const unsigned Registers = Choices.registersUnder(Cap.Limit);
+        !find(Cap) &&
+        (!OnlyPromising || Registers == Highest ||
+         (Registers > Hopeless && Registers <= Start * Stride &&
+          (Registers * Stride >= Lowest || Registers == NextLower))))
+      Open.push_back(Cap);
+  return Open;
+}
+
 std::vector<Candidate> Search::nextRound(bool IsFirst) {
   std::vector<Candidate> Round;
   auto Take = [&](std::deque<Candidate> &From, size_t Count) {
@@ -162,7 +206,8 @@ std::vector<Candidate> Search::nextRound(bool IsFirst) {
         --Count;
       }
   };
-  Take(Urgent, Options.RoundSize);
+  std::deque<Candidate> Caps = openCaps(/*OnlyPromising=*/true);
+  Take(Caps, Options.RoundSize);
   // Breadth first: early results say little about the ideas not yet tried.
   const bool IsEarly = count_if(Trials, [](const Trial &Each) {
                          return !Each.Plan.pragmas().empty();
@@ -199,33 +244,23 @@ Error Search::explore() {
   if (Error E = tryAll(Options.Given, ExploringShare))
     return E;
   double Record = BestCost();
-  for (unsigned Rounds = 0, Idle = 0;
-       !CutShort && (!Urgent.empty() || (Idle < Options.Patience &&
-                                         Trials.size() < Options.MaxTrials));
+  for (unsigned Rounds = 0, Idle = 0; !CutShort && Idle < Options.Patience &&
+                                      Trials.size() < Options.MaxTrials;
        ++Rounds) {
-    const bool HadUrgent = !Urgent.empty();
     const std::vector<Candidate> Round = nextRound(Rounds == 0);
     if (Round.empty())
       break;
     if (Error E = tryAll(Round, ExploringShare))
       return E;
     const double Cost = BestCost();
-    if (Cost < Record * (1 - Options.Margin)) {
+    Idle = Cost < Record * (1 - Options.Margin) ? 0 : Idle + 1;
+    if (!Idle)
       Record = Cost;
-      Idle = 0;
-    } else if (!HadUrgent) {
-      ++Idle;
-    }
-
-    if (Options.TryAllCaps && Choices.canSpillToShared())
-      for (const Trial &Each : Trials) {
-        Candidate Shared = Each.Plan;
-        Shared.Limit.SpillShared = true;
-        if (Each.Plan.pragmas().empty() && Each.Code.spills() &&
-            fitsBudget(Each) && !find(Shared) && !is_contained(Urgent, Shared))
-          Urgent.push_back(Shared);
-      }
   }
+  for (std::deque<Candidate> Rest;
+       !CutShort && !(Rest = openCaps(false)).empty();)
+    if (Error E = tryAll(std::vector(Rest.begin(), Rest.end()), ExploringShare))
+      return E;
   return Error::success();
 }
 

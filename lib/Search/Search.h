@@ -70,6 +70,8 @@ public:
 private:
   llvm::Error explore();
   std::vector<Candidate> nextRound(bool IsFirst);
+  /// Caps that are not tried yet: all, or those that may well be the best.
+  std::deque<Candidate> openCaps(bool OnlyPromising);
   llvm::Expected<Trial *> prune(Trial *Winner);
   /// Compiles and judges those that are new, within Share of the time.
   llvm::Error tryAll(llvm::ArrayRef<Candidate> Plans, double Share);
@@ -89,7 +91,7 @@ private:
   std::deque<Trial> Trials;
   /// A refused pragma makes two plans one trial.
   std::vector<std::pair<Candidate, Trial *>> Tried;
-  std::deque<Candidate> Urgent, Seeds;
+  std::deque<Candidate> Seeds;
   bool CutShort = false;
 };
 
