@@ -244,7 +244,8 @@ bool Constness::isRuntime(const Stmt *S) const {
 
 bool Constness::mayPointToLocal(const Stmt *S) const {
   const auto *E = dyn_cast_or_null<Expr>(S);
-  if (!E || (E->isPRValue() && E->getType()->isArithmeticType()))
+  if (!E || E->getType().isNull() ||
+      (E->isPRValue() && E->getType()->isArithmeticType()))
     return false;
   if (isa<CXXThisExpr>(E))
     return true;

@@ -53,8 +53,7 @@ bool Crossings::holdsRegisters(const Local &L, TokenIndex At) const {
 
 Crossing Crossings::describe(const Local &L) const {
   return {L.name(), L.name(), Model.Tokens.position(L.Decl->getLocation()),
-          llvm::divideCeil(bytesOf(L.type(), Model.Context), WordBytes),
-          L.type()->isIntegerType()};
+          llvm::divideCeil(bytesOf(L.type(), Model.Context), WordBytes)};
 }
 
 void Crossings::addParts(const Local &L, const std::string &Expression,
@@ -71,7 +70,7 @@ void Crossings::addParts(const Local &L, const std::string &Expression,
   if (Whole) {
     Parts.push_back(describe(L));
     Parts.back().Expression = Expression;
-    Parts.back().IsInteger = T->isIntegerType();
+    Parts.back().IsInteger = Element->isIntegerType();
   } else if (Record && !T->isArrayType() && !Record->isUnion()) {
     for (const FieldDecl *Field : Record->fields())
       if (Field->getAccess() == AS_public && Field->getIdentifier() &&

@@ -260,7 +260,16 @@ void describeKernels(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
     Out.KernelSites.push_back(siteOf(D, Tokens, SM));
     if (reportParseErrors(Tokens, SM, D.Range, Out) || Used.contains(&D))
       continue;
-    Out.ParseFailed |= !Tokens.Errors.empty();
+    TokenIndex Head = D.Next;
+    while (!Tokens[Head].Tok.isOneOf(tok::l_brace, tok::semi, tok::eof))
+      ++Head;
+    if (Head < Tokens.size() &&
+        reportParseErrors(Tokens, SM,
+                          {D.Range.getEnd(), Tokens[Head].Tok.getLocation()},
+                          Out)) {
+      Out.ParseFailed = true;
+      continue;
+    }
     Out.Diags
         .error(Out.KernelSites.back().where(),
                "'kernel' must stand just before a '__global__' function that "

@@ -219,7 +219,9 @@ private:
     // A lambda is constexpr whenever it can be, and seldom needs to be.
     bool IsLambda = isLambdaCallOperator(&F);
     Facts.InConstexprFunction = F.isConstexpr() && !IsLambda;
-    Facts.MayRunAtCompileTime = F.isConstexpr() && (!IsLambda || !cast<CXXMethodDecl>(F).getParent()->capture_size());
+    Facts.MayRunAtCompileTime =
+        F.isConstexpr() &&
+        (!IsLambda || !cast<CXXMethodDecl>(F).getParent()->capture_size());
 
     const std::vector<BlockEntry> &Entries = Blocks[M.Block];
     if (M.Entry && !Entries[M.Entry].Labelled) {
@@ -330,18 +332,18 @@ Marks::Marks(ParsedUnit &Whole, Facts &Out) {
   for (const RecordedDirective &D : Tokens.Directives) {
     if (D.Parsed.Kind == DirectiveKind::Kernel || Found.contains(&D))
       continue;
-    AllFound = false;
+    // A syntax error before it can make the parser skip it.
+    if (std::exchange(AllFound, false))
+      Out.ParseFailed = llvm::any_of(Tokens.Errors, [&](const ParseError &E) {
+        return Tokens.isRecorded(E.Where) &&
+               Tokens.indexOf(E.Where) + 1 < Tokens.indexOf(D.First);
+      });
     // An error at the directive's start is about its place, and one further in
     // about its argument.
     if (D.Parsed.Numbers.empty() ||
         !reportParseErrors(Tokens, SM,
                            {D.Words.rbegin()->second, D.Range.getEnd()}, Out))
       reportMisplaced(D, Tokens, Out);
-    // A syntax error before it can make the parser skip it.
-    Out.ParseFailed |= llvm::any_of(Tokens.Errors, [&](const ParseError &E) {
-      return E.Where.isValid() &&
-             Tokens.indexOf(E.Where) + 1 < Tokens.indexOf(D.First);
-    });
   }
   if (AllFound)
     for (auto &[Code, Own] : Marked)

@@ -61,7 +61,7 @@ private:
     V.Bytes = bytesOf(L.type(), Model.Context);
     V.IsArray = L.type()->isArrayType() ||
                 (L.type()->isRecordType() && !L.Total.Subscripts.empty());
-    V.IsInteger = L.type()->isIntegerType();
+    V.IsInteger = Model.Context.getBaseElementType(L.type())->isIntegerType();
     V.IsParameter = !L.Statement;
     V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
     V.IsPlaced = Marked.isPlaced(*L.Decl);

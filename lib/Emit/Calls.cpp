@@ -69,8 +69,8 @@ public:
     add(Twine(isScoped() ? "{ " : "") +
         (Packed.empty() ? "" : "auto " + Result + " = ") +
         "::regopt::outlined<" + Region + ">([" + join(Captures, ", ") + "](" +
-        join(Parameters, ", ") + ") REGOPT_BODY" +
-        (Call.Copies.empty() ? "" : " mutable") + " {");
+        join(Parameters, ", ") +
+        (Call.Copies.empty() ? ") REGOPT_BODY {" : ") REGOPT_MUTABLE_BODY {"));
     for (const std::string &Name : Call.FunctionNames) {
       add("#pragma push_macro(\"" + Name + "\")");
       add("#undef " + Name);

@@ -37,7 +37,10 @@ std::string prelude(const std::set<Support> &Parts, StringRef File,
   for (const std::string &Name : Clashes)
     Text = "#pragma push_macro(\"" + Name + "\")\n#undef " + Name + "\n" +
            Text + "#pragma pop_macro(\"" + Name + "\")\n";
-  return "// Added by regopt: what the rewritten code below needs.\n" + Text;
+  // Line information must not take this code for the user's first lines.
+  return "// Added by regopt: what the rewritten code below needs.\n#line "
+         "1000000\n" +
+         Text;
 }
 
 } // namespace regopt

@@ -1,5 +1,10 @@
 #ifdef __CUDA_ARCH__
 #define REGOPT_BODY __attribute__((always_inline))
+#if defined(__clang__) && defined(__CUDA__)
+#define REGOPT_MUTABLE_BODY REGOPT_BODY mutable
+#else
+#define REGOPT_MUTABLE_BODY mutable REGOPT_BODY
+#endif
 namespace regopt {
 REGOPT_INLINE bool always() { return true; }
 template <class First, class... Rest> struct packed_values {
@@ -32,16 +37,53 @@ REGOPT_INLINE typename nth<Index, Types...>::type &nth_value(packed_values<Types
   return nth<Index, Types...>::of(all);
 }
 template <int Line> struct region_at {};
-template <class Region, class Body, class... Types>
-__device__ __attribute__((noinline)) auto outlined(Body body, Types... each) -> decltype(body(each...)) {
-  return body(each...);
-}
-template <class Region, int MaxRegs, class Body, class... Types>
+template <class Region, int MaxRegs> struct function_for {
+  template <class Result, class Body, class... Types>
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
-REGOPT_MAXNREG(MaxRegs)
+  REGOPT_MAXNREG(MaxRegs)
 #endif
-__device__ __attribute__((noinline)) auto outlined(Body body, Types... each) -> decltype(body(each...)) {
-  return body(each...);
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(each...); }
+};
+template <class Region> struct function_for<Region, 0> {
+  template <class Result, class Body, class... Types>
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(each...); }
+};
+// An argument of more than 128 bytes would go through the stack, so a lambda
+// that holds a larger array travels in pieces.
+struct piece { unsigned words[32]; };
+template <class Result, class Body, class... Types> struct rejoin {
+  template <class... Pieces> REGOPT_INLINE Result operator()(Types... each, Pieces... pieces) const {
+    const piece all[] = {pieces...};
+    room_for<Body> body;
+    memcpy((void *)address_of(*body), all, sizeof(Body));
+    return (*body)(each...);
+  }
+};
+template <class Function, class Result, unsigned Left> struct in_pieces {
+  template <class... Types> static REGOPT_INLINE Result call(const piece *next, Types... each) {
+    return in_pieces<Function, Result, Left - 1>::call(next + 1, each..., *next);
+  }
+};
+template <class Function, class Result> struct in_pieces<Function, Result, 0> {
+  template <class... Types> static REGOPT_INLINE Result call(const piece *, Types... each) {
+    return Function::template outlined<Result>(each...);
+  }
+};
+template <unsigned Count> struct piece_count {};
+template <class Function, class Result, class Body, class... Types>
+REGOPT_INLINE Result call_with(piece_count<1>, const Body &body, Types... each) {
+  return Function::template outlined<Result>(body, each...);
+}
+template <class Function, class Result, class Body, unsigned Count, class... Types>
+REGOPT_INLINE Result call_with(piece_count<Count>, const Body &body, Types... each) {
+  piece all[Count];
+  memcpy(all, (const void *)address_of(body), sizeof(Body));
+  return in_pieces<Function, Result, Count>::call(all, rejoin<Result, Body, Types...>(), each...);
+}
+template <class Region, int MaxRegs = 0, class Body, class... Types>
+REGOPT_INLINE auto outlined(Body body, Types... each) -> decltype(body(each...)) {
+  return call_with<function_for<Region, MaxRegs>, decltype(body(each...))>(
+      piece_count<(sizeof(Body) + sizeof(piece) - 1) / sizeof(piece)>(), body, each...);
 }
 } // namespace regopt
 #endif
