@@ -10,6 +10,31 @@
 using namespace llvm;
 
 namespace regopt {
+namespace {
+
+constexpr StringLiteral EndOfSearchList = "End of search list.";
+
+/// The folders in a preprocessor's `-v` printout that no flag of the pass
+/// names. `-MM` would not do: it also hides a project's own `-isystem` folders.
+Words builtinFolders(StringRef Printout, const Pass &P, StringRef Directory) {
+  std::set<std::string> Named;
+  for (StringRef Word : P.Args) {
+    for (StringRef Flag : {"-I", "-isystem", "-idirafter"})
+      Word.consume_front(Flag);
+    Named.insert(realPath(absolutePath(Word, Directory)));
+  }
+  const StringRef List = Printout.split("<...> search starts here:")
+                             .second.split(EndOfSearchList)
+                             .first;
+  Words Folders;
+  for (StringRef Line : split(List.trim(), '\n'))
+    if (std::string Folder = realPath(absolutePath(Line.trim(), Directory));
+        !Named.count(Folder))
+      Folders.push_back(std::move(Folder));
+  return Folders;
+}
+
+} // namespace
 
 std::string Job::realFile() const {
   return realPath(absolutePath(Source.File, Source.Directory));
@@ -81,19 +106,23 @@ Expected<Words> listHeaders(const Job &J) {
     ProcessSpec Spec{{J.Source.HostCompiler}, J.Source.Directory};
     append_range(Spec.Argv, P.Args);
     append_range(Spec.Argv,
-                 Words{"-MM", "-MT", "unit", "-x", "c++", J.Source.File});
+                 Words{"-M", "-v", "-MT", "unit", "-x", "c++", J.Source.File});
     Expected<ProcessResult> Run = runProcess(Spec);
     if (!Run)
       return Run.takeError();
     if (!Run->succeeded())
-      return createStringError("cannot list the headers of '" + J.Source.File +
-                               "':\n" + StringRef(Run->Err).trim());
+      return createStringError(
+          "cannot list the headers of '" + J.Source.File + "':\n" +
+          StringRef(Run->Err).rsplit(EndOfSearchList).second.trim());
+    Words Foreign = builtinFolders(Run->Err, P, J.Source.Directory);
+    if (!J.Tools.IncludeDir.empty())
+      Foreign.push_back(realPath(J.Tools.IncludeDir));
     for (const std::string &Name : prerequisitesOf(Run->Out)) {
       std::string Path = absolutePath(Name, J.Source.Directory);
-      const bool InToolkit =
-          !J.Tools.IncludeDir.empty() &&
-          StringRef(Path).starts_with(J.Tools.IncludeDir + "/");
-      if (Path != Main && !InToolkit)
+      const std::string Real = realPath(Path);
+      if (Path != Main && none_of(Foreign, [&](const std::string &Folder) {
+            return Real.starts_with(Folder + "/");
+          }))
         Headers.insert(std::move(Path));
     }
   }

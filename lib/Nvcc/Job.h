@@ -65,8 +65,9 @@ struct Job {
 llvm::Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
                                           llvm::ArrayRef<std::string> Files);
 
-/// The headers, system ones aside, that any pass of the job reads: absolute,
-/// and otherwise as the preprocessor spells them. Thread-safe.
+/// The headers that any pass of the job reads, less the toolkit's and those
+/// that the host compiler finds by itself. They are absolute, and otherwise as
+/// the preprocessor spells them. Thread-safe.
 llvm::Expected<Words> listHeaders(const Job &J);
 
 /// Fills Source's passes, Targets and Tools from what `nvcc --dryrun -c`

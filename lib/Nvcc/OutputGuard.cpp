@@ -1,11 +1,32 @@
 #include "Nvcc/OutputGuard.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace regopt {
+namespace {
+
+/// Tries a write, which meets quotas and reserved blocks as the compiler did.
+bool isFull(const std::string &Folder) {
+  const int Fd = open(Folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  if (Fd < 0) {
+    struct statvfs Disk;
+    return statvfs(Folder.c_str(), &Disk) == 0 && Disk.f_blocks != 0 &&
+           Disk.f_bavail == 0;
+  }
+  const char Block[4096] = {};
+  const bool Refused = write(Fd, Block, sizeof Block) < 0 &&
+                       (errno == ENOSPC || errno == EDQUOT);
+  close(Fd);
+  return Refused;
+}
+
+} // namespace
 
 std::optional<OutputGuard::State>
 OutputGuard::stateOf(const std::string &File) {
@@ -21,11 +42,25 @@ OutputGuard::OutputGuard(llvm::ArrayRef<std::string> Files) {
     Before[File] = stateOf(File);
 }
 
-void OutputGuard::discard() const {
+std::vector<std::string> OutputGuard::written() const {
+  std::vector<std::string> Files;
   for (const auto &[File, Old] : Before)
     if (std::optional<State> Now = stateOf(File);
         Now && Now->IsRegular && Now != Old)
-      unlink(File.c_str());
+      Files.push_back(File);
+  return Files;
+}
+
+void OutputGuard::discard() const {
+  for (const std::string &File : written())
+    unlink(File.c_str());
+}
+
+std::optional<std::string> OutputGuard::writtenOnFullDisk() const {
+  for (const std::string &File : written())
+    if (isFull(llvm::sys::path::parent_path(File).str()))
+      return File;
+  return std::nullopt;
 }
 
 bool OutputGuard::canDiscard() const {

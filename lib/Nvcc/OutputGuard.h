@@ -18,6 +18,10 @@ public:
   /// Removes those that have been written since. One that the compiler has not
   /// touched stays, and so does a device, a pipe or a symlink.
   void discard() const;
+  /// ptxas, fatbinary and nvcc's depfile writer all exit with 0 when the disk
+  /// fills up under them. This names a written file whose disk takes no more,
+  /// and which may therefore be cut short.
+  std::optional<std::string> writtenOnFullDisk() const;
   /// False when one of them is of a kind that stays.
   bool canDiscard() const;
 
@@ -29,6 +33,8 @@ private:
     bool operator==(const State &) const = default;
   };
   static std::optional<State> stateOf(const std::string &File);
+
+  std::vector<std::string> written() const;
 
   std::map<std::string, std::optional<State>> Before;
 };

@@ -83,8 +83,8 @@ Expected<FileContents> SourceTree::copies() const {
     if (!Originals.count(File))
       return createStringError(
           "'" + displayPath(File) +
-          "' has directives and is a system header, which is not copied; "
-          "name its folder with -I in place of -isystem");
+          "' has directives and is not copied, because it lies in one of the "
+          "compiler's own folders; name its folder with -I");
 
   FileContents Result;
   for (const std::string &File : Files) {

@@ -125,7 +125,11 @@ int Launcher::run() {
   if (Error E = openScratch())
     return fail(std::move(E), Err);
   What.Plain.KeepColour = true;
-  const int Status = compile();
+  int Status = compile();
+  if (Status == ExitSuccess)
+    if (std::optional<std::string> File = Outputs.writtenOnFullDisk())
+      Status = fail(
+          "cannot write '" + displayPath(*File) + "': the disk is full", Err);
   if (Status != ExitSuccess && (!What.RunsProgram || pendingInterrupt()))
     Outputs.discard();
   return Status;
