@@ -152,7 +152,8 @@ lint() {
     -exec clang-format-22 --dry-run --Werror {} + || status=1
   say "shellcheck"
   find lib tool test docs -name '*.sh' -print0 |
-    xargs -0 shellcheck build.sh .ci/run test/regopt-lit.in || status=1
+    xargs -0 shellcheck build.sh .ci/run test/regopt-lit.in \
+      test/random/Inputs/faulty/regopt || status=1
   say "clang-tidy"
   run-clang-tidy-22 -p "$build_dir" -j "$(nproc)" -quiet -hide-progress \
     '\.cpp$' || status=1

@@ -51,7 +51,8 @@ void Generator::object() {
   case 1:
   case 2:
     Spelling = "const " + Of.Name;
-    New.Writable = false;
+    // It may be a constant, which cannot be parked.
+    New.Writable = New.MayPark = false;
     break;
   case 3:
     Spelling = freshName("Alias");

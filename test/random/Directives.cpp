@@ -60,7 +60,9 @@ void Generator::maybePlace(Variable &New) {
   if (Dice.oneIn(4))
     return directive("place(local)");
   New.MayAlias = false;
-  if (!New.Lengths.empty() && Dice.oneIn(2))
+  // Selects do not reach an array inside an element.
+  const bool IsFlat = std::ranges::none_of(New.Element->Fields, &Field::Length);
+  if (!New.Lengths.empty() && IsFlat && Dice.oneIn(2))
     directive("place(registers)");
   else if (reserveShared(New))
     directive("place(shared)");
