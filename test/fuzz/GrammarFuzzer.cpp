@@ -26,6 +26,8 @@ static void checkDirective(const Directive &Parsed, llvm::StringRef Text) {
   }
   for (const Word &Name : Parsed.Parked)
     checkWord(Name, Text);
+  for (const Word &Name : Parsed.Values)
+    checkWord(Name, Text);
   require(std::is_sorted(Parsed.Targets.begin(), Parsed.Targets.end()),
           "targets are sorted");
   require(Parsed.Kind != DirectiveKind::Cut || Parsed.Edge != Boundary::Call,

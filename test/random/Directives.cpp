@@ -10,6 +10,12 @@ void Generator::directive(const std::string &Words) {
        {Words});
 }
 
+std::string Generator::boundaryClauses() {
+  const std::string Kind =
+      Dice.pick({"", " boundary(barrier)", " boundary(light)"});
+  return Kind + Dice.pick({"", "", "", " values(integers)", " values(hash)"});
+}
+
 void Generator::region(const Action &Inside) {
   if (Dice.oneIn(15)) {
     line("//BEGIN_REGISTER_OPTIMIZE");
@@ -17,9 +23,9 @@ void Generator::region(const Action &Inside) {
     return line("//END_REGISTER_OPTIMIZE");
   }
 
-  std::string Begin = "begin";
-  Begin += Dice.pick({"", " boundary(barrier)", " boundary(light)",
-                      " boundary(call)", " boundary(call)", " boundary(call)"});
+  std::string Begin = "begin boundary(call)";
+  if (Dice.oneIn(2))
+    Begin = "begin" + boundaryClauses();
   if (Dice.oneIn(20))
     Begin += Dice.pick({" arch(sm_75)", " arch(sm_80, sm_90)"});
   std::vector<Variable *> Parked;
@@ -49,7 +55,7 @@ void Generator::region(const Action &Inside) {
 }
 
 void Generator::cut() {
-  directive(Dice.pick({"cut", "cut boundary(light)"}));
+  directive("cut" + boundaryClauses());
   simpleStatement();
 }
 
@@ -59,13 +65,14 @@ void Generator::maybePlace(Variable &New) {
   New.MayPark = false;
   if (Dice.oneIn(4))
     return directive("place(local)");
-  New.MayAlias = false;
   // Selects do not reach an array inside an element.
   const bool IsFlat = std::ranges::none_of(New.Element->Fields, &Field::Length);
-  if (!New.Lengths.empty() && IsFlat && Dice.oneIn(2))
+  if (!New.Lengths.empty() && IsFlat && Dice.oneIn(2)) {
+    New.MayAlias = false;
     directive("place(registers)");
-  else if (reserveShared(New))
+  } else if (reserveShared(New)) {
     directive("place(shared)");
+  }
 }
 
 /// Keeps a block well within the shared memory that every target has.

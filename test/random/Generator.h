@@ -72,6 +72,7 @@ private:
 
   // Directives.cpp
   void directive(const std::string &Words);
+  std::string boundaryClauses();
   void region(const Action &Inside);
   void cut();
   void maybePlace(Variable &New);

@@ -11,7 +11,7 @@ usage() {
 [[ $# == 4 && $1 =~ ^(cpu|gpu)$ && $2 =~ ^[0-9]+$ && $3 =~ ^[1-9][0-9]*$ ]] || usage
 mode=$1 first=$((10#$2)) count=$3 folder=$4
 inputs=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/Inputs
-kernels_per_file=40
+kernels_per_file=80
 
 if [[ $mode == gpu ]]; then
   format=cubin arch=${ARCH:-native}
