@@ -109,13 +109,22 @@ Crossings::anchorsOf(const Local &Pointer) const {
   return Entry->second = std::move(Found);
 }
 
+bool Crossings::onlySteersLoops(const Local &L) const {
+  return llvm::all_of(L.Uses, [&](const Use &U) {
+    const Expr *Whole =
+        U.Mention ? Model.Code.fullExpression(U.Mention) : nullptr;
+    const auto *Loop = dyn_cast_or_null<ForStmt>(Model.Code.parent(Whole));
+    return Loop && Loop->getBody() != Whole;
+  });
+}
+
 std::vector<Crossing> Crossings::at(const Stmt &Mark,
                                     const Liveness::Set &Live) const {
   TokenIndex At = Model.firstOf(Mark);
   llvm::SetVector<const Local *> Held;
   for (unsigned Id : Live) {
     const Local &L = Model.Names.All[Id];
-    if (!holdsRegisters(L, At) || Indices.contains(&L))
+    if (!holdsRegisters(L, At) || Indices.contains(&L) || onlySteersLoops(L))
       continue;
     // A kernel's parameter needs no register until it is first used, and no
     // work before the boundary can have come from it.

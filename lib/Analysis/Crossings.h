@@ -26,6 +26,8 @@ private:
   /// other use.
   using Anchors = std::set<std::vector<const Local *>>;
   const std::optional<Anchors> &anchorsOf(const Local &Pointer) const;
+  /// No work comes of it, and it can stay in a uniform register.
+  bool onlySteersLoops(const Local &L) const;
   void addParts(const Local &L, const std::string &Expression,
                 clang::QualType T, std::vector<Crossing> &Parts) const;
 

@@ -216,6 +216,7 @@ private:
     Facts.FromPattern = F.isDependentContext();
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
+    Facts.InKernel = isKernel(F);
     // A lambda is constexpr whenever it can be, and seldom needs to be.
     bool IsLambda = isLambdaCallOperator(&F);
     Facts.InConstexprFunction = F.isConstexpr() && !IsLambda;

@@ -26,6 +26,11 @@ static std::string rewriteUse(Placement Place, const PlacedUse &Use,
          Name + ", " + std::to_string(Use.Rank) + ")";
 }
 
+static std::string blockCheck(const MarkFacts &Mark,
+                              const std::string &Threads) {
+  return Mark.InKernel ? "" : "REGOPT_CHECK_BLOCK(" + Threads + "); ";
+}
+
 void emitPlacement(const PlacementPlan &Place, Edits &Out) {
   const MarkFacts &Mark = *Place.At;
   const PlacementFacts &V = *Mark.Variable;
@@ -48,22 +53,23 @@ void emitPlacement(const PlacementPlan &Place, Edits &Out) {
     return;
   Out.need(Mark.Home, {Support::Array, Support::Shared});
   Out.Changes.push_back({V.Declarator, "REGOPT_RENAMED(" + V.Name + ")"});
-  Out.Changes.push_back(
-      {V.After,
-       "REGOPT_IN_SHARED(" + V.Name + ", /*threads*/ " + Place.Threads +
-           ", /*rank*/ " + std::to_string(V.Rank) + ", /*alignment*/ " +
-           std::to_string(V.Alignment) + ", /*initialised*/ " +
-           (V.HasInitializer ? "true" : "false") + ");",
-       Rank::AfterDeclaration});
+  Out.Changes.push_back({V.After,
+                         blockCheck(Mark, Place.Threads) + "REGOPT_IN_SHARED(" +
+                             V.Name + ", /*threads*/ " + Place.Threads +
+                             ", /*rank*/ " + std::to_string(V.Rank) +
+                             ", /*alignment*/ " + std::to_string(V.Alignment) +
+                             ", /*initialised*/ " +
+                             (V.HasInitializer ? "true" : "false") + ");",
+                         Rank::AfterDeclaration});
 }
 
 void emitParks(const Plan &Planned, Edits &Out) {
   for (const ParkingLot &Lot : Planned.Lots) {
-    Out.Changes.push_back({Lot.First->FunctionEntry,
-                           "REGOPT_PARKING(/*threads*/ " + Lot.Threads +
-                               ", /*words*/ " + std::to_string(Lot.Words) +
-                               ");",
-                           Rank::FunctionEntry});
+    Out.Changes.push_back(
+        {Lot.First->FunctionEntry,
+         blockCheck(*Lot.First, Lot.Threads) + "REGOPT_PARKING(/*threads*/ " +
+             Lot.Threads + ", /*words*/ " + std::to_string(Lot.Words) + ");",
+         Rank::FunctionEntry});
     Out.need(Lot.First->Home, {Support::Base, Support::Array, Support::Shared});
   }
   for (const ParkPlan &Park : Planned.Parks) {

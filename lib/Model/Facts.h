@@ -185,6 +185,7 @@ struct MarkFacts : Site {
   bool FromPattern = false;
   /// The empty span just inside the function's opening brace.
   Spot FunctionEntry;
+  bool InKernel = false;
   bool InConstexprFunction = false, MayRunAtCompileTime = false;
   /// The directive just before it, with no statement between.
   std::optional<SourcePos> Follows;

@@ -3,6 +3,9 @@
 #define REGOPT_IN_SHARED(name, threads, rank, alignment, initialised) \
   __shared__ ::regopt::shared_copies<decltype(regopt_was_##name), threads, rank, alignment> regopt_copies_##name; \
   auto &&name = regopt_copies_##name.mine(regopt_was_##name, initialised); (void)name
+// Launch bounds stop a block that is too large for a kernel's own memory. A
+// device function may have callers that have none.
+#define REGOPT_CHECK_BLOCK(threads) if (blockDim.x * blockDim.y * blockDim.z > (threads)) __trap()
 #define REGOPT_PARKING(threads, words) __shared__ ::regopt::parking<threads, words> regopt_parking
 #define REGOPT_PARK(offset, ...) regopt_parking.template transfer<true, offset>(__VA_ARGS__)
 #define REGOPT_UNPARK(offset, ...) regopt_parking.template transfer<false, offset>(__VA_ARGS__)
@@ -11,9 +14,7 @@
   ::regopt::on_exit<decltype(guard##_action)> guard{guard##_action, true}
 #define REGOPT_UNPARK_NOW(guard) guard.run()
 namespace regopt {
-// Stops a launch whose blocks are larger than the memory was laid out for.
-template <unsigned Threads> REGOPT_INLINE unsigned thread_in_block() {
-  if (blockDim.x * blockDim.y * blockDim.z > Threads) __trap();
+REGOPT_INLINE unsigned thread_in_block() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 // Cell c of thread t is at c * Threads + t, and a cell is an odd number of
@@ -52,7 +53,7 @@ template <class Type, unsigned Threads, int Rank, unsigned Alignment> struct sha
   alignas(layout::unit) unsigned char
       bytes[(sizeof(Type) / sizeof(element) + layout::packed - 1) / layout::packed * layout::width * Threads];
   REGOPT_INLINE typename view::result mine(Type &initial, bool initialised) {
-    typename view::result copy = view::make(bytes + thread_in_block<Threads>() * layout::width, 0);
+    typename view::result copy = view::make(bytes + thread_in_block() * layout::width, 0);
     if (initialised) view::fill(copy, initial);
     return copy;
   }
@@ -62,7 +63,7 @@ template <unsigned Threads, unsigned Words> struct parking {
   template <bool Parks, unsigned Offset> REGOPT_INLINE void transfer() {}
   template <bool Parks, unsigned Offset, class Type, class... Rest>
   REGOPT_INLINE void transfer(const Type &held, const Rest &...rest) {
-    const unsigned count = (sizeof(Type) + 3) / 4, thread = thread_in_block<Threads>();
+    const unsigned count = (sizeof(Type) + 3) / 4, thread = thread_in_block();
     static_assert(Offset + count <= Words, "a parked variable has grown: run regopt again");
     unsigned copy[count] = {};
     if (Parks) memcpy(copy, (const void *)address_of(held), sizeof(Type));
@@ -85,6 +86,7 @@ template <class Action> struct on_exit {
 #else
 #define REGOPT_RENAMED(name) name
 #define REGOPT_IN_SHARED(...) (void)0
+#define REGOPT_CHECK_BLOCK(threads) (void)0
 #define REGOPT_PARKING(...) (void)0
 #define REGOPT_PARK(...) (void)0
 #define REGOPT_UNPARK(...) (void)0

@@ -1,0 +1,67 @@
+// RUN: rm -rf %t && split-file --leading-lines %s %t && cd %t
+// RUN: not regopt rewrite uses.cu 2>&1 | FileCheck uses.cu --implicit-check-not=error:
+// RUN: not regopt rewrite block.cu 2>&1 | FileCheck block.cu --implicit-check-not=error:
+// RUN: regopt nvcc -ptx warnings.cu 2>&1 | FileCheck warnings.cu --implicit-check-not=warning:
+
+//--- uses.cu
+__device__ float *kept;
+__device__ float pick(const float *all, int at) { return all[at]; }
+__device__ void exchange(float &a, float &b) { float was = a; a = b; b = was; }
+__global__ void registers(float *p, int i, int j) {
+#pragma regopt place(registers)
+  float a[4] = {};
+// CHECK: uses.cu:[[@LINE+1]]:10: error: cannot keep 'a' in registers: its address escapes here
+  kept = a;
+// CHECK: uses.cu:[[@LINE+2]]:15: error: cannot keep 'a' in registers: this use reaches it with a run-time index
+// CHECK: uses.cu:[[@LINE-8]]:62: note: the index is here
+  p[0] = pick(a, i);
+// CHECK: uses.cu:[[@LINE+1]]:12: error: cannot keep 'a' in registers: this statement reaches it twice
+  exchange(a[i], a[j]);
+// CHECK: uses.cu:[[@LINE+1]]:1: error: 'place' must stand just before the declaration of a local variable
+#pragma regopt place(local)
+  p[1] = 0;
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'sized': its size is not a constant
+#pragma regopt place(local)
+  float sized[i];
+}
+__device__ int recursive(int n) {
+// CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory
+#pragma regopt place(shared)
+  int depth = n;
+  return n ? recursive(n - 1) + depth : 0;
+}
+__global__ void parks(float *p) {
+  float used = p[0], aliased = p[1], *alias = &aliased;
+// CHECK: uses.cu:[[@LINE+4]]:27: error: cannot park 'used': the region uses it
+// CHECK: uses.cu:[[@LINE+4]]:12: note: used here
+// CHECK: uses.cu:[[@LINE+2]]:33: error: cannot park 'aliased': it may change through a pointer
+// CHECK: uses.cu:[[@LINE+1]]:42: error: cannot park 'nothing': it is no variable
+#pragma regopt begin park(used, aliased, nothing)
+  *alias = used;
+#pragma regopt end
+  p[2] = aliased;
+}
+
+//--- block.cu
+__device__ float helper(float x) {
+// CHECK: block.cu:[[@LINE+1]]:1: error: 'place(shared)' needs the size of a block
+#pragma regopt place(shared)
+  float copy = x;
+  return copy;
+}
+// CHECK: block.cu:[[@LINE+1]]:17: note: give this kernel
+__global__ void unbounded(float *p) { *p = helper(*p); }
+
+//--- warnings.cu
+__device__ __noinline__ float first(const float *all) { return all[0]; }
+__global__ void __launch_bounds__(32) k(float *p, int i) {
+#pragma regopt place(registers)
+  float large[40] = {};
+// CHECK: warnings.cu:[[@LINE+2]]:3: warning: each run-time index into 'large' costs about 40 selects
+// CHECK: note: 'place(shared)' is likely to be faster
+  large[i] = p[0];
+#pragma regopt place(shared)
+  float passed[4] = {large[7]};
+// CHECK: warnings.cu:[[@LINE+1]]:16: warning: 'passed' is not interleaved in shared memory
+  p[1] = first(passed);
+}
