@@ -207,7 +207,8 @@ Words NvccCommand::outputs() const {
     Result.push_back(absolutePath("a_dlink.o", Folder));
   else if (has("lib"))
     Result.push_back(absolutePath("a.a", Folder));
-  else if (!hasRole(FlagRole::Phase) || has("link") || has("run"))
+  else if (!hasRole(FlagRole::Phase) || has("link") || has("run") ||
+           has("relocatable-link"))
     Result.push_back(absolutePath("a.out", Folder));
 
   if (std::optional<std::string> Depfile = last("dependency-output")) {
