@@ -48,8 +48,8 @@ Expected<Verdict> Contest::suggest(const Deadline &Time) const {
   Estimator Referee(Kernel.MaxRegisters.has_value());
   Search Explorer(Kernel, Original, Builder, Referee, Time,
                   {.Jobs = Jobs,
-                   .MaxTrials = IsFine ? 0U : 32U,
-                   .Patience = 3,
+                   .MaxTrials = IsFine ? 0U : 28U,
+                   
                    .Margin = 0.02,
                    .PruneWidth = 4,
                    .OnProgress = OnProgress});

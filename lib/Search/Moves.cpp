@@ -108,7 +108,8 @@ Candidates Moves::seeds() const {
     Home.push_back(Capped.with(Park));
   }
   for (const Pragma &Place : ArrayRef(Storage.Placements).take_front(2))
-    Stored.push_back(Capped.with(Place));
+    if (Place.Home != Placement::Local)
+ Stored.push_back(Capped.with(Place));
   if (!IsTight && !Steps.empty())
     Lights.push_back(Free.with(Steps.front().Limit));
   for (const CutPlan &Plan : CutPlans) {
@@ -137,7 +138,12 @@ Candidates Moves::otherBudgets(const Trial &Parent) const {
   const unsigned Registers = Parent.Code.Registers;
   std::vector<Budget> Limits;
   auto Add = [&](Budget Limit, bool SpillShared) {
-    Limit.SpillShared = SpillShared && canSpillToShared();
+    // Neither another spelling of a cap nor a home for no spills is a new build.
+    const unsigned Allowed = registersUnder(Limit);
+    if (Allowed == Base.MaxRegs)
+      Limit = Base;
+    Limit.SpillShared = SpillShared && canSpillToShared() &&
+                        (Parent.Code.spills() || Allowed < Registers);
     Limits.push_back(Limit);
   };
   const bool Shared = Plan.Limit.SpillShared, Spills = Parent.Code.spills();
@@ -239,7 +245,8 @@ Candidates Moves::otherStorage(const Trial &Parent) const {
   for (const std::vector<Pragma> &Rescue : Storage.Rescues)
     Rescued.push_back(Plan.with(Rescue));
   for (const Pragma &Place : Storage.Placements)
-    Placed.push_back(Plan.with(Place));
+    if (Place.Home != Placement::Local || Parent.Code.spills())
+ Placed.push_back(Plan.with(Place));
   for (const Pragma &Place : Plan.placements())
     Rescued.push_back(Plan.without(Place));
   for (Pragma Park : Plan.parks()) {
