@@ -49,7 +49,7 @@ Expected<Verdict> Contest::suggest(const Deadline &Time) const {
   Search Explorer(Kernel, Original, Builder, Referee, Time,
                   {.Jobs = Jobs,
                    .MaxTrials = IsFine ? 0U : 28U,
-                   
+
                    .Margin = 0.02,
                    .PruneWidth = 4,
                    .OnProgress = OnProgress});

@@ -109,7 +109,7 @@ Candidates Moves::seeds() const {
   }
   for (const Pragma &Place : ArrayRef(Storage.Placements).take_front(2))
     if (Place.Home != Placement::Local)
- Stored.push_back(Capped.with(Place));
+      Stored.push_back(Capped.with(Place));
   if (!IsTight && !Steps.empty())
     Lights.push_back(Free.with(Steps.front().Limit));
   for (const CutPlan &Plan : CutPlans) {
@@ -138,7 +138,8 @@ Candidates Moves::otherBudgets(const Trial &Parent) const {
   const unsigned Registers = Parent.Code.Registers;
   std::vector<Budget> Limits;
   auto Add = [&](Budget Limit, bool SpillShared) {
-    // Neither another spelling of a cap nor a home for no spills is a new build.
+    // Neither another spelling of a cap nor a home for no spills is a new
+    // build.
     const unsigned Allowed = registersUnder(Limit);
     if (Allowed == Base.MaxRegs)
       Limit = Base;
@@ -246,7 +247,7 @@ Candidates Moves::otherStorage(const Trial &Parent) const {
     Rescued.push_back(Plan.with(Rescue));
   for (const Pragma &Place : Storage.Placements)
     if (Place.Home != Placement::Local || Parent.Code.spills())
- Placed.push_back(Plan.with(Place));
+      Placed.push_back(Plan.with(Place));
   for (const Pragma &Place : Plan.placements())
     Rescued.push_back(Plan.without(Place));
   for (Pragma Park : Plan.parks()) {

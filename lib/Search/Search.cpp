@@ -216,11 +216,16 @@ std::vector<Candidate> Search::nextRound(bool IsFirst) {
               : IsEarly ? (Options.RoundSize - Round.size()) * 5 / 8
                         : Options.RoundSize / 4);
 
-  // The parents are the best few that differ in more than their budget.
+  // The parents are the best few that are more than a better one with another
+  // budget, or with additions that did not pay.
   std::vector<const Trial *> Parents;
   for (const Trial *Each : ranking())
     if (Parents.size() < 4 && none_of(Parents, [&](const Trial *Better) {
-          return Better->Plan.pragmas() == Each->Plan.pragmas();
+          const bool HasAll =
+              Better->Plan.without(Each->Plan.pragmas()).pragmas().empty();
+          return Better->Plan.pragmas() == Each->Plan.pragmas() ||
+                 (HasAll &&
+                  Each->Cost < Better->Cost * (1 + Options.Margin / 2));
         }))
       Parents.push_back(Each);
   std::vector<std::deque<Candidate>> Children;

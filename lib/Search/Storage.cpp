@@ -112,11 +112,14 @@ StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
                               ArrayRef<Block> Blocks) {
   const unsigned Room = sharedRoom(Kernel, Original);
   const std::vector<const OutlineVariable *> Arrays = movableArrays(Kernel);
+  // Where spills account for the stack, no doubtful array is in it.
+  const bool HasDoubt = Original.StackBytes > Original.SpillStoreBytes;
   StorageMoves Moves;
   Moves.Parks = parks(Blocks, Room);
   for (bool WithDoubtful : {false, true})
     for (unsigned Shared : {0U, Room})
-      if (std::vector<Pragma> Plan = rescue(Arrays, Shared, WithDoubtful);
+      if (std::vector<Pragma> Plan =
+              rescue(Arrays, Shared, WithDoubtful && HasDoubt);
           Original.StackBytes && !Plan.empty() &&
           !is_contained(Moves.Rescues, Plan))
         Moves.Rescues.push_back(std::move(Plan));
@@ -124,7 +127,8 @@ StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
   for (const OutlineVariable *Each : Arrays) {
     if (Each->Bytes <= Room)
       Moves.Placements.push_back(place(*Each, Placement::Shared));
-    if (Original.StackBytes && mayBeLocal(*Each) &&
+    if (Original.StackBytes &&
+        (Each->RuntimeIndex || (HasDoubt && mayBeLocal(*Each))) &&
         Each->Bytes <= RegisterFileBytes)
       Moves.Placements.push_back(place(*Each, Placement::Registers));
   }

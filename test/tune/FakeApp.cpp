@@ -23,7 +23,7 @@ static std::string setting(const char *Name, const char *Default = "") {
 static bool hasSharedMemory(const std::string &Cubin) {
   std::ifstream File(Cubin, std::ios::binary);
   const std::string Bytes(std::istreambuf_iterator<char>(File), {});
-  return Bytes.find("_ZZ") != std::string::npos;
+  return Bytes.find(".nv.shared._Z") != std::string::npos;
 }
 
 static void serve(const Channel &Link) {

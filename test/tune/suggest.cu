@@ -3,10 +3,10 @@
 // RUN: export REGOPT_CACHE_DIR=%t/cache
 
 // A cap alone spills; a boundary between the turns of the loop does not.
-// RUN: nvcc -w -arch=sm_90 -cubin -maxrregcount=48 -Xptxas -v k.cu 2>&1 \
+// RUN: nvcc -w -arch=sm_90 -cubin -maxrregcount=32 -Xptxas -v k.cu 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CAP
 // CAP: {{[1-9][0-9]+}} bytes spill stores
-// RUN: regopt suggest k.cu --kernel phases --maxregs 48 -- -arch=sm_90 \
+// RUN: regopt suggest k.cu --kernel phases --maxregs 32 -- -arch=sm_90 \
 // RUN:   2> table | patch -p1
 // RUN: FileCheck %s --check-prefix=TABLE < table
 // TABLE: original 1.00x
@@ -17,7 +17,7 @@
 // RUN: regopt nvcc -arch=sm_90 -cubin -Xptxas -v k.cu 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=FIXED
 // FIXED: 0 bytes stack frame, 0 bytes spill stores
-// FIXED: Used {{([23][0-9]|4[0-8])}} registers
+// FIXED: Used {{(2[0-9]|3[0-2])}} registers
 
 // RUN: regopt suggest k.cu --kernel phases -- -arch=sm_90 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=DONE
