@@ -36,17 +36,26 @@ template <int Index, class... Types>
 REGOPT_INLINE typename nth<Index, Types...>::type &nth_value(packed_values<Types...> &all) {
   return nth<Index, Types...>::of(all);
 }
+// A type with a copy constructor, such as __half2, would go through the stack.
+template <class Type, bool = __is_trivially_copyable(Type)> struct argument {
+  static REGOPT_INLINE Type wrap(const Type &plain) { return plain; }
+};
+template <class Type> struct argument<Type, false> {
+  static REGOPT_INLINE words_of<Type> wrap(const Type &object) { words_of<Type> all; all.load(object); return all; }
+};
+template <class Type> REGOPT_INLINE Type &unwrap(Type &plain) { return plain; }
+template <class Type> REGOPT_INLINE Type &unwrap(words_of<Type> &all) { return *all; }
 template <int Line> struct region_at {};
 template <class Region, int MaxRegs> struct function_for {
   template <class Result, class Body, class... Types>
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
   REGOPT_MAXNREG(MaxRegs)
 #endif
-  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(each...); }
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
 };
 template <class Region> struct function_for<Region, 0> {
   template <class Result, class Body, class... Types>
-  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(each...); }
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
 };
 // An argument of more than 128 bytes would go through the stack, so a lambda
 // that holds a larger array travels in pieces.
@@ -71,19 +80,20 @@ template <class Function, class Result> struct in_pieces<Function, Result, 0> {
 };
 template <unsigned Count> struct piece_count {};
 template <class Function, class Result, class Body, class... Types>
-REGOPT_INLINE Result call_with(piece_count<1>, const Body &body, Types... each) {
-  return Function::template outlined<Result>(body, each...);
+REGOPT_INLINE Result call_with(piece_count<0>, const Body &body, Types... each) {
+  return Function::template outlined<Result>(body, argument<Types>::wrap(each)...);
 }
 template <class Function, class Result, class Body, unsigned Count, class... Types>
 REGOPT_INLINE Result call_with(piece_count<Count>, const Body &body, Types... each) {
   piece all[Count];
   memcpy(all, (const void *)address_of(body), sizeof(Body));
-  return in_pieces<Function, Result, Count>::call(all, rejoin<Result, Body, Types...>(), each...);
+  return in_pieces<Function, Result, Count>::call(all, rejoin<Result, Body, Types...>(), argument<Types>::wrap(each)...);
 }
 template <class Region, int MaxRegs = 0, class Body, class... Types>
 REGOPT_INLINE auto outlined(Body body, Types... each) -> decltype(body(each...)) {
-  return call_with<function_for<Region, MaxRegs>, decltype(body(each...))>(
-      piece_count<(sizeof(Body) + sizeof(piece) - 1) / sizeof(piece)>(), body, each...);
+  const bool whole = __is_trivially_copyable(Body) && sizeof(Body) <= sizeof(piece);
+  return ::regopt::call_with<function_for<Region, MaxRegs>, decltype(body(each...))>(
+      piece_count<whole ? 0 : (sizeof(Body) + sizeof(piece) - 1) / sizeof(piece)>(), body, each...);
 }
 } // namespace regopt
 #endif

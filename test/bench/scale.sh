@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Times `regopt rewrite` on one generated kernel of growing size.
+# Usage: scale.sh [REGOPT]
+set -euo pipefail
+regopt=${1:-regopt}
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+# kernel LINES REGIONS BOUNDARY: each value is used by the next 16 statements.
+kernel() {
+  awk -v lines="$1" -v regions="$2" -v boundary="$3" 'BEGIN {
+    print "__global__ void k(float *p) {\n  int i = threadIdx.x;"
+    for (n = 0; n < 16; ++n) printf "  float v%d = p[i + %d];\n", n, n
+    step = lines / regions
+    for (n = 16; n < lines + 16; ++n) {
+      if (n % step == 16) print "#pragma regopt begin boundary(" boundary ")"
+      if (n % 8) printf "  float v%d = v%d * v%d;\n", n, n - 1, n - 16
+      else printf "  float v%d = v%d > 0 ? v%d : p[i];\n", n, n - 1, n - 16
+      if (n % step == 35) print "#pragma regopt end"
+    }
+    printf "  p[i] = v%d;\n}\n", n - 1
+  }'
+}
+
+echo "boundary lines regions seconds MB"
+for boundary in barrier call; do
+  for size in "2000 50" "20000 50" "20000 500"; do
+    read -r lines regions <<<"$size"
+    kernel "$lines" "$regions" "$boundary" >"$folder/k.cu"
+    /usr/bin/time -f '%U %S %M' -o "$folder/time" \
+      "$regopt" rewrite "$folder/k.cu" -o "$folder/out.cu" -- -arch=sm_90
+    awk -v what="$boundary $size" \
+      '{ printf "%s %.2f %d\n", what, $1 + $2, $3 / 1024 }' "$folder/time"
+  done
+done
