@@ -21,7 +21,7 @@ def speeds:
       knob: ratio($plain; $knob.ms),
       tune: ratio($plain; .winner.ms),
       suggest: ratio($plain; (.suggested | usable | .ms) // null),
-      registers: .winner.registers
+      rounded: (.checksums[0] != .checksums[1])
     };
 
 def means: {

@@ -27,7 +27,7 @@ describes itself in comments:
   // bench-args: ARGS       the program's arguments, if any
 
 If it prints "checksum VALUE", each patch is also applied, built and run, and
-the values are compared.
+the values are compared. Without --tolerance, a difference is an error.
 END
 }
 
@@ -56,9 +56,11 @@ addPrograms() {
 setting() { sed -n "s|^// bench-$1: *||p" "$2" | tr -d '\r'; }
 
 # Builds $source with the compiler in "$@" and prints the checksum of a run.
+# The lock is tune's: it keeps the run from disturbing another program's timing.
 checksumOf() {
   "$@" "${flags[@]}" "$source" -o "$binary" >&2 || return
-  bash -c "$command" | tee -a "$log" | sed -n 's/.*checksum //p'
+  flock "${TMPDIR:-/tmp}/regopt-gpu-$UID.lock" bash -c "$command" |
+    tee -a "$log" | sed -n 's/.*checksum //p'
 }
 
 # search LABEL [TUNE OPTION]... writes the result of one search.
@@ -66,7 +68,7 @@ search() {
   local result=$stem.$1.json patched=$expected
   shift
   cp "$program" "$source"
-  nvcc "${flags[@]}" "$source" -o "$binary" || return
+  cp -f plain-program "$binary"
   # Levels 1 to 3 give the code of 0, and 6 to 9 that of 10.
   "${option[regopt]}" tune "$source" --kernel "$(setting kernel "$source")" \
     --run "$command" -i --format json --with-suggest "$@" \
@@ -79,8 +81,9 @@ search() {
     patched=$(checksumOf "${option[regopt]}" nvcc) || return
   fi
   jq --arg group "$group" --arg name "$name" --arg expected "$expected" \
-    --arg patched "$patched" \
-    '{$group, $name, checksums: [$expected, $patched]} + .' tune.json >"$result"
+    --arg patched "$patched" --arg tolerance "${option[tolerance]}" \
+    '{$group, $name, $tolerance, checksums: [$expected, $patched]} + .' \
+    tune.json >"$result"
 }
 
 measure() {
@@ -100,6 +103,7 @@ measure() {
   cd "$scratch"
   rm -f "$stem".{free,budget}.json "$log"
   if expected=$(checksumOf nvcc 2>>"$log"); then
+    cp "$binary" plain-program
     search free 2>>"$log" || true
     search budget --maxregs "${option[budget]}" 2>>"$log" || true
   fi

@@ -2,11 +2,13 @@
 include "results";
 
 def row: "| \(map(. // "n/a" | tostring) | join(" | ")) |";
-def columns: .knob, .tune, .suggest | fixed;
+def columns:
+  (.knob | fixed), (.tune | fixed) + (if .rounded then "†" else "" end),
+  (.suggest | fixed);
 
 summary
 | .budget as $budget
-| "Speed on \(.gpu), with plain nvcc as 1.",
+| "Speed on \(.gpu), with plain nvcc as 1. † marks a changed checksum.",
   (.groups[]
    | "", "### \(.name)", "",
      (["program", "registers", "ms", "knob", "tune", "suggest",
