@@ -58,6 +58,10 @@ void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
   F.Details.push_back(formatv("{} must go for the next step, {} and {}.",
                               Savings, counted(Step.Result.Blocks, "block"),
                               percent(Step.Result.fraction())));
+  if (Step.Registers < L.Registers && Step.Registers >= MinRegisterCap)
+    F.Details.push_back(formatv("A cap alone may spill; 'regopt suggest "
+                                "--maxregs {}' looks for boundaries that help.",
+                                Step.Registers));
   const KernelSummary *Source = Facts.Summary;
   F.Advice = Step.SharedBytes < L.SharedBytes
                  ? "With that shared memory gone, try on the kernel"

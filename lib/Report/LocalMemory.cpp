@@ -30,7 +30,10 @@ public:
     Symbols.insert(Facts.Made.Mangled);
     for (const std::string &Symbol : Symbols)
       if (const PtxFunction *F = Facts.Ptx.find(Symbol)) {
-        Unexplained += F->LocalBytes;
+        // The math library's functions hold no variable of the user's.
+        (StringRef(Symbol).starts_with("__internal") ? LibraryBytes
+                                                     : VariableBytes) +=
+            F->LocalBytes;
         Calls.insert(F->CallLines.begin(), F->CallLines.end());
         Accesses.insert(F->LocalLoads.begin(), F->LocalLoads.end());
         Accesses.insert(F->LocalStores.begin(), F->LocalStores.end());
@@ -40,18 +43,24 @@ public:
   std::set<const OutlineVariable *> explain(std::vector<Finding> &Findings) {
     std::set<const OutlineVariable *> Found;
     std::set<SourcePos> Declarations;
+    unsigned Unexplained = VariableBytes;
     for (const Suspect &S : suspects()) {
       const OutlineVariable &V = *S.Variable;
-      if (V.Bytes > std::min(Unexplained, Facts.Kernel.Built.StackBytes))
+      // Variables whose lives do not overlap share their bytes, so one with the
+      // surest evidence need only fit by itself.
+      bool IsSure = S.Reason == Cause::RuntimeIndex && Accesses.count(S.Where);
+      if (V.Bytes > std::min(IsSure ? VariableBytes : Unexplained,
+                             Facts.Kernel.Built.StackBytes))
         continue;
       Found.insert(&V);
-      Unexplained -= V.Bytes;
+      Unexplained -= std::min(V.Bytes, Unexplained);
       // Each instantiation of a template has an outline of its own.
       if (Declarations.insert(V.Where).second)
         Findings.push_back(describe(S));
     }
     // Spills explain a frame as well.
-    if (Found.empty() && (Unexplained || !Facts.Kernel.Built.spillBytes()))
+    if (Found.empty() &&
+        (VariableBytes || LibraryBytes || !Facts.Kernel.Built.spillBytes()))
       Findings.push_back(describeUntracedStack());
     return Found;
   }
@@ -111,7 +120,7 @@ private:
     if (Call && (V.IsArray || V.RuntimeIndex ||
                  (!Misses && (!V.IsParameter || Has(Accesses, V.Where.Line)))))
       return Because(Cause::AddressTaken, *Call);
-    if (V.LoopIndex)
+    if (V.LoopIndex && Accesses.count(lineOf(*V.LoopIndex)))
       return Because(Cause::LoopIndex, lineOf(*V.LoopIndex));
     return std::nullopt;
   }
@@ -218,7 +227,8 @@ private:
   std::set<std::string> Symbols;
   std::set<SourceLine> Accesses;
   std::set<SourceLine> Calls;
-  unsigned Unexplained = 0;
+  unsigned VariableBytes = 0;
+  unsigned LibraryBytes = 0;
 };
 
 } // namespace

@@ -124,7 +124,7 @@ public:
       F.Directive = "#pragma regopt cut";
     } else {
       F.Advice = "To keep other work out of it, try a region around " +
-                 statementPlace(Chain.back()) +
+                 statementPlace(repeatedCall(Chain)) +
                  ", closed by '#pragma regopt end'";
       F.Directive = "#pragma regopt begin";
     }
@@ -189,6 +189,27 @@ private:
     std::optional<Statement> S = statementAt(Line);
     return "the statement at " +
            Facts.place(S ? lineOf(S->Before->Where) : Line);
+  }
+
+  /// The outermost of the lines that a loop repeats, or else the kernel's own.
+  const SourceLine &repeatedCall(const LineChain &Chain) const {
+    for (const SourceLine &Line : reverse(Chain))
+      if (std::optional<Statement> S = statementAt(Line);
+          S && S->Before->LoopDepth)
+        return Line;
+    return Chain.back();
+  }
+
+  /// Whether a block may have that much and leave room for parking to pay.
+  bool affordsShared(uint64_t More) const {
+    const Figures &Built = Facts.Kernel.Built;
+    if (!Built.Fit || Built.SharedBytes + More > MaxStaticSharedBytes)
+      return false;
+    Launch L = Built.Launched;
+    L.Registers = MinRegisterCap;
+    L.SharedBytes += More;
+    return computeOccupancy(*findGpu(Facts.Kernel.Target), L)->Blocks >=
+           Built.Fit->Blocks + !Built.spillBytes();
   }
 
   static const OutlineGap *gapAfter(const Statement &S) {
@@ -291,10 +312,10 @@ private:
     sortLargestFirst(Idle);
     const Figures &Built = Facts.Kernel.Built;
     Variables Parked;
-    uint64_t Bytes = Built.SharedBytes;
+    uint64_t Bytes = 0;
     for (const OutlineVariable *V : Idle)
       if (uint64_t More = uint64_t{V->Bytes} * Built.Launched.Threads;
-          Bytes + More <= MaxStaticSharedBytes && Parked.size() < 8) {
+          affordsShared(Bytes + More) && Parked.size() < 8) {
         Bytes += More;
         Parked.push_back(V);
       }

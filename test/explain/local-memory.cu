@@ -28,6 +28,22 @@ __global__ void escaping(float *p, int n) {
   *p = buffer[3];
 }
 
+// The two may share their bytes of the frame.
+// CHECK-LABEL: either on sm_90
+// CHECK-DAG: 'left' (64 bytes, line [[#@LINE+4]]) is in local memory
+// CHECK-DAG: 'right' (64 bytes, line [[#@LINE+7]]) is in local memory
+__global__ void either(double *p, int n) {
+  if (n > 8) {
+    double left[8] = {p[0], p[1]};
+    left[n % 8] += p[2];
+    p[0] = left[threadIdx.x];
+  } else {
+    double right[8] = {p[2]};
+    right[n] += 1;
+    p[1] = right[blockIdx.x];
+  }
+}
+
 // CHECK-LABEL: indexed on sm_90
 // CHECK: 'bins' (32 bytes, line [[#@LINE+3]]) is in local memory: it has a run-time index at line [[#@LINE+8]].
 // CHECK: #pragma regopt place(registers)
