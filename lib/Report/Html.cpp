@@ -36,8 +36,12 @@ public:
                   Left + Width + 14, Top + Height + 36);
     printAxes();
     printSteps(K.Built.Launched);
-    if (K.Plain && K.Plain->Fit && K.Plain->Registers != K.Built.Registers)
-      printPoint(*K.Plain, "plain", "without directives", 16);
+    if (K.Plain && K.Plain->Fit && K.Plain->Registers != K.Built.Registers) {
+      // Two labels at about one height are stacked.
+      double Rise = y(K.Built.Fit->fraction()) - y(K.Plain->Fit->fraction());
+      printPoint(*K.Plain, "plain", "without directives",
+                 std::abs(Rise) < LabelHeight ? Rise - 9 - LabelHeight : -9);
+    }
     printPoint(K.Built, "built", "this build", -9);
     OS << formatv("</svg><figcaption>Occupancy with {}blocks of {} threads"
                   "</figcaption></figure>\n",
@@ -45,7 +49,8 @@ public:
   }
 
 private:
-  static constexpr int Left = 40, Top = 22, Width = 330, Height = 130;
+  static constexpr int Left = 40, Top = 32, Width = 330, Height = 130,
+                       LabelHeight = 12;
 
   static double x(double Registers) { return Left + Registers * Width / 256; }
   static double y(double Fraction) { return Top + (1 - Fraction) * Height; }
@@ -81,16 +86,14 @@ private:
   }
 
   void printPoint(const Figures &F, StringRef Class, StringRef Label,
-                  int LabelOffset) {
+                  double LabelOffset) {
     double X = x(F.Registers), Y = y(F.Fit->fraction());
-    bool OnTheRight = F.Registers > 128;
-    if (Y + LabelOffset > Top + Height + 2)
-      LabelOffset = -22;
+    StringRef Anchor = F.Registers > 168 ? "end" : "start";
+
     OS << formatv("<circle class='{0}' cx='{1:F1}' cy='{2:F1}' r='4.5'/>"
                   "<text class='label {0} {3}' x='{1:F1}' y='{4:F1}'>{5}: {6}"
                   "</text>",
-                  Class, X, Y, OnTheRight ? "end" : "start", Y + LabelOffset,
-                  Label, F.Registers);
+                  Class, X, Y, Anchor, Y + LabelOffset, Label, F.Registers);
   }
 
   raw_ostream &OS;

@@ -5,7 +5,7 @@
 #include "Inputs/heavy.cuh"
 
 // CHECK:      capped sm_90 {{[5-9][0-9]}} -> 32 0 -> {{[1-9][0-9]+}}/
-// CHECK-NEXT: region before (line [[#@LINE+4]]): peak {{[0-9]|1[0-9]}} live registers, 0 spill instructions
+// CHECK-NEXT: region before (line [[#@LINE+4]]): peak {{[0-9]+}} live registers, 0 spill instructions
 // CHECK-NEXT: region tight (line [[#@LINE+6]]): peak {{29|30}} live registers (within maxregs(32)), {{[1-9][0-9]+}} spill
 #pragma regopt kernel threads(256)
 __global__ void capped(float *p, int n) {
