@@ -18,6 +18,14 @@ Site siteOf(const RecordedDirective &D, const Recording &Tokens,
           SM.isWrittenInMainFile(SM.getExpansionLoc(D.Range.getBegin()))};
 }
 
+static void report(const ParseError &Error, const Recording &Tokens,
+                   const SourceManager &SM, Facts &Out) {
+  Diagnostic &D = Out.Diags.error(Tokens.position(SM.getFileLoc(Error.Where)),
+                                  Error.Message);
+  for (const auto &[Where, Message] : Error.Notes)
+    D.note(Tokens.position(Where), Message);
+}
+
 bool reportParseErrors(const Recording &Tokens, const SourceManager &SM,
                        SourceRange Range, Facts &Out) {
   CharSourceRange Written = SM.getExpansionRange(Range);
@@ -27,10 +35,7 @@ bool reportParseErrors(const Recording &Tokens, const SourceManager &SM,
         !SM.isPointWithin(SM.getExpansionLoc(Error.Where), Written.getBegin(),
                           Written.getEnd()))
       continue;
-    Diagnostic &D = Out.Diags.error(Tokens.position(SM.getFileLoc(Error.Where)),
-                                    Error.Message);
-    for (const auto &[Where, Message] : Error.Notes)
-      D.note(Tokens.position(Where), Message);
+    report(Error, Tokens, SM, Out);
     Any = true;
   }
   return Any;
@@ -139,10 +144,10 @@ private:
       if (!Code.Damaged)
         return true;
       // The fault is in a declaration that the function uses.
-      FileID Main = SM.getMainFileID();
-      reportParseErrors(
-          Tokens, SM,
-          {SM.getLocForStartOfFile(Main), SM.getLocForEndOfFile(Main)}, Out);
+      constexpr unsigned MaxShown = 5;
+      for (const ParseError &Error :
+           ArrayRef(Tokens.Errors).take_front(MaxShown))
+        report(Error, Tokens, SM, Out);
     }
     Out.ParseFailed = true;
     Out.Diags.error(Tokens.position(All.front().Written->Range.getBegin()),

@@ -167,6 +167,10 @@ private:
     else if (!Model.Names.isVisible(*L, Range.Last))
       Refuse("the region declares another of that name", L->Declared,
              "rename one of them");
+    else if (L->isLanguageConstant())
+      Mark.Problems.warning(
+          Where,
+          "'" + Name + "' is a constant, and holds no register to give up");
     else if (Mark.FromPattern)
       Facts.Parkable.push_back(In.Held.describe(*L));
     else if (Escape != L->Uses.end())

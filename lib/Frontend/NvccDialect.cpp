@@ -2,6 +2,7 @@
 // part in overloading, against NVIDIA's headers as they are. Clang's CUDA mode
 // differs on both counts, so it is not used. The specifiers become annotations,
 // launches are masked, and each pass gets the macros that nvcc gives it.
+#include "Analysis/Recording.h"
 #include "Frontend/HostCompiler.h"
 #include "Frontend/Parse.h"
 #include "clang/Frontend/CompilerInvocation.h"
@@ -29,6 +30,7 @@ constexpr llvm::StringLiteral Specifiers = R"(
 #define __maxnreg__(n) __regopt_as("cuda:maxnreg", n)
 #define __cluster_dims__(...) __regopt_as("cuda:cluster_dims", ##__VA_ARGS__)
 #define $(...)
+void __nv_tex_surf_handler(const char *, ...);
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
@@ -60,12 +62,22 @@ public:
     // The main file is entered once before the macros are defined.
     if (!Entry || !PP.isMacroDefined("__regopt_as"))
       return;
-    bool IsUsers = File == SM.getMainFileID() ||
-                   llvm::none_of(LibraryDirs, [&](const std::string &Dir) {
-                     return Entry->getName().starts_with(Dir + "/");
-                   });
+    auto [Known, IsNew] = UsersFiles.try_emplace(File);
+    if (IsNew)
+      Known->second =
+          File == SM.getMainFileID() ||
+          llvm::none_of(LibraryDirs,
+                        [&](const std::string &Dir) {
+                          return Entry->getName().starts_with(Dir + "/");
+                        }) ||
+          mentionsDirective(SM.getBufferData(File));
+    bool IsUsers = Known->second;
     if (std::exchange(AsHost, IsUsers) != IsUsers)
       swapMacros(Loc);
+    // Most of a library's templates are never used, so their bodies can wait
+    // until they are.
+    const_cast<LangOptions &>(PP.getLangOpts()).DelayedTemplateParsing =
+        !IsUsers;
   }
 
 private:
@@ -102,6 +114,7 @@ private:
   Preprocessor &PP;
   const HostCompiler &Host;
   std::vector<std::string> LibraryDirs;
+  llvm::DenseMap<FileID, bool> UsersFiles;
   bool AsHost = false;
   std::vector<std::pair<IdentifierInfo *, MacroInfo *>> Inactive;
 };

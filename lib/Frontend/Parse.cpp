@@ -1,6 +1,7 @@
 #include "Frontend/Parse.h"
 
 #include "Analysis/Analyze.h"
+#include "Analysis/Cuda.h"
 #include "Frontend/Files.h"
 #include "Frontend/Recorder.h"
 #include "clang/AST/ASTConsumer.h"
@@ -87,6 +88,14 @@ private:
           Instantiated.push_back(F);
       return true;
     }
+    /// A library's host functions matter only if they are templates, which may
+    /// instantiate the user's.
+    bool shouldSkipFunctionBody(Decl *D) override {
+      const auto *F = dyn_cast<FunctionDecl>(D);
+      return F && !F->isTemplated() && !F->isTemplateInstantiation() &&
+             !Owner.Tokens->isRecorded(F->getLocation()) && !runsOnDevice(*F) &&
+             !F->getParentFunctionOrMethod();
+    }
     void HandleTranslationUnit(ASTContext &Context) override {
       Owner.Tokens->Errors = std::move(Owner.Errors.Errors);
       Owner.Result =
@@ -120,6 +129,7 @@ Facts parse(std::shared_ptr<CompilerInvocation> Invocation, StringRef Directory,
   FrontendOptions &Frontend = Invocation->getFrontendOpts();
   Frontend.ProgramAction = frontend::ParseSyntaxOnly;
   Frontend.DisableFree = false;
+  Frontend.SkipFunctionBodies = true;
   Frontend.OutputFile.clear();
   Invocation->getDependencyOutputOpts() = {};
   Invocation->getLangOpts().SpellChecking = false;

@@ -178,7 +178,7 @@ private:
         Top += Value.Words;
       }
     if (Park.Variables.empty()) {
-      if (Waiting.empty())
+      if (Waiting.empty() && Mark.Parsed.ParkAuto)
         Diags.warning(Mark.where(),
                       Candidates.empty()
                           ? "'park(auto)' has no effect: no value is idle in "

@@ -122,9 +122,10 @@ __global__ void sharedWithConstructor() {
 #pragma regopt end
 }
 
-__global__ void textures(cudaTextureObject_t texture, float *p) {
+__global__ void textures(cudaTextureObject_t texture, cudaSurfaceObject_t surface, float *p) {
 #pragma regopt begin boundary(EDGE)
   p[0] = tex2D<float>(texture, p[1], p[2]);
+  surf2Dwrite(p[0], surface, 4, 0);
 #pragma regopt end
 }
 

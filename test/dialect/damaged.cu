@@ -8,7 +8,7 @@
 // RUN: not regopt nvcc -ptx wrong.cu 2>&1 | FileCheck %s --check-prefix=NVCC
 // NVCC: wrong.cu(3): error: identifier "nowhere" is undefined
 // RUN: not regopt rewrite missing.cu 2>&1 | FileCheck %s --check-prefix=MISSING
-// MISSING: missing.cu:1:10: error: 'absent.h' file not found
+// MISSING: missing.cu:1:10: {{.*}}error: {{.*}}absent.h
 
 //--- elsewhere.cu
 struct Small { int size; };

@@ -4,7 +4,10 @@
 // RUN: regopt nvcc %{ptxas} %t.cu -DWHERE=registers 2>&1 | FileCheck %s --check-prefix=REGISTERS
 // RUN: regopt nvcc %{ptxas} %t.cu -DWHERE=shared 2>&1 | FileCheck %s --check-prefix=SHARED
 // RUN: regopt nvcc %{ptxas} %examples/park.cu 2>&1 | FileCheck %s --check-prefix=PARK
-// RUN: regopt nvcc %{ptxas} %s 2>&1 | FileCheck %s
+// RUN: regopt nvcc %{ptxas} %s 2> %t.log
+// RUN: FileCheck %s --check-prefix=SPILLS < %t.log
+// RUN: FileCheck %s --check-prefix=REUSES < %t.log
+// RUN: FileCheck %s --check-prefix=LOCAL < %t.log
 // REGISTERS:      properties for _Z9histogram
 // REGISTERS-NEXT: {{^ *}}0 bytes stack frame
 // SHARED:      properties for _Z9histogram
@@ -14,8 +17,9 @@
 // PARK-NEXT: {{^ *}}0 bytes stack frame, 0 bytes spill stores
 // PARK-NEXT: Used 32 registers{{.*}} 24576 bytes smem
 
-// CHECK-LABEL: properties for spills
-// CHECK: Used 32 registers{{.*}} bytes smem
+// SPILLS: properties for spills
+// SPILLS-NEXT: stack frame
+// SPILLS-NEXT: Used 32 registers{{.*}} bytes smem
 #pragma regopt kernel threads(256) blocks(8) spill(shared)
 extern "C" __global__ void spills(float *p, int n) {
   float values[36];
@@ -25,8 +29,9 @@ extern "C" __global__ void spills(float *p, int n) {
 }
 
 // Two words for each of 64 threads: the second region reuses the first's.
-// CHECK-LABEL: properties for reuses
-// CHECK: 512 bytes smem
+// REUSES: properties for reuses
+// REUSES-NEXT: stack frame
+// REUSES-NEXT: 512 bytes smem
 extern "C" __global__ void __launch_bounds__(64) reuses(double *p) {
   double a = p[0], b = p[1];
 #pragma regopt begin park(a)
@@ -39,8 +44,8 @@ extern "C" __global__ void __launch_bounds__(64) reuses(double *p) {
   p[5] = b;
 }
 
-// CHECK-LABEL: properties for inLocalMemory
-// CHECK-NEXT: {{^ *}}8 bytes stack frame, 0 bytes spill
+// LOCAL: properties for inLocalMemory
+// LOCAL-NEXT: {{^ *}}8 bytes stack frame, 0 bytes spill
 extern "C" __global__ void inLocalMemory(double *p, int n) {
 #pragma regopt place(local)
   double kept = p[0] * 3;

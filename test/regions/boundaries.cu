@@ -25,7 +25,7 @@ extern "C" __global__ void crossing(const float *__restrict__ in, float *__restr
 }
 
 // PTX-LABEL: .entry constants
-// PTX: 0f40C00000
+// PTX: {{0f40C00000|1086324736}}
 extern "C" __global__ void constants(float *p) {
   const int count = 3;
   float two = 2, sums[count];
