@@ -1,6 +1,7 @@
 // Merges a kernel's directives, its attributes and the budgets of its regions
 // into launch bounds for one target.
 #include "Plan/Planning.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -110,7 +111,23 @@ private:
           S && S->fromDirective() && !W.find(Quantity::Threads))
         Diags.error(S->N.Where, spell(What, *S) + " needs the size of a block")
             .advise("add 'threads(N)', or state the budget as 'maxregs(N)'");
+    if (W.SpillBy && W.SpillBy->Parsed.SpillTo == Spill::Shared &&
+        W.find(Quantity::Threads))
+      roundUpToWarps(W.Numbers[Quantity::Threads], *W.SpillBy);
     return W;
+  }
+
+  /// ptxas 13.0 lays out shared spills by whole warps but reserves room by
+  /// threads, so a block with a part of a warp would write past the end.
+  static void roundUpToWarps(Stated &Threads, const KernelHint &Cause) {
+    Number &N = Threads.N;
+    if (!N.Dependent && N.Value.value_or(0) % WarpSize == 0)
+      return;
+    if (N.Value)
+      N.Value = alignTo(*N.Value, WarpSize);
+    N.Text = N.Dependent ? "((" + N.Text + ") + 31) / 32 * 32"
+                         : std::to_string(*N.Value);
+    Threads.By = &Cause;
   }
 
   bool hasOwnBudget(const Wish &W) const {

@@ -68,6 +68,12 @@ __global__ void declaredEarlier() {}
 #pragma regopt kernel maxregs(48) arch(sm_120)
 __global__ void perTarget() {}
 
+// ptxas would reserve too little for the last warp's spills.
+// CHECK-LABEL: .entry _Z10partOfWarpv
+// CHECK-NEXT: .maxntid 128
+#pragma regopt kernel spill(shared)
+__global__ void __launch_bounds__(100) partOfWarp() {}
+
 __device__ void helper(float *p) {
 #pragma regopt begin maxregs(56)
   p[0] += 1;
