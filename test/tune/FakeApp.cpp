@@ -11,7 +11,8 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
+
+#include <elf.h>
 
 using namespace regopt::replay;
 
@@ -21,9 +22,16 @@ static std::string setting(const char *Name, const char *Default = "") {
 }
 
 static bool hasSharedMemory(const std::string &Cubin) {
+  constexpr size_t Reserved = 1024;
   std::ifstream File(Cubin, std::ios::binary);
-  const std::string Bytes(std::istreambuf_iterator<char>(File), {});
-  return Bytes.find(".nv.shared._Z") != std::string::npos;
+  Elf64_Ehdr Header = {};
+  File.read(reinterpret_cast<char *>(&Header), sizeof(Header));
+  File.seekg(Header.e_shoff);
+  for (Elf64_Shdr Section; Header.e_shnum--;)
+    if (File.read(reinterpret_cast<char *>(&Section), sizeof(Section)) &&
+        Section.sh_type == SHT_NOBITS && Section.sh_size > Reserved)
+      return true;
+  return false;
 }
 
 static void serve(const Channel &Link) {

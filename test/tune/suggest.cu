@@ -29,13 +29,13 @@
 // DEFINE: %{flags} = -DLOOKUP -gencode arch=compute_80,code=sm_80 \
 // DEFINE:   -gencode arch=compute_90,code=sm_90
 // RUN: cp %s k.cu
-// RUN: regopt suggest k.cu --kernel 'lookup<4>' --arch sm_80 -i -- %{flags}
+// RUN: regopt suggest k.cu --kernel 'lookup<8>' --arch sm_80 -i -- %{flags}
 // RUN: grep -x '#pragma regopt place(registers) arch(sm_80)' k.cu
 // RUN: not regopt suggest k.cu --kernel lookup -- %{flags} 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CHOOSE
 // CHOOSE: error: 'lookup' names several kernels
-// CHOOSE-DAG: --kernel 'tables::lookup<4>(float*)'
-// CHOOSE-DAG: --kernel 'tables::lookup<6>(float*)'
+// CHOOSE-DAG: --kernel 'tables::lookup<8>(float*)'
+// CHOOSE-DAG: --kernel 'tables::lookup<12>(float*)'
 
 #ifndef LOOKUP
 __global__ void phases(const float *__restrict__ In, float *Out) {
@@ -62,7 +62,7 @@ template <int Size> __global__ void lookup(float *Data) {
   Table[int(Data[0]) % Size] += 1;
   Data[threadIdx.x] = Table[threadIdx.x % Size];
 }
-template __global__ void lookup<4>(float *);
-template __global__ void lookup<6>(float *);
+template __global__ void lookup<8>(float *);
+template __global__ void lookup<12>(float *);
 } // namespace tables
 #endif
