@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <poll.h>
+#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -106,6 +107,13 @@ Program::~Program() {
   Cancel = true;
   if (Ending.valid())
     Ending.wait();
+  // The shell is gone, but its child takes a while to give up the GPU and its
+  // own file, which the user may be about to rebuild.
+  constexpr int PatienceMilliseconds = 10'000;
+  Link = Channel();
+  pollfd Exit = {Stopped.descriptor(), POLLIN, 0};
+  if (Exit.fd >= 0)
+    poll(&Exit, 1, PatienceMilliseconds);
 }
 
 bool Program::hasEnded() const {
@@ -152,6 +160,11 @@ std::optional<Channel> Program::nextCaller() {
 Error Program::stopHere(const ProgramSpec &Spec) {
   // Other processes of the program now find nobody to ask, and run on.
   Listener = Channel();
+  ucred Peer = {};
+  socklen_t Size = sizeof(Peer);
+  if (getsockopt(Link.descriptor(), SOL_SOCKET, SO_PEERCRED, &Peer, &Size) == 0)
+    Stopped = Channel(syscall(SYS_pidfd_open, Peer.pid, 0));
+
   const Message Reply = ask({"stop"}, HUGE_VAL);
   if (Reply[0] != "stopped" || Reply.size() != 7)
     return createStringError("cannot replay launch " + Twine(Spec.Launch) +

@@ -62,6 +62,8 @@ private:
 
   std::shared_ptr<ScratchDir> Folder;
   Channel Listener, Link;
+  /// Becomes readable when the process at the launch has ended.
+  Channel Stopped;
   std::atomic<bool> Cancel = false;
   std::future<ProcessResult> Ending;
   StoppedLaunch Launch;

@@ -61,16 +61,6 @@ std::vector<Trial *> Search::ranking() {
   return Ranked;
 }
 
-Trial *Search::bestCap(bool SpillShared) {
-  Trial *Best = nullptr;
-  for (Trial &Each : Trials)
-    if (Each.isOk() && Each.Plan.size() && Each.Plan.pragmas().empty() &&
-        Each.Plan.Limit.SpillShared == SpillShared &&
-        (!Best || Each.Cost < Best->Cost))
-      Best = &Each;
-  return Best;
-}
-
 std::vector<std::optional<Trial>> Search::compileAll(ArrayRef<Candidate> Plans,
                                                      double Share) {
   std::vector<std::optional<Trial>> Built(Plans.size());
@@ -149,51 +139,6 @@ Error Search::tryAll(ArrayRef<Candidate> Plans, double Share) {
       Tried.emplace_back(Plan, Entry);
   }
   return judge(Batch, Care::Quick);
-}
-
-std::deque<Candidate> Search::openCaps(bool OnlyPromising) {
-  if (!Options.TryAllCaps)
-    return {};
-  // Once a cap is far behind the best, tighter ones only spill more.
-  constexpr double FarBehind = 1.6, Stride = 1.4;
-  const std::vector<Candidate> All = Choices.caps();
-  const Trial *Best = bestCap(false);
-  const double Record =
-      std::min(Best ? Best->Cost : HUGE_VAL,
-               fitsBudget(original()) ? original().Cost : HUGE_VAL);
-  const unsigned Start =
-      std::min(original().Code.Registers, Kernel.MaxRegisters.value_or(~0U));
-  unsigned Lowest = Start, Hopeless = 0, Highest = 0;
-  std::deque<Candidate> Open;
-  for (Candidate Cap : All) {
-    const unsigned Registers = Choices.registersUnder(Cap.Limit);
-    Highest = std::max(Highest, Registers);
-    const Trial *Known = find(Cap);
-    if (!Known || !fitsBudget(*Known))
-      continue;
-    const bool IsBehind = !Known->isOk() || Known->Cost > Record * FarBehind;
-    Lowest = std::min(Lowest, Registers);
-    if (IsBehind && Known->Code.spills())
-      Hopeless = std::max(Hopeless, Registers);
-    Cap.Limit.SpillShared = true;
-    if (Known->Code.spills() && Choices.canSpillToShared() && !find(Cap) &&
-        (!OnlyPromising || Known->Cost <= Record * FarBehind * FarBehind))
-      Open.push_back(Cap);
-  }
-  unsigned NextLower = 0;
-  for (const Candidate &Cap : All)
-    if (const unsigned Registers = Choices.registersUnder(Cap.Limit);
-        Registers < Lowest)
-      NextLower = std::max(NextLower, Registers);
-  // Higher caps mostly repeat each other's code.
-  for (const Candidate &Cap : All)
-    if (const unsigned Registers = Choices.registersUnder(Cap.Limit);
-        !find(Cap) &&
-        (!OnlyPromising || Registers == Highest ||
-         (Registers > Hopeless && Registers <= Start * Stride &&
-          (Registers * Stride >= Lowest || Registers == NextLower))))
-      Open.push_back(Cap);
-  return Open;
 }
 
 std::vector<Candidate> Search::nextRound(bool IsFirst) {
