@@ -60,7 +60,7 @@ Error Replacement::writeSibling(std::string &Path, StringRef Text) {
   // Only root may give a file away; anyone may keep a group that they are in.
   if (Original &&
       sys::fs::changeFileOwnership(Fd, Original->st_uid, Original->st_gid))
-    (void)sys::fs::changeFileOwnership(Fd, -1, Original->st_gid);
+    std::ignore = sys::fs::changeFileOwnership(Fd, -1, Original->st_gid);
   std::error_code Fault = OS.error();
   if (!Fault && Original &&
       (fchmod(Fd, Original->st_mode & ALLPERMS) != 0 || fsync(Fd) != 0))
@@ -112,9 +112,9 @@ void Replacement::undo() {
     return;
   // A backup that cannot be moved back is left for the user to find.
   if (Original)
-    (void)sys::fs::rename(std::exchange(Backup, ""), Target);
+    std::ignore = sys::fs::rename(std::exchange(Backup, ""), Target);
   else
-    (void)sys::fs::remove(Target);
+    std::ignore = sys::fs::remove(Target);
 }
 
 } // namespace

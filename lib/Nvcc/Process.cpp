@@ -258,7 +258,7 @@ std::string absolutePath(StringRef Path, StringRef Directory) {
   SmallString<256> Result;
   if (!sys::path::is_absolute(Path)) {
     Result = Directory;
-    (void)sys::fs::make_absolute(Result);
+    std::ignore = sys::fs::make_absolute(Result);
   }
   sys::path::append(Result, Path);
   sys::path::remove_dots(Result);

@@ -29,7 +29,7 @@ Expected<std::shared_ptr<ScratchDir>> ScratchDir::create() {
 
 ScratchDir::~ScratchDir() {
   if (!Path.empty())
-    (void)sys::fs::remove_directories(Path);
+    std::ignore = sys::fs::remove_directories(Path);
 }
 
 Expected<std::string> readFile(const Twine &Path) {

@@ -116,7 +116,7 @@ bool compileEntry(const DatabaseEntry &Entry, Progress &Display) {
     // Ninja makes these only as it builds. If one cannot be made, the compiler
     // says so.
     for (const std::string &Output : outputsOf(Entry))
-      (void)sys::fs::create_directories(sys::path::parent_path(Output));
+      std::ignore = sys::fs::create_directories(sys::path::parent_path(Output));
     Status = launchEntry(Entry, Out, Err);
   }
   if (Status != ExitSuccess)
