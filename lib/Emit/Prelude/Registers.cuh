@@ -15,20 +15,18 @@ template <class Type> REGOPT_INLINE void copy_if(bool wanted, const Type &to, co
   }
   kept.store(to);
 }
-// An element chosen at run time, reached by visiting all with constant indices.
+// Reaches an element chosen at run time by visiting all with constant indices.
 template <int Left> struct visitor {
-  template <bool Stores, class Part, class Type>
-  static REGOPT_INLINE void visit(Part &part, const unsigned *chosen, bool hit, bool first, const Type &held) {
+  template <class Part, class Action>
+  static REGOPT_INLINE void visit(Part &part, const unsigned *chosen, bool hit, bool first, Action action) {
     REGOPT_UNROLL for (unsigned at = 0; at < dimension<Part>::extent; ++at)
-      visitor<Left - 1>::template visit<Stores>(element_of(part, at), chosen + 1, hit & (*chosen == at), first && !at, held);
+      visitor<Left - 1>::visit(element_of(part, at), chosen + 1, hit & (*chosen == at), first && !at, action);
   }
 };
 template <> struct visitor<0> {
-  template <bool Stores, class Type>
-  static REGOPT_INLINE void visit(const Type &part, const unsigned *, bool hit, bool first, const Type &held) {
-    if (Stores) copy_if(hit, part, held);
-    else if (first) copy_value(held, part);
-    else copy_if(hit, held, part);
+  template <class Type, class Action>
+  static REGOPT_INLINE void visit(Type &part, const unsigned *, bool hit, bool first, Action action) {
+    action(part, hit, first);
   }
 };
 template <class Reference, int Rank> struct selection;
@@ -36,8 +34,15 @@ template <class Array, int Rank> struct selection<Array &, Rank> {
   typedef typename innermost<Array, Rank>::type type;
   Array *all;
   unsigned chosen[Rank];
-  REGOPT_INLINE void load(const type &to) const { visitor<Rank>::template visit<false>(*all, chosen, true, true, to); }
-  REGOPT_INLINE void store(const type &from) const { visitor<Rank>::template visit<true>(*all, chosen, true, true, from); }
+  template <class Action> REGOPT_INLINE void each(Action action) const {
+    visitor<Rank>::visit(*all, chosen, true, true, action);
+  }
+  REGOPT_INLINE void load(const type &to) const {
+    each([&](type &part, bool hit, bool first) { first ? copy_value(to, part) : copy_if(hit, to, part); });
+  }
+  REGOPT_INLINE void store(const type &from) const {
+    each([&](type &part, bool hit, bool) { copy_if(hit, part, from); });
+  }
 };
 // What the last subscript gives. Each lives until its statement ends.
 template <class Selection> struct read_copy {
@@ -56,14 +61,34 @@ template <class Selection> struct updater {
   Selection element;
   REGOPT_INLINE result get() { return *this; }
   REGOPT_INLINE type operator=(type given) { element.store(given); return given; }
-#define REGOPT_OPERATOR(head, action) \
-  head { type held; element.load(held); const type outcome = action; element.store(held); return outcome; }
-#define REGOPT_COMPOUND(op) \
-  REGOPT_OPERATOR(template <class Other> REGOPT_INLINE type operator op(Other other), held op other)
-  REGOPT_COMPOUND(+=) REGOPT_COMPOUND(-=) REGOPT_COMPOUND(*=) REGOPT_COMPOUND(/=) REGOPT_COMPOUND(%=)
-  REGOPT_COMPOUND(&=) REGOPT_COMPOUND(|=) REGOPT_COMPOUND(^=) REGOPT_COMPOUND(<<=) REGOPT_COMPOUND(>>=)
-  REGOPT_OPERATOR(REGOPT_INLINE type operator++(), ++held) REGOPT_OPERATOR(REGOPT_INLINE type operator++(int), held++)
-  REGOPT_OPERATOR(REGOPT_INLINE type operator--(), --held) REGOPT_OPERATOR(REGOPT_INLINE type operator--(int), held--)
+  template <class Change> REGOPT_INLINE type once(Change change) {
+    type held;
+    element.load(held);
+    const type outcome = change(held);
+    element.store(held);
+    return outcome;
+  }
+  // A cheap change becomes one predicated instruction for each element.
+  template <class Change> REGOPT_INLINE type predicated(Change change) {
+    type held;
+    element.load(held);
+    element.each([&](type &part, bool hit, bool) {
+      type changed = part;
+      const type kept = part;
+      change(changed);
+      part = hit ? type(changed) : type(kept);
+    });
+    return change(held);
+  }
+#define REGOPT_COMPOUND(how, op) template <class Other> REGOPT_INLINE type operator op(Other other) { \
+    return how([&](type &held) -> type { return held op other; }); }
+#define REGOPT_STEP(op) \
+  REGOPT_INLINE type operator op() { return predicated([](type &held) -> type { return op held; }); } \
+  REGOPT_INLINE type operator op(int) { return predicated([](type &held) -> type { return held op; }); }
+  REGOPT_COMPOUND(predicated, +=) REGOPT_COMPOUND(predicated, -=) REGOPT_COMPOUND(predicated, *=)
+  REGOPT_COMPOUND(predicated, &=) REGOPT_COMPOUND(predicated, |=) REGOPT_COMPOUND(predicated, ^=)
+  REGOPT_COMPOUND(once, /=) REGOPT_COMPOUND(once, %=) REGOPT_COMPOUND(once, <<=) REGOPT_COMPOUND(once, >>=)
+  REGOPT_STEP(++) REGOPT_STEP(--)
 };
 template <class Access, int Rank, int Depth> struct subscript : subscript<Access, Rank, Depth + 1> {
   template <class Array> REGOPT_INLINE subscript &of(Array &all) { this->access.element.all = address_of(all); return *this; }
