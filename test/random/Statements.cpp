@@ -23,7 +23,9 @@ void Generator::statement() {
     return simpleStatement();
   if (OpenRegions < 3 && Dice.oneIn(5))
     return region([&] { statements(Dice.between(1, 4)); });
-  if (!Around.InLambda && Dice.oneIn(25))
+  // A lambda that reads __func__ splits a call region, and a goto may not cross
+  // the split.
+  if (!Around.InLambda && Dice.oneIn(25) && Around.Labels.empty())
     return lambda();
   (this->*Dice.pick({&G::declaration, &G::declaration, &G::declaration,
                      &G::declaration, &G::simpleStatement, &G::simpleStatement,
