@@ -109,16 +109,27 @@ Liveness::Liveness(const FunctionModel &Model, ArrayRef<const Stmt *> Wanted)
 }
 
 Liveness::Set Liveness::before(const Stmt &S) const {
-  if (auto Found = Known.find(&S); Found != Known.end())
-    return Found->second | Always;
-  return namedLater(S, Model.firstOf(S));
+  TokenIndex At = Model.firstOf(S);
+  auto Found = Known.find(&S);
+  if (Found == Known.end())
+    return namedLater(S, At);
+  Set Live = Found->second;
+  for (unsigned Id : Always)
+    if (isNamedLater(Model.Names.All[Id], S, At))
+      Live.set(Id);
+  return Live;
+}
+
+bool Liveness::isNamedLater(const Local &L, const Stmt &S,
+                            TokenIndex At) const {
+  return !L.Uses.empty() && L.Declared < At && At <= L.ScopeEnd &&
+         L.Uses.back().At >= Model.Values.reachOf(&S, L, At);
 }
 
 Liveness::Set Liveness::namedLater(const Stmt &S, TokenIndex At) const {
   Set Live;
   for (const Local &L : Model.Names.All)
-    if (!L.Uses.empty() && L.Declared < At && At <= L.ScopeEnd &&
-        L.Uses.back().At >= Model.Values.reachOf(&S, L, At))
+    if (isNamedLater(L, S, At))
       Live.set(L.Id);
   return Live;
 }

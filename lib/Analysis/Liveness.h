@@ -20,12 +20,16 @@ public:
 
   /// At the start of S. It may hold variables that are not in scope there.
   Set before(const clang::Stmt &S) const;
+  /// The same, and all that is read where the graph does not reach.
+  Set atMostBefore(const clang::Stmt &S) const { return before(S) | Always; }
   bool isExact(const clang::Stmt &S) const { return Known.contains(&S); }
   /// An estimate that needs no graph, for a place inside S: what is named after
   /// it, or in a loop around it.
   Set namedLater(const clang::Stmt &S, TokenIndex At) const;
 
 private:
+  bool isNamedLater(const Local &L, const clang::Stmt &S, TokenIndex At) const;
+
   const FunctionModel &Model;
   llvm::DenseMap<const clang::Stmt *, Set> Known;
   /// Read at a place that the graph does not have.

@@ -34,7 +34,7 @@ public:
   NameReader(const MarkContext &In, const RegionRange &Range,
              RegionFacts &Facts)
       : In(In), Model(In.Model), Range(Range), Facts(Facts),
-        LiveOnExit(In.Live.before(*Range.EndMark)) {}
+        LiveOnExit(In.Live.atMostBefore(*Range.EndMark)) {}
 
   void read() {
     llvm::SetVector<const Local *> Shared;

@@ -76,8 +76,11 @@ private:
       S.Leaves.Return |= isa<ReturnStmt>(J.Statement);
       S.Leaves.Break |= isa<BreakStmt>(J.Statement);
       S.Leaves.Continue |= isa<ContinueStmt>(J.Statement);
-      if (Goto)
-        S.Leaves.Labels.insert(Goto->getLabel()->getNameAsString());
+      if (!Goto)
+        continue;
+      S.Leaves.Labels.insert(Goto->getLabel()->getNameAsString());
+      if (J.To > Range.Last && J.To <= Range.BlockEnd)
+        Facts.JumpsWithinBlock = Tokens.position(J.From);
     }
     S.NeedsCarry = In.Ptx.needsCarry(Entry.First).has_value();
     bool IsLast = &Entry == &Range.Statements.back();

@@ -127,6 +127,9 @@ struct RegionFacts {
   /// A label follows in the same block, so no initialised variable may be
   /// added.
   bool LabelFollows = false;
+  /// A `goto` out of the region that stays in its block, and so runs no
+  /// destructor there.
+  std::optional<SourcePos> JumpsWithinBlock;
   /// What `park` names, or may choose from.
   std::vector<Crossing> Parkable;
 };

@@ -145,6 +145,16 @@ private:
     ParkPlan Park{&Mark, &P.endOf(Mark)};
     Park.HasExits = any_of(Mark.Region->Statements,
                            [](const auto &S) { return S.Leaves.any(); });
+    // The guard that unparks on an exit would fire late, and overwrite newer
+    // values. Without it the variables simply never left on that path.
+    if (const std::optional<SourcePos> &Goto = Mark.Region->JumpsWithinBlock) {
+      Park.HasExits = false;
+      Diags
+          .warning(Mark.where(), "'park' frees no register that is needed "
+                                 "after an early exit from this region")
+          .note(*Goto, "this 'goto' stays in the region's block")
+          .advise("put braces around the region");
+    }
     if (Park.HasExits && Mark.Region->LabelFollows) {
       Diags
           .error(Mark.where(), "cannot park here: the region has an early "

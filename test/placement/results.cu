@@ -77,3 +77,18 @@ KERNEL(parks) {
   }
   out[0] = idle[0] + idle[1] * 3 + idle[2] * 5 + small + other;
 }
+
+// This goto ends the region and leaves no scope.
+KERNEL(parks_with_goto) {
+  PROLOGUE;
+  unsigned idle = x * 3;
+  {
+#pragma regopt begin park(idle)
+    if (x % 3 == 0) goto later;
+    x ^= x >> 7;
+#pragma regopt end
+  later:
+    idle += x;
+  }
+  out[0] = idle;
+}

@@ -224,3 +224,18 @@ KERNEL(nested) {
   }
   out[0] = sums[0] + sums[1] * 3 + sums[2] * 5 + sums[3] * 7 + x;
 }
+
+// `turn` ends with the call, though a discarded branch hides one of its reads.
+template <class T> __device__ unsigned discarded_read(unsigned x) {
+#pragma regopt begin boundary(call)
+  unsigned turn = x % 3;
+  if constexpr (sizeof(T) < 4) x += turn;
+  x *= turn + 2;
+#pragma regopt end
+#pragma regopt cut
+  return x * x;
+}
+KERNEL(swallowed_by_call) {
+  PROLOGUE;
+  out[0] = discarded_read<float>(x);
+}
