@@ -55,9 +55,9 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
 }
 
 bool Moves::canSpillToShared() const {
-  return Kernel.largestBlock() &&
-         !Kernel.DynamicSharedBytes && !Kernel.Codegen.Relocatable &&
-         !Kernel.Codegen.DeviceDebug && Kernel.Codegen.ToolkitVersion >= 1300 &&
+  return Kernel.largestBlock() && !Kernel.DynamicSharedBytes &&
+         !Kernel.Codegen.Relocatable && !Kernel.Codegen.DeviceDebug &&
+         Kernel.Codegen.ToolkitVersion >= 1300 &&
          !Kernel.Kernel.SpillWhere.isValid();
 }
 
