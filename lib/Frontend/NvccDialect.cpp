@@ -5,6 +5,7 @@
 #include "Analysis/Recording.h"
 #include "Frontend/HostCompiler.h"
 #include "Frontend/Parse.h"
+#include "Frontend/PragmaMacros.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -216,6 +217,7 @@ Facts parseAsNvcc(const Unit &Source, const Pass &Which,
                  for (const std::string &File : Flags.Includes)
                    Text += "#include \"" + File + "\"\n";
                  PP.setPredefines(Text);
+                 acceptPragmaMacros(PP);
                  PP.addPPCallbacks(
                      std::make_unique<CompilerIdentity>(PP, *Host, Library));
                });

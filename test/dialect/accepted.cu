@@ -4,8 +4,8 @@
 // RUN:   -DEDGE=call -ptx %s -o - | FileCheck %s --check-prefix=CALL
 // RUN: regopt nvcc -arch=sm_90 -rdc=true --extended-lambda -Xcompiler -fopenmp -w \
 // RUN:   -DEDGE=barrier -ptx %s -o - | FileCheck %s --check-prefix=BARRIER
-// CALL-COUNT-15: call.uni{{.*}}
-// BARRIER-COUNT-15: %dynamic_smem_size
+// CALL-COUNT-16: call.uni{{.*}}
+// BARRIER-COUNT-16: %dynamic_smem_size
 #include <cooperative_groups.h>
 #include <cuda/barrier>
 #include <omp.h>
@@ -134,6 +134,14 @@ __global__ void __cluster_dims__(2) __launch_bounds__(128, 1, 2) looseUnroll(flo
 #pragma unroll
   p[0] = 1;
 #pragma unroll 0
+  for (int i = 0; i < 4; ++i) p[i] += 1;
+#pragma regopt end
+}
+
+#define ROLLED #pragma unroll 1
+__global__ void pragmaFromMacro(float *p) {
+#pragma regopt begin boundary(EDGE)
+  ROLLED
   for (int i = 0; i < 4; ++i) p[i] += 1;
 #pragma regopt end
 }
