@@ -34,7 +34,7 @@ PATH=$PATH:/usr/local/cuda/bin:$tools/bin
 build_packages=(cmake ninja-build g++ clang-22 lld-22 libclang-22-dev
   llvm-22-dev zlib1g-dev libzstd-dev)
 test_packages=(llvm-22-tools libclang-rt-22-dev libgtest-dev libgmock-dev
-  bear ccache git jq make sccache)
+  bear ccache chromium git jq make sccache)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
 
 install_debian_packages() {

@@ -58,9 +58,10 @@ uint64_t remainder(In I, Raw S) {
 
 template <class Number>
 bool compare(const std::string &How, Number A, Number B) {
+  const bool Unordered = std::isunordered(double(A), double(B));
   if (How == "nan" || How == "num")
-    return (A != A || B != B) == (How == "nan");
-  if (A != A || B != B)
+    return Unordered == (How == "nan");
+  if (Unordered)
     return How.ends_with('u');
   if (How.starts_with("eq") || How.starts_with("ne"))
     return (A == B) == (How[0] == 'e');
