@@ -46,6 +46,9 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   Out.SkippedDirective = Tokens.SkippedDirective;
   for (const RecordedDirective &D : Tokens.Directives)
     Out.Directives.push_back(Tokens.position(D.Range.getBegin()));
+  for (const Diagnostic &Malformed : Tokens.Diags.distinct())
+    if (Malformed.Level == Severity::Error)
+      Out.Directives.push_back(Malformed.Where);
   for (const ParseError &Error : Tokens.Errors)
     if (Error.Fatal) {
       Out.Diags.error(Tokens.position(Error.Where), Error.Message);

@@ -76,6 +76,12 @@ bool isPlainBytes(QualType T, const ASTContext &Context) {
   const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
   if (!Record || isPackedPair(*Record))
     return true;
+  if (Record->isAggregate() && !Record->getNumBases() && !Record->isUnion() &&
+      Record->hasSimpleCopyConstructor() && Record->hasSimpleCopyAssignment() &&
+      Record->hasTrivialDestructor() && !T.isTriviallyCopyableType(Context))
+    return llvm::all_of(Record->fields(), [&](const FieldDecl *Field) {
+      return isPlainBytes(Field->getType(), Context);
+    });
   if (!T.isTriviallyCopyableType(Context) ||
       !Record->hasTrivialCopyConstructor() ||
       !Record->hasCopyConstructorWithConstParam())

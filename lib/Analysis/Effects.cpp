@@ -15,6 +15,7 @@ void Effects::add(const Effects &Other) {
   Captured |= Other.Captured;
   Returned |= Other.Returned;
   Passed |= Other.Passed;
+  Widened |= Other.Widened;
   Aliases.insert_range(Other.Aliases);
   Subscripts.insert_range(Other.Subscripts);
 }
@@ -30,6 +31,12 @@ static bool keepsNoAddress(const FunctionDecl &F) {
                                                        "sincos", "frexp",
                                                        "modf", "remquo"},
                       [&](StringRef Known) { return Name.starts_with(Known); });
+}
+
+/// Its body hands on its arguments without naming them.
+static bool inheritsConstructor(const FunctionDecl &F) {
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F);
+  return Constructor && Constructor->isInheritingConstructor();
 }
 
 /// Walks from a mention towards the root of its expression. Each step looks at
@@ -96,6 +103,12 @@ private:
     return leak();
   }
 
+  unsigned bytesReachedBy(const Expr &E) const {
+    return bytesOf(Now == Role::Pointer ? E.getType()->getPointeeType()
+                                        : E.getType(),
+                   In.Function.getASTContext());
+  }
+
   bool stepCast(const CastExpr &Cast) {
     switch (Cast.getCastKind()) {
     case CK_ToVoid:
@@ -108,9 +121,11 @@ private:
       return Now == Role::Holder ? leak() : read();
     case CK_ArrayToPointerDecay:
       return become(Role::Pointer);
-    case CK_NoOp:
     case CK_BitCast:
     case CK_LValueBitCast:
+      Result.Widened |= bytesReachedBy(Cast) > bytesReachedBy(*Child);
+      [[fallthrough]];
+    case CK_NoOp:
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
     case CK_BaseToDerived:
@@ -155,8 +170,10 @@ private:
           {&In, IsLeft ? Binary.getRHS() : Binary.getLHS()});
       return true;
     }
-    // Which of two addresses is which shows as soon as one of them is a copy.
-    return leak();
+    // Which of two addresses is which shows as soon as one of them is a copy,
+    // unless both are a range-for's own.
+    const ValueDecl *Compared = namedVariable(Child);
+    return !(Compared && Compared->isImplicit()) && leak();
   }
 
   bool stepMember(const MemberExpr &Member) {
@@ -237,7 +254,7 @@ private:
     if (!Inside) {
       if (!keepsNoAddress(*Callee))
         return leak();
-      Result.Writes = true;
+      Result.Writes = Result.Widened = true;
       return Whole.getType()->isPointerType() && become(Role::Pointer);
     }
     const VarDecl *Parameter = nullptr;
@@ -247,14 +264,22 @@ private:
         return leak();
       Parameter = Inside->Function.getParamDecl(Index);
     }
-    if (Inside->Damaged || (Method && Method->isVirtual()) ||
+    if (Inside->Damaged || inheritsConstructor(*Callee) ||
+        (Method && Method->isVirtual()) ||
         (Parameter ? !accepts(Parameter->getType()) : !Method))
       return leak();
     // A closure reaches its captures without naming `this`.
     Result.Writes |= IsObject && Method->getParent()->isLambda();
 
     const Effects &Inner = Analysis.through(*Inside, Parameter);
-    Result.Writes |= Inner.Writes;
+    // On another target, or with other macros, a callee may write all that its
+    // declaration allows.
+    bool MayWrite = Parameter
+                        ? !Parameter->getType()->getPointeeType().isConstant(
+                              Callee->getASTContext())
+                        : !Method->isConst();
+    Result.Writes |= Inner.Writes || (MayWrite && !Inner.Returned);
+    Result.Widened |= Inner.Widened;
     Result.Leaks |= Inner.Leaks;
     if (IsObject && Callee->getOverloadedOperator() == OO_Subscript &&
         Call.Arguments.size() == 1) {
@@ -312,7 +337,8 @@ bool EffectAnalysis::constructionLeaks(const Expr *Init) {
   if (!Construct || Construct->getConstructor()->isTrivial())
     return false;
   const Body *Inside = All.of(Construct->getConstructor());
-  return !Inside || through(*Inside, nullptr).Leaks ||
+  return !Inside || inheritsConstructor(Inside->Function) ||
+         through(*Inside, nullptr).Leaks ||
          llvm::any_of(cast<CXXConstructorDecl>(Inside->Function).inits(),
                       [&](const CXXCtorInitializer *Member) {
                         return constructionLeaks(Member->getInit());

@@ -22,6 +22,8 @@ struct Effects {
   bool Returned = false;
   /// A function is given its address.
   bool Passed = false;
+  /// A part of it is used as a larger type, which reaches the bytes beside it.
+  bool Widened = false;
   /// The local pointers and references that come to refer to it.
   llvm::SmallSetVector<const clang::VarDecl *, 1> Aliases;
   llvm::SmallSetVector<Subscript, 2> Subscripts;

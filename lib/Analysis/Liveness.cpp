@@ -67,6 +67,8 @@ Liveness::Liveness(const FunctionModel &Model, ArrayRef<const Stmt *> Wanted)
   CFG::BuildOptions Options;
   // A branch that this instantiation never takes, another may.
   Options.PruneTriviallyFalseEdges = false;
+  // An enumeration may hold a value that has no name.
+  Options.AssumeReachableDefaultInSwitchStatements = true;
   Options.AddInitializers = true;
   Options.setAllAlwaysAdd();
   std::unique_ptr<CFG> Graph =

@@ -2,6 +2,7 @@
 
 #include "Analysis/Cuda.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -52,6 +53,12 @@ Locals::Locals(const Body &Code, const Recording &Tokens,
   }
   addMentions(Analysis);
   addWrittenNames();
+  for (const Stmt *S : Code.Nodes)
+    if (const auto *Hinted = dyn_cast<AttributedStmt>(S))
+      for (const Attr *A : Hinted->getAttrs())
+        if (const auto *Hint = dyn_cast<LoopHintAttr>(A))
+          addHintNames(Hint->getValue(),
+                       Tokens.indexOf(Hinted->getSubStmt()->getBeginLoc()));
   for (Local &L : All) {
     llvm::stable_sort(L.Uses,
                       [](const Use &A, const Use &B) { return A.At < B.At; });
@@ -140,6 +147,17 @@ void Locals::addWrittenNames() {
   }
 }
 
+/// The number in `#pragma unroll` is in neither the tokens nor the statements.
+void Locals::addHintNames(const Stmt *Value, TokenIndex Loop) {
+  if (!Value)
+    return;
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Value))
+    if (Local *L = ByDecl.lookup(Name->getDecl()))
+      L->Uses.push_back({Loop});
+  for (const Stmt *Child : Value->children())
+    addHintNames(Child, Loop);
+}
+
 /// Code that is not compiled now may be later, from the same rewritten text.
 Effects Locals::assumedEffects(const Local &L, TokenIndex At) const {
   bool MayRun = Tokens[At].Origin == RecordedToken::Unparsed ||
@@ -183,6 +201,30 @@ std::vector<const Local *> Locals::usedIn(TokenIndex First,
 bool Locals::queriesType(const Use &U) const {
   return Tokens[U.At - 2].Tok.isOneOf(tok::kw_decltype, tok::kw_typeof) &&
          Tokens[U.At + 1].Tok.is(tok::r_paren);
+}
+
+bool Locals::isUnevaluated(const Use &U) const {
+  if (U.Mention)
+    return U.Mention->isNonOdrUse() == NOUR_Unevaluated;
+  TokenIndex Before = U.At - 1;
+  while (Tokens[Before].Tok.isOneOf(tok::l_paren, tok::star))
+    --Before;
+  return Tokens[Before].Tok.isOneOf(tok::kw_sizeof, tok::kw_alignof,
+                                    tok::kw___alignof, tok::kw_decltype,
+                                    tok::kw_typeof);
+}
+
+bool Locals::isCompileTime(const Use &U) const {
+  if (!U.Mention || isUnevaluated(U))
+    return false;
+  const Stmt *S = U.Mention;
+  while (isa_and_nonnull<Expr>(S) && !isa<ConstantExpr>(S))
+    S = Code.parent(S);
+  const auto *Declaration = dyn_cast_or_null<DeclStmt>(S);
+  return isa_and_nonnull<ConstantExpr>(S) ||
+         (Declaration && llvm::all_of(Declaration->decls(), [&](const Decl *D) {
+            return find(D) && find(D)->isLanguageConstant();
+          }));
 }
 
 bool Locals::insideLambda(TokenIndex At) const {

@@ -68,6 +68,10 @@ public:
   std::vector<const Local *> usedIn(TokenIndex First, TokenIndex Last) const;
   /// Whether the use is the whole operand of `decltype`.
   bool queriesType(const Use &U) const;
+  /// Whether it starts the operand of `sizeof`, `alignof` or `decltype`.
+  bool isUnevaluated(const Use &U) const;
+  /// Whether it is a part of a constant expression.
+  bool isCompileTime(const Use &U) const;
   bool insideLambda(TokenIndex At) const;
 
 private:
@@ -75,6 +79,7 @@ private:
   void declareAll(const clang::DeclStmt &S);
   void addMentions(EffectAnalysis &Analysis);
   void addWrittenNames();
+  void addHintNames(const clang::Stmt *Value, TokenIndex Loop);
   Effects assumedEffects(const Local &L, TokenIndex At) const;
 
   const Body &Code;

@@ -205,7 +205,7 @@ private:
 
   void refuseRecursion(MarkFacts &Facts) {
     if (!Recursive)
-      Recursive = Whole.reachedFrom(Code).contains(&Code);
+      Recursive = Whole.mayRecurse(Code);
     if (*Recursive)
       Facts.Problems
           .error(Facts.where(), "a recursive function cannot keep variables in "

@@ -153,6 +153,31 @@ llvm::SetVector<const Body *> ParsedUnit::reachedFrom(const Body &From) {
   return Reached;
 }
 
+bool ParsedUnit::mayRecurse(const Body &Code) {
+  llvm::SetVector<const Body *> Reached = reachedFrom(Code);
+  if (!Reached.insert(&Code))
+    return true;
+  auto CallsIndirectly = [](const Body *In) {
+    return llvm::any_of(In->Nodes, [](const Stmt *S) {
+      const auto *Call = dyn_cast<CallExpr>(S);
+      return Call && !Call->getDirectCallee() && !Call->isTypeDependent();
+    });
+  };
+  if (llvm::none_of(Reached, CallsIndirectly))
+    return false;
+  for (const Body *In : Functions)
+    for (const Stmt *S : In->Nodes) {
+      const auto *Name = dyn_cast<DeclRefExpr>(S);
+      const auto *F = Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr;
+      const Body *Named = F && !isKernel(*F) ? Definitions.of(F) : nullptr;
+      const auto *Call = dyn_cast_or_null<CallExpr>(In->writtenParent(S));
+      if (Named && !(Call && Call->getDirectCallee() == F) &&
+          (Named == &Code || reachedFrom(*Named).contains(&Code)))
+        return true;
+    }
+  return false;
+}
+
 bool ParsedUnit::readsState(const FunctionDecl *F) {
   if (!F)
     return true;

@@ -50,6 +50,8 @@ public:
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &F) const;
   /// What From may run in its own thread. It includes From only in a recursion.
   llvm::SetVector<const Body *> reachedFrom(const Body &From);
+  /// Directly, or through any function whose address is taken.
+  bool mayRecurse(const Body &Code);
   /// Whether F's result may depend on more than its arguments.
   bool readsState(const clang::FunctionDecl *F);
 

@@ -1,8 +1,10 @@
 #include "Analysis/Placements.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/ElementCopies.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 
@@ -107,9 +109,7 @@ private:
           if (const Body *Inner = In.Whole.Definitions.of(Operator);
               Inner && !Operator->isDependentContext())
             collectUses(In.Whole.modelOf(*Inner));
-      } else if (U.Mention ? !U.Does.evaluated() &&
-                                 U.Mention->isNonOdrUse() == NOUR_Unevaluated
-                           : In.Names.queriesType(U)) {
+      } else if (namesOriginal(In, U)) {
         addUse(U.At, PlacedUse::Unevaluated);
       } else if (U.Mention) {
         addAccess(In, U, accessOf(In.Code, *U.Mention));
@@ -117,13 +117,42 @@ private:
     }
   }
 
-  /// The lambda that has Mention in its capture list, implicitly or not.
+  /// Whether the use needs the variable as declared, and not its placed copy.
+  bool namesOriginal(const FunctionModel &In, const Use &U) const {
+    if (!U.Mention && isShadowedInLambda(In, U.At))
+      return false;
+    return In.Names.isUnevaluated(U) || In.Names.isCompileTime(U) ||
+           (Mark.Parsed.Place == Placement::Shared && U.Mention &&
+            In.Code.contains(L.Statement, U.Mention));
+  }
+
+  bool isShadowedInLambda(const FunctionModel &In, TokenIndex At) const {
+    return In.Names.insideLambda(At) &&
+           llvm::any_of(In.Code.Nodes, [&](const Stmt *S) {
+             const auto *Lambda = dyn_cast<LambdaExpr>(S);
+             const Body *Code =
+                 Lambda ? In.Whole.Definitions.of(Lambda->getCallOperator())
+                        : nullptr;
+             if (!Code)
+               return false;
+             const FunctionModel &Inner = In.Whole.modelOf(*Code);
+             return Inner.Names.lookup(L.Decl->getIdentifier(), At) ||
+                    isShadowedInLambda(Inner, At);
+           });
+  }
+
+  /// The lambda that captures Mention by its name, implicitly or not.
   static const Stmt *captureOf(const Body &In, const DeclRefExpr &Mention) {
     const Stmt *Outer = In.writtenParent(&Mention);
     while (
         isa_and_nonnull<OpaqueValueExpr, ArrayInitLoopExpr, CXXConstructExpr>(
             Outer))
       Outer = In.writtenParent(Outer);
+    if (const auto *Lambda = dyn_cast_or_null<LambdaExpr>(Outer))
+      for (auto [Capture, Init] :
+           llvm::zip(Lambda->captures(), Lambda->capture_inits()))
+        if (Lambda->isInitCapture(&Capture) && In.contains(Init, &Mention))
+          return nullptr;
     return Outer;
   }
 
@@ -162,7 +191,7 @@ private:
                        return !llvm::is_contained(A.Indices, S.second) &&
                               Element->isScalarType();
                      }) ||
-        isa_and_nonnull<ExplicitCastExpr>(In.Code.parent(A.Element)))
+        U.Does.Widened)
       keepInOnePiece(U.At, "this use needs its elements side by side");
     if (Mark.Parsed.Place != Placement::Registers)
       return addUse(U.At, PlacedUse::Plain);
@@ -172,20 +201,27 @@ private:
           .advise("pass elements by value, or use 'place(shared)'");
       return;
     }
+    if (const auto *Each = dyn_cast_or_null<CXXForRangeStmt>(
+            In.Code.parent(In.Code.parent(In.Code.fullExpression(U.Mention))));
+        Each && In.Code.contains(Each->getRangeStmt(), U.Mention))
+      unroll(In, *Each);
     bool Selects = false;
     for (auto [Where, Index] : U.Does.Subscripts) {
       if (!Model.Whole.Functions.contains(Where))
         continue;
-      const FunctionModel &Owner = Model.Whole.modelOf(*Where);
+
       bool Own = ToElement && llvm::is_contained(A.Indices, Index);
-      if (makeConstant(Owner, Index, Own))
+      if (makeConstant(Model.Whole.modelOf(*Where), Index, Own))
         continue;
       Selects = true;
-      if (!Own || ByAddress || !U.Does.Aliases.empty()) {
+      const Stmt *Owner = In.Code.parent(In.Code.fullExpression(U.Mention));
+      if (!Own || ByAddress || !U.Does.Aliases.empty() || U.Does.Returned ||
+          U.Does.Widened ||
+          (U.Does.Writes && isa_and_nonnull<AsmStmt>(Owner))) {
         refuse(U.At, "this use reaches it with a run-time index that cannot "
                      "become selects")
             .note(Tokens.position(Index->getBeginLoc()), "the index is here")
-            .advise("subscript '" + Facts.Name +
+            .advise("read or assign the element of '" + Facts.Name +
                     "' directly, or use 'place(shared)'");
         return;
       }
@@ -244,52 +280,27 @@ private:
         return false;
     }
     for (const Stmt *Loop : Loops)
-      if (!isa_and_nonnull<AttributedStmt>(In.Code.parent(Loop)) &&
-          Unrolled.insert(Loop).second)
-        Facts.LoopsToUnroll.push_back(
-            Tokens.spotBefore(In.firstOf(*Loop), In.onHostToo()));
+      unroll(In, *Loop);
     return true;
   }
 
-  struct Mention {
-    const Body *In;
-    const Use *Does;
-    const Expr *Element;
-    PlacedUse::KindType Kind;
-  };
-
-  /// An element reached through selects is a copy until its statement ends.
-  /// That must not show.
-  void checkCopies(ArrayRef<Mention> Together) {
-    for (const Mention &Copy : Together) {
-      bool Outlives = Copy.Kind == PlacedUse::Modify ||
-                      (Copy.Kind == PlacedUse::Read && Copy.Does->Does.Passed);
-      if (!Outlives)
-        continue;
-      const Stmt *Operation = Copy.Element;
-      while (isa<MemberExpr>(Copy.In->writtenParent(Operation)))
-        Operation = Copy.In->writtenParent(Operation);
-      Operation = Copy.In->writtenParent(Operation);
-      for (const Mention &Other : Together) {
-        bool Clashes = Other.Does->Does.Writes ||
-                       (Copy.Kind == PlacedUse::Modify &&
-                        (!Copy.In->contains(Operation, Other.Element) ||
-                         (Copy.Does->Does.Passed && Other.Does->Does.Passed)));
-        if (&Other == &Copy || !Clashes)
-          continue;
-        refuse(Copy.Does->At, "this statement reaches it twice, once by "
-                              "reference with a run-time index")
-            .note(Tokens.position(Other.Does->At), "the other use is here")
-            .advise("copy the element to a variable first, or use "
-                    "'place(shared)'");
-        return;
-      }
-    }
+  void unroll(const FunctionModel &In, const Stmt &Loop) {
+    if (!isa_and_nonnull<AttributedStmt>(In.Code.parent(&Loop)) &&
+        Unrolled.insert(&Loop).second)
+      Facts.LoopsToUnroll.push_back(
+          Tokens.spotBefore(In.firstOf(Loop), In.onHostToo()));
   }
 
   void checkRegisters() {
     for (const auto &[Statement, Together] : Statements)
-      checkCopies(Together);
+      if (std::optional<CopyClash> Clash =
+              findCopyClash(Together, L.Total.Captured))
+        refuse(Clash->Copy->At, "this statement reaches it twice, once by "
+                                "reference with a run-time index")
+            .note(Tokens.position(Clash->Other->getBeginLoc()),
+                  "the other use is here")
+            .advise(
+                "copy the element to a variable first, or use 'place(shared)'");
     auto Selected = llvm::find_if(Facts.Uses, [](const PlacedUse &U) {
       return U.Kind >= PlacedUse::Read;
     });
@@ -311,7 +322,7 @@ private:
   QualType Element;
   unsigned Rank = 0;
   llvm::DenseSet<const Stmt *> Unrolled;
-  llvm::MapVector<const Expr *, SmallVector<Mention, 2>> Statements;
+  llvm::MapVector<const Expr *, SmallVector<ElementUse, 2>> Statements;
 };
 
 /// Why the variable cannot have any placement, or empty.

@@ -195,7 +195,8 @@ std::shared_ptr<const MacroUse> Recording::macroUse(TokenIndex Index,
     // A macro that ends in another's name takes in the arguments after it.
     SourceRange Whole(Loc, Tokens[Last].Tok.getLocation());
     Use = std::make_shared<MacroUse>(
-        MacroUse{span(Whole), text(First, Last), OnHostToo});
+        MacroUse{span(Whole), text(First, Last), OnHostToo,
+                 CountingUses.contains(SM.getExpansionLoc(Loc))});
   }
   return Use;
 }

@@ -66,6 +66,8 @@ public:
   std::vector<RecordedDirective> Directives;
   std::vector<ParseError> Errors;
   std::set<std::string> MacroNames;
+  /// The uses of macros that draw on `__COUNTER__`.
+  llvm::DenseSet<clang::SourceLocation> CountingUses;
   bool DependsOnTarget = false, SkippedDirective = false;
   /// Faults in the directives' own text.
   Diagnostics Diags;

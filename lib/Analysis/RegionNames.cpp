@@ -87,7 +87,9 @@ private:
       return N;
     N.TypeIsQueried = llvm::any_of(
         L.usesIn(Range.First, N.DeclaredIn ? Range.BlockEnd : Range.Last),
-        [&](const Use &U) { return Model.Names.queriesType(U); });
+        [&](const Use &U) {
+          return Model.Names.queriesType(U) || Model.Names.isCompileTime(U);
+        });
     N.IsArray = L.type()->isArrayType();
     N.IsScalar = L.type()->isScalarType();
     N.IsConst = L.type().isConstant(Model.Context);
@@ -114,7 +116,8 @@ private:
     if (!isPlainBytes(L.type(), Model.Context) ||
         (L.Captured && !isCapturedConstant(L)) ||
         (V && L.Statement && extendsTemporary(V->getInit())) ||
-        (!V && !isOwnBinding(L)))
+        (V ? V->getMaxAlignment() > Model.Context.getTypeAlign(L.type())
+           : !isOwnBinding(L)))
       return NameFacts::Object;
     if (const auto *Record = L.type()->getAsCXXRecordDecl();
         Record && Record->isEmpty())
@@ -128,7 +131,7 @@ private:
   /// Captured by copy in a lambda that cannot change it.
   bool isCapturedConstant(const Local &L) const {
     const auto &Operator = cast<CXXMethodDecl>(Model.Code.Function);
-    return Operator.isConst() && Model.Code.This.empty() &&
+    return !CapturesPack && Operator.isConst() && Model.Code.This.empty() &&
            !L.type()->isArrayType() && !L.Total.Writes &&
            llvm::any_of(
                Operator.getParent()->captures(), [&](const LambdaCapture &C) {
@@ -172,8 +175,7 @@ private:
     } else if (!V && Kind == NameFacts::Object) {
       ToEndOfBlock = L.Total.Leaks || !L.Total.Aliases.empty();
     } else if (V && isAutomatic(*V) && Kind == NameFacts::Static) {
-      ToEndOfBlock = !L.Total.Aliases.empty() ||
-                     (L.Total.Leaks && !L.type()->isScalarType());
+      ToEndOfBlock = !L.Total.Aliases.empty() || L.Total.Leaks;
     }
     // A local type is needed for as long as anything that has it.
     ToEndOfBlock |= isa<RecordDecl, UsingShadowDecl, BaseUsingDecl>(L.Decl) ||
@@ -240,6 +242,10 @@ private:
   RegionFacts &Facts;
   Liveness::Set LiveOnExit;
   llvm::StringSet<> DeclaredInside;
+  bool CapturesPack = enclosingFunction(Model.Code.Function) &&
+                      llvm::any_of(Model.Names.All, [](const Local &L) {
+                        return L.Captured && L.IsPack;
+                      });
 };
 
 } // namespace

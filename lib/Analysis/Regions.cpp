@@ -83,9 +83,31 @@ private:
         Facts.JumpsWithinBlock = Tokens.position(J.From);
     }
     S.NeedsCarry = In.Ptx.needsCarry(Entry.First).has_value();
+    S.Immovable = obstacleInNames(Entry);
+    if (const auto *Marked = dyn_cast<AttributedStmt>(Entry.Statement);
+        Marked && isa<NullStmt>(Marked->getSubStmt()))
+      S.Immovable = "its attribute belongs to the 'switch'";
     bool IsLast = &Entry == &Range.Statements.back();
     readTokens(Entry.First, IsLast ? Range.Last : Entry.Last, S);
     return S;
+  }
+
+  std::string obstacleInNames(const BlockEntry &Entry) const {
+    for (const Local *L : Model.Names.usedIn(Entry.First, Entry.Last)) {
+      if (!L->variable() || L->Declared >= Entry.First ||
+          L->isLanguageConstant())
+        continue;
+      const CXXRecordDecl *Record = L->type()->getAsCXXRecordDecl();
+      if (Record && Record->isAnonymousStructOrUnion())
+        return "no lambda can capture an anonymous union";
+      bool IsEmpty = Record && Record->hasDefinition() && Record->isEmpty();
+      if (!IsEmpty && L->Declared < Range.First &&
+          llvm::any_of(
+              L->usesIn(Entry.First, Entry.Last),
+              [&](const Use &U) { return Model.Names.isCompileTime(U); }))
+        return "a constant expression in it names '" + L->name() + "'";
+    }
+    return "";
   }
 
   void readTokens(TokenIndex First, TokenIndex Last, StatementFacts &S) {
@@ -174,12 +196,11 @@ private:
       Mark.Problems.warning(
           Where,
           "'" + Name + "' is a constant, and holds no register to give up");
-    else if (Mark.FromPattern)
-      Facts.Parkable.push_back(In.Held.describe(*L));
-    else if (Escape != L->Uses.end())
+    else if (!Mark.FromPattern && Escape != L->Uses.end())
       Refuse("it may change through a pointer or reference while it waits",
              Escape->At, "its address is taken here");
-    else if (!mayPark(*L) || In.Placed.lookup(L) != Placement::Registers)
+    else if (!Mark.FromPattern &&
+             (!mayPark(*L) || In.Placed.lookup(L) != Placement::Registers))
       Refuse("only a plain value that lives in registers can wait in shared "
              "memory",
              L->Declared, "declared here");

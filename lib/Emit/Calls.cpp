@@ -48,7 +48,7 @@ public:
     Lines.clear();
     // nvcc lays out a lambda's captures in order of first use, and the host,
     // which sees no call, must find the same order.
-    if (!Call.Captures.empty())
+    if (any_of(Call.Arguments, [](auto *N) { return N->IsCaptured; }))
       add(join(map_range(Call.Captures,
                          [](auto *N) { return "(void)" + N->Name + ";"; }),
                " "));

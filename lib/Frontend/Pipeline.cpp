@@ -93,8 +93,14 @@ private:
         Macros[Use->Span.Begin] = Use.get();
     Edits &Expanding = Expansions[Target];
     for (const auto &[Where, Use] : Macros)
-      Expanding.Changes.push_back(
-          {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
+      if (Use->Counts)
+        Result.Diags
+            .error(Where, "a directive needs this macro expanded, which would "
+                          "change every later '__COUNTER__'")
+            .advise("write this use out by hand");
+      else
+        Expanding.Changes.push_back(
+            {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
   }
 
   FileContents apply(const std::map<Arch, Edits> &ByTarget,

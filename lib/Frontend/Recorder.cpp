@@ -24,7 +24,7 @@ struct DirectiveText {
   }
 };
 
-class Recorder : public PPCallbacks {
+class Recorder : public PPCallbacks, public CommentHandler {
 public:
   Recorder(Recording &Out, Preprocessor &PP)
       : Out(Out), PP(PP), SM(PP.getSourceManager()) {}
@@ -73,6 +73,20 @@ public:
     else
       injectStatement(D, Written);
     Out.Directives.push_back(std::move(D));
+  }
+
+  /// A marker that stands alone has been masked into a pragma.
+  bool HandleComment(Preprocessor &, SourceRange Comment) override {
+    StringRef Text(SM.getCharacterData(Comment.getBegin()),
+                   Comment.getEnd().getRawEncoding() -
+                       Comment.getBegin().getRawEncoding());
+    Text = Text.drop_front(2).ltrim();
+    if (Text.starts_with("BEGIN_REGISTER_OPTIMIZE") ||
+        Text.starts_with("END_REGISTER_OPTIMIZE"))
+      Out.Diags.warning(Out.position(Comment.getBegin()),
+                        "this marker is ignored: it must be a '//' comment "
+                        "alone on its line");
+    return false;
   }
 
   void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
@@ -125,6 +139,8 @@ public:
       for (const Token *Tok = Arguments->getUnexpArgument(0);
            Tok->isNot(tok::eof); ++Tok)
         Out.add(*Tok, RecordedToken::Unparsed);
+    if (Id->isStr("__COUNTER__"))
+      Out.CountingUses.insert(SM.getExpansionLoc(Name.getLocation()));
     noteTargetTest(Name, true);
   }
 
@@ -296,6 +312,7 @@ void recordInto(Recording &Out, Preprocessor &PP) {
   auto Callbacks = std::make_unique<Recorder>(Out, PP);
   Recorder &Owner = *Callbacks;
   PP.addPPCallbacks(std::move(Callbacks));
+  PP.addCommentHandler(&Owner);
   PP.AddPragmaHandler(new Handler(Owner));
   PP.setTokenWatcher([&Owner](const Token &Tok) { Owner.see(Tok); });
 }

@@ -10,6 +10,9 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
+/// The prelude packs results by recursion, and nvcc stops at 200 levels.
+constexpr unsigned MaxResults = 150;
+
 struct Run {
   unsigned First, Last;
 
@@ -43,8 +46,14 @@ public:
     if (!checkSplits())
       return;
     explainSplits();
-    for (auto [Part, R] : enumerate(Runs))
-      P.Result.Calls.push_back(describe(R, Part));
+    for (auto [Part, R] : enumerate(Runs)) {
+      const CallPlan &Call = P.Result.Calls.emplace_back(describe(R, Part));
+      if (Call.Results.size() + Call.Exports.size() > MaxResults)
+        P.Result.Diags
+            .error(Begin.where(), "a call can hand back at most " +
+                                      Twine(MaxResults) + " variables")
+            .advise("make the region smaller, or use 'boundary(barrier)'");
+    }
   }
 
 private:
