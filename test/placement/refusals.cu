@@ -1,6 +1,7 @@
 // RUN: rm -rf %t && split-file --leading-lines %s %t && cd %t
 // RUN: not regopt rewrite uses.cu 2>&1 | FileCheck uses.cu --implicit-check-not=error:
 // RUN: not regopt rewrite block.cu 2>&1 | FileCheck block.cu --implicit-check-not=error:
+// RUN: not regopt rewrite counter.cu 2>&1 | FileCheck counter.cu --implicit-check-not=error:
 // RUN: regopt nvcc -ptx warnings.cu 2>&1 | FileCheck warnings.cu --implicit-check-not=warning:
 
 //--- uses.cu
@@ -24,6 +25,25 @@ __global__ void registers(float *p, int i, int j) {
 #pragma regopt place(local)
   float sized[i];
 }
+__global__ void copies(float *p, int i) {
+#pragma regopt place(registers)
+  float a[4] = {};
+// CHECK: uses.cu:[[@LINE+1]]:44: error: cannot keep 'a' in registers: this use reaches it
+  auto at = [&](int k) -> float & { return a[k]; };
+// CHECK: uses.cu:[[@LINE+1]]:35: error: cannot keep 'a' in registers: this use reaches it
+  asm("neg.f32 %0, %0;" :    "+f"(a[i]));
+// CHECK: uses.cu:[[@LINE+1]]:20: error: cannot keep 'a' in registers: this use reaches it
+  p[0] = ((float2&)a[i]).y;
+// CHECK: uses.cu:[[@LINE+1]]:12: error: cannot keep 'a' in registers: this statement reaches it twice
+  exchange(a[i], at(i));
+}
+__device__ int applies(int (*f)(int), int n) {
+// CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory
+#pragma regopt place(shared)
+  int kept = n;
+  return f(n) + kept;
+}
+__device__ int reenters(int n) { return n ? applies(reenters, n - 1) : 0; }
 __device__ int recursive(int n) {
 // CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory
 #pragma regopt place(shared)
@@ -52,9 +72,21 @@ __device__ float helper(float x) {
 // CHECK: block.cu:[[@LINE+1]]:17: note: give this kernel
 __global__ void unbounded(float *p) { *p = helper(*p); }
 
+//--- counter.cu
+#define BUMP(i) a[i] += __COUNTER__
+__global__ void k(int *p) {
+#pragma regopt place(registers)
+  int a[2] = {};
+// CHECK: counter.cu:[[@LINE+1]]:3: error: a directive needs this macro expanded
+  BUMP(*p);
+  *p = a[0];
+}
+
 //--- warnings.cu
 __device__ __noinline__ float first(const float *all) { return all[0]; }
 __global__ void __launch_bounds__(32) k(float *p, int i) {
+// CHECK: warnings.cu:[[@LINE+1]]:13: warning: this marker is ignored
+  p[2] = 0; //BEGIN_REGISTER_OPTIMIZE
 #pragma regopt place(registers)
   float large[40] = {};
 // CHECK: warnings.cu:[[@LINE+2]]:3: warning: each run-time index into 'large' costs about 40 selects
@@ -64,4 +96,5 @@ __global__ void __launch_bounds__(32) k(float *p, int i) {
   float passed[4] = {large[7]};
 // CHECK: warnings.cu:[[@LINE+1]]:16: warning: 'passed' is not interleaved in shared memory
   p[1] = first(passed);
+
 }

@@ -1,0 +1,109 @@
+// Code in which copying a variable into a call would show, or would not compile.
+// RUN: %S/Inputs/same-results.sh %t %s
+#include "Inputs/kernel.cuh"
+
+struct Adder {
+  unsigned &total;
+  __device__ Adder(unsigned &total) : total(total) {}
+};
+struct Inheriting : Adder { using Adder::Adder; };
+KERNEL(inheritedConstructor) {
+  PROLOGUE;
+  Inheriting adder(x);
+#pragma regopt begin boundary(call)
+  adder.total += 5;
+  x *= 3;
+#pragma regopt end
+  out[0] = x;
+}
+
+enum class Mode : unsigned { A, B };
+KERNEL(unnamedEnumerator) {
+  PROLOGUE;
+  unsigned y = 0;
+#pragma regopt begin boundary(call)
+  y = x * 3;
+#pragma regopt end
+  switch (Mode(x & 3)) {
+  case Mode::A: y = 1; break;
+  case Mode::B: y = 2; break;
+  }
+  out[0] = y;
+}
+
+__device__ __noinline__ void fillWide(unsigned *to, unsigned x) { *(uint4 *)to = {x, 1, 2, x}; }
+KERNEL(overAligned) {
+  PROLOGUE;
+  unsigned pad[1] = {x};
+  alignas(16) unsigned wide[4];
+#pragma regopt begin boundary(call)
+  fillWide(wide, pad[0]);
+  out[0] = wide[0] + wide[3];
+#pragma regopt end
+}
+
+template <class T, int N> __device__ constexpr int lengthOf(T (&)[N]) { return N; }
+KERNEL(neededLater) {
+  PROLOGUE;
+#pragma regopt begin boundary(call)
+  const unsigned seven = 7;
+  constexpr int Unroll = 4;
+  unsigned pair[2] = {x, x * x};
+  auto add = [&] { const unsigned *address = &seven; return *address + x; };
+  x *= 3;
+#pragma regopt end
+  constexpr int Length = lengthOf(pair);
+#pragma unroll Unroll
+  for (unsigned k = 0; k < (x & 7); ++k) out[0] += add() + pair[Length - 1];
+}
+
+template <class... T> __device__ unsigned sumInLambda(T... each) {
+  unsigned sum = 0;
+  [&] {
+#pragma regopt begin boundary(call)
+    ((sum += each), ...);
+#pragma regopt end
+  }();
+  return sum;
+}
+KERNEL(uncapturable) {
+  PROLOGUE;
+  union { unsigned whole; unsigned short half; };
+  whole = sumInLambda(x, x + 1);
+  switch (x & 1) {
+  case 0:
+#pragma regopt begin boundary(call)
+    x *= 3;
+    half += 1;
+    [[fallthrough]];
+#pragma regopt end
+  case 1: out[0] = x + whole;
+  }
+}
+
+#pragma nv_diag_suppress 549 // Plain nvcc too warns of an initialiser that names its variable.
+struct Two { unsigned first, second; };
+__device__ void storeTwo(unsigned &to, unsigned x) { reinterpret_cast<Two &>(to) = {x, x + 1}; }
+KERNEL(sharedKeepsItsShape) {
+  PROLOGUE;
+#pragma regopt place(shared)
+  unsigned powers[3] = {x, powers[0] * x, powers[1] * x};
+#pragma regopt place(shared)
+  unsigned widened[4] = {};
+#pragma regopt place(shared)
+  unsigned captured[2] = {x, 2};
+  unsigned sameLength[sizeof(powers) / sizeof(powers[0])];
+  storeTwo(widened[0], powers[x % 3]);
+  out[0] = sizeof sameLength + [] { return sizeof(powers); }();
+  out[1] = widened[1] + [first = captured](int at) { return *(first + at); }(x & 1);
+}
+
+__device__ Two operator+(const Two &a, const Two &b) { return {a.first + b.first, a.second + b.second}; }
+KERNEL(registersByReference) {
+  PROLOGUE;
+#pragma regopt place(registers)
+  Two sums[4];
+  for (Two &sum : sums) sum = {1, x};
+  sums[x & 3] = sums[x >> 30] + Two{x, 2};
+  out[0] = sums[1].first + sums[2].second;
+}
