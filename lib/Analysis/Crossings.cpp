@@ -3,6 +3,7 @@
 #include "Analysis/Cuda.h"
 #include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 

@@ -223,7 +223,12 @@ bool Locals::isCompileTime(const Use &U) const {
   const auto *Declaration = dyn_cast_or_null<DeclStmt>(S);
   return isa_and_nonnull<ConstantExpr>(S) ||
          (Declaration && llvm::all_of(Declaration->decls(), [&](const Decl *D) {
-            return find(D) && find(D)->isLanguageConstant();
+            // In a template, only an instantiation shows whether `const` is
+            // constant.
+            const auto *V = dyn_cast<VarDecl>(D);
+            return V &&
+                   (V->isConstexpr() || (!Code.Function.isDependentContext() &&
+                                         find(V)->isLanguageConstant()));
           }));
 }
 

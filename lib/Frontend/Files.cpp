@@ -1,6 +1,7 @@
 #include "Frontend/Files.h"
 
 #include "Frontend/RawText.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;

@@ -151,6 +151,38 @@ private:
 
 } // namespace
 
+/// Expanding a macro for the device alone adds lines, which the user's file
+/// lacks.
+static void restoreLine(SourcePos &Where, const FileContents &Expanded) {
+  auto File = Expanded.find(Where.File);
+  if (File == Expanded.end() || !Where.Line)
+    return;
+  StringRef Text = File->second;
+  for (const Landmark &L : findLandmarks(Text))
+    if (L.Kind == Landmark::Line && L.Next <= Where.Offset)
+      Where.Line = L.Number + Text.slice(L.Next, Where.Offset).count('\n');
+}
+
+static void restoreLines(RewriteResult &Result, const FileContents &Expanded) {
+  Diagnostics Restored;
+  for (Diagnostic &D : Result.Diags.distinct()) {
+    restoreLine(D.Where, Expanded);
+
+    for (Note &N : D.Notes)
+      restoreLine(N.Where, Expanded);
+    // The assignment brings back the severity, the notes and the fix.
+    Restored.error({}, {}) = D;
+  }
+  Result.Diags = Restored;
+  for (KernelSummary &Kernel : Result.Kernels) {
+    restoreLine(Kernel.Where, Expanded);
+    for (RegionSummary &Region : Kernel.Regions) {
+      restoreLine(Region.Begin, Expanded);
+      restoreLine(Region.End, Expanded);
+    }
+  }
+}
+
 RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
                           function_ref<Parses(const RewriteOptions &)> Parse) {
   // One round frees the directives, one the code that they edit, one rewrites.
@@ -170,6 +202,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
     FileContents More = Round(What, Now, Parsed, Result).run();
     if (More.empty()) {
       Result.Outlines = std::move(Outlines);
+      restoreLines(Result, Expanded);
       if (!Result.Diags.hasErrors())
         Result.Files.merge(Expanded);
       return Result;

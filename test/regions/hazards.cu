@@ -57,6 +57,21 @@ KERNEL(neededLater) {
   for (unsigned k = 0; k < (x & 7); ++k) out[0] += add() + pair[Length - 1];
 }
 
+// A `const` that is no constant must not keep its statement out of the call.
+template <class T> __device__ T repeats(unsigned x) {
+#pragma regopt begin boundary(call)
+  if (x % 4 == 1) goto skip;
+  { const T low = T(x); x += low; }
+skip:
+  x = x * 5 + 1;
+#pragma regopt end
+  return x;
+}
+KERNEL(constInTemplate) {
+  PROLOGUE;
+  out[0] = repeats<unsigned char>(x | 1);
+}
+
 template <class... T> __device__ unsigned sumInLambda(T... each) {
   unsigned sum = 0;
   [&] {

@@ -26,6 +26,19 @@
 // RUN: not regopt rewrite host.cu 2>&1 | FileCheck %s --check-prefix=HOST
 // HOST: host.cu:3:1: error: this directive is outside device code
 
+// Expanding a macro for the device alone does not move later diagnostics.
+// RUN: not regopt rewrite expands.cu 2>&1 | FileCheck %s --check-prefix=EXPANDS
+// EXPANDS: expands.cu:6:30: error: maxregs(1) is impossible
+
+//--- expands.cu
+#define STEP(x) _Pragma("regopt cut") x += 1
+__host__ __device__ void f(int &x) {
+  STEP(x);
+}
+__global__ void k() {
+#pragma regopt begin maxregs(1)
+#pragma regopt end
+}
 //--- main.cu
 #define Type float
 #define held 1
