@@ -138,7 +138,7 @@ sanitize() {
   build_dir=$build_dir-sanitize
   local flags="-fsanitize=address,undefined -fno-sanitize=vptr"
   build_tests -DCMAKE_BUILD_TYPE=Sanitize \
-    -DCMAKE_CXX_FLAGS="$flags -fno-sanitize-recover=all  -gline-tables-only"
+    -DCMAKE_CXX_FLAGS="$flags -fno-sanitize-recover=all -gline-tables-only"
   "$build_dir/bin/regopt-lit" "$@"
 }
 
