@@ -40,7 +40,7 @@ std::string mangledName(const FunctionDecl &F) {
 
 const FunctionDecl &writtenDefinition(const FunctionDecl &F) {
   const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
-  return Pattern ? *Pattern : F;
+  return *(Pattern ? Pattern : &F);
 }
 
 static const RecordedDirective *directiveOf(const Attr &A,

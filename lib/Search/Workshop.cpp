@@ -55,7 +55,9 @@ Error Workshop::readSources() {
 
   // Another regopt may rewrite the same directives otherwise.
   sys::fs::file_status Self;
-  sys::fs::status(sys::fs::getMainExecutable(nullptr, nullptr), Self);
+  std::string Executable = sys::fs::getMainExecutable(nullptr, nullptr);
+  if (std::error_code Failure = sys::fs::status(Executable, Self))
+    return createFileError(Executable, Failure);
   Words Parts = {
       std::to_string(Self.getLastModificationTime().time_since_epoch().count()),
       std::to_string(Self.getSize()),

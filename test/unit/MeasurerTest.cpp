@@ -19,6 +19,7 @@ TEST(Statistics, OutliersMoveNeitherMedianNorNoise) {
 }
 
 TEST(Statistics, TellsARealGainFromNoise) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): tests must repeat.
   std::mt19937 Random(1);
   auto Measure = [&](double Mean) {
     std::normal_distribution<double> Jitter(Mean, 0.05);
