@@ -148,7 +148,7 @@ lint() {
   build_tests
   local status=0
   say "clang-format"
-  find lib tool test -name Inputs -prune -o \( -name '*.cpp' -o -name '*.h' \) \
+  find lib tool test docs -name Inputs -prune -o \( -name '*.cpp' -o -name '*.h' \) \
     -exec clang-format-22 --dry-run --Werror {} + || status=1
   say "shellcheck"
   find lib tool test docs -name '*.sh' -print0 |
