@@ -73,7 +73,7 @@ if "-fsanitize=" in config.cxx_flags:
     wrapper = os.path.join(config.build_root, "bin", "clang++")
     with open(wrapper, "w") as script:
         script.write("#!/bin/sh\nASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ")
-        script.write("LD_PRELOAD='%s' exec '%s' \"$@\"\n" % (runtime, clang))
+        script.write("LD_PRELOAD='%s':$LD_PRELOAD exec '%s' \"$@\"\n" % (runtime, clang))
     os.chmod(wrapper, 0o755)
 
 library = os.path.join(config.build_root, "lib")
