@@ -1,6 +1,7 @@
 # docs/testing.md lists the substitutions and features.
 import glob
 import os
+import re
 import shutil
 import subprocess
 
@@ -37,7 +38,14 @@ for name in ["HOME", "CUDA_VISIBLE_DEVICES"]:
 nvcc = shutil.which("nvcc", path=path)
 if not nvcc:
     lit_config.fatal("the tests need nvcc on PATH; ./build.sh test can fetch it")
-toolkit = os.path.dirname(os.path.dirname(os.path.realpath(nvcc)))
+# What PATH finds may be a script in front of the real nvcc, so ask the real one.
+steps = subprocess.run(
+    [nvcc, "--dryrun", "-E", "-x", "cu", os.devnull], capture_output=True, text=True
+).stderr
+here = re.search(r"^#\$ _HERE_=(.+)$", steps, re.MULTILINE)
+if not here:
+    lit_config.fatal("%s does not say where it is installed:\n%s" % (nvcc, steps))
+toolkit = os.path.dirname(os.path.realpath(here.group(1)))
 
 
 def in_toolkit(name):
@@ -46,6 +54,13 @@ def in_toolkit(name):
         for found in sorted(glob.glob(os.path.join(toolkit, folder, name))):
             return found
     return None
+
+
+def folder_of(name):
+    found = in_toolkit(name)
+    if not found:
+        lit_config.fatal("the toolkit in %s has no %s" % (toolkit, name))
+    return os.path.dirname(found)
 
 
 def has_gpu():
@@ -79,8 +94,8 @@ if "-fsanitize=" in config.cxx_flags:
 library = os.path.join(config.build_root, "lib")
 config.substitutions += [
     ("%plugin", os.path.join(library, "RegOpt.so")),
-    ("%cuda_include", os.path.dirname(in_toolkit("cuda_runtime.h"))),
-    ("%cuda_lib", os.path.dirname(in_toolkit("libcudart_static.a"))),
+    ("%cuda_include", folder_of("cuda_runtime.h")),
+    ("%cuda_lib", folder_of("libcudart_static.a")),
     ("%cuda", toolkit),
     ("%cxx", config.cxx),
     ("%build", config.build_root),
