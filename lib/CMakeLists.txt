@@ -43,11 +43,9 @@ set_source_files_properties(Nvcc/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
   REGOPT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # The occupancy calculator is NVIDIA's, a header of the toolkit.
-find_program(REGOPT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
-             PATH_SUFFIXES bin PATHS /usr/local/cuda)
-file(REAL_PATH "${REGOPT_NVCC}" toolkit)
-cmake_path(SET toolkit NORMALIZE "${toolkit}/../..")
-file(GLOB toolkit_targets ${toolkit}/targets/*)
+# CMake asks nvcc where it stands, which a script in front of it would hide.
+find_package(CUDAToolkit QUIET)
 find_path(REGOPT_CUDA_INCLUDE_DIR cuda_occupancy.h REQUIRED
-          HINTS ${toolkit} ${toolkit_targets} PATH_SUFFIXES include)
+          HINTS ${CUDAToolkit_INCLUDE_DIR} ENV CUDA_HOME ENV CUDA_PATH
+          PATH_SUFFIXES include)
 target_include_directories(RegOptTarget SYSTEM PRIVATE ${REGOPT_CUDA_INCLUDE_DIR})
