@@ -31,6 +31,7 @@ path = os.pathsep.join(
     ]
 )
 config.environment["PATH"] = path
+config.environment["REGOPT_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
 for name in ["HOME", "CUDA_VISIBLE_DEVICES"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -80,4 +80,14 @@ IntrusiveRefCntPtr<vfs::FileSystem> openFiles(const FileContents &Overrides,
   return Files;
 }
 
+IntrusiveRefCntPtr<vfs::FileSystem>
+withFile(IntrusiveRefCntPtr<vfs::FileSystem> Files, StringRef Path,
+         StringRef Bytes) {
+  auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  Memory->addFileNoOwn(Path, 0, {Bytes, Path});
+  auto Both = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(std::move(Files));
+  Both->pushOverlay(std::move(Memory));
+  return Both;
+}
+
 } // namespace regopt

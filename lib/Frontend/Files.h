@@ -14,6 +14,11 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 openFiles(const FileContents &Overrides, llvm::StringRef Directory,
           std::optional<Dialect> MaskFor);
 
+/// Files, and one more at an absolute Path. Bytes must outlive the result.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+withFile(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
+         llvm::StringRef Path, llvm::StringRef Bytes);
+
 } // namespace regopt
 
 #endif

@@ -2,13 +2,17 @@
 // part in overloading, against NVIDIA's headers as they are. Clang's CUDA mode
 // differs on both counts, so it is not used. The specifiers become annotations,
 // launches are masked, and each pass gets the macros that nvcc gives it.
-#include "Analysis/Recording.h"
+#include "Frontend/CompilerIdentity.h"
+#include "Frontend/Files.h"
 #include "Frontend/HostCompiler.h"
 #include "Frontend/Parse.h"
 #include "Frontend/PragmaMacros.h"
+#include "Frontend/Preamble.h"
+#include "Frontend/RawText.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -17,11 +21,15 @@ using namespace clang;
 namespace regopt {
 namespace {
 
+/// The first four stand thousands of times in the toolkit, so they are spelled
+/// to expand in one step.
 constexpr llvm::StringLiteral Specifiers = R"(
 #include <crt/host_defines.h>
+#define __host__
+#define __device__ __attribute__((annotate("cuda:device")))
+#define __device_builtin__
+#define __cudart_builtin__
 #define __regopt_as(...) __attribute__((annotate(__VA_ARGS__)))
-#define __host__ __regopt_as("cuda:host")
-#define __device__ __regopt_as("cuda:device")
 #define __global__ __regopt_as("cuda:global")
 #define __shared__ __regopt_as("cuda:shared") thread_local
 #define __constant__ __regopt_as("cuda:constant")
@@ -37,88 +45,10 @@ void __nv_tex_surf_handler(const char *, ...);
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 )";
 
-/// The host compiler's macros are stored under this prefix while they are off.
-constexpr llvm::StringLiteral HostPrefix = "__regopt_host_";
-
-bool namesCompiler(StringRef Macro) {
-  return Macro.starts_with("__clang") || Macro.starts_with("__GNU") ||
-         Macro == "__llvm__" || Macro == "__VERSION__";
-}
-
-/// The C++ library and the toolkit choose their code by the compiler's macros,
-/// and Clang can parse only what they choose for Clang. All other files must
-/// take the branches that they take in the real build. So the macros are
-/// swapped whenever the preprocessor passes from one kind of file to the other.
-class CompilerIdentity : public PPCallbacks {
-public:
-  CompilerIdentity(Preprocessor &PP, const HostCompiler &Host,
-                   std::vector<std::string> LibraryDirs)
-      : PP(PP), Host(Host), LibraryDirs(std::move(LibraryDirs)) {}
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason,
-                        SrcMgr::CharacteristicKind, FileID,
-                        SourceLocation Loc) override {
-    const SourceManager &SM = PP.getSourceManager();
-    OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
-    // The main file is entered once before the macros are defined.
-    if (!Entry || !PP.isMacroDefined("__regopt_as"))
-      return;
-    auto [Known, IsNew] = UsersFiles.try_emplace(File);
-    if (IsNew)
-      Known->second =
-          File == SM.getMainFileID() ||
-          llvm::none_of(LibraryDirs,
-                        [&](const std::string &Dir) {
-                          return Entry->getName().starts_with(Dir + "/");
-                        }) ||
-          mentionsDirective(SM.getBufferData(File));
-    bool IsUsers = Known->second;
-    if (std::exchange(AsHost, IsUsers) != IsUsers)
-      swapMacros(Loc);
-    // Most of a library's templates are never used, so their bodies can wait
-    // until they are.
-    const_cast<LangOptions &>(PP.getLangOpts()).DelayedTemplateParsing =
-        !IsUsers;
-  }
-
-private:
-  void findDifferences() {
-    llvm::DenseMap<IdentifierInfo *, MacroInfo *> OfHost;
-    for (StringRef Definition : Host.Macros) {
-      StringRef Name = Definition.substr(0, Definition.find_first_of(" ("));
-      if (namesCompiler(Name) || !PP.isMacroDefined(Name))
-        OfHost[PP.getIdentifierInfo(Name)] =
-            PP.getMacroInfo(PP.getIdentifierInfo((HostPrefix + Name).str()));
-    }
-    for (const auto &[Name, State] : PP.macros())
-      if (namesCompiler(Name->getName()) &&
-          PP.getSourceManager().isWrittenInBuiltinFile(
-              PP.getMacroInfo(Name) ? PP.getMacroInfo(Name)->getDefinitionLoc()
-                                    : SourceLocation()))
-        OfHost.try_emplace(PP.getIdentifierInfo(Name->getName()), nullptr);
-    Inactive.assign(OfHost.begin(), OfHost.end());
-  }
-
-  void swapMacros(SourceLocation Loc) {
-    if (Inactive.empty())
-      findDifferences();
-    for (auto &[Name, Other] : Inactive) {
-      MacroInfo *Next = std::exchange(Other, PP.getMacroInfo(Name));
-      if (Next)
-        PP.appendDefMacroDirective(Name, Next, Loc);
-      else if (Other)
-        PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                          UndefMacroDirective(Loc));
-    }
-  }
-
-  Preprocessor &PP;
-  const HostCompiler &Host;
-  std::vector<std::string> LibraryDirs;
-  llvm::DenseMap<FileID, bool> UsersFiles;
-  bool AsHost = false;
-  std::vector<std::pair<IdentifierInfo *, MacroInfo *>> Inactive;
-};
+/// Only functions that get edits need to be known as the host's too, so the
+/// libraries are spared this annotation.
+constexpr llvm::StringLiteral UsersHostSpecifier =
+    R"(__host__ __attribute__((annotate("cuda:host"))))";
 
 /// The host compiler's folders, with Clang's own headers before its own.
 std::vector<std::string> libraryDirs(const HostCompiler &Host,
@@ -132,8 +62,7 @@ std::vector<std::string> libraryDirs(const HostCompiler &Host,
   return Dirs;
 }
 
-std::vector<std::string> frontendArguments(const Unit &Source,
-                                           const PassFlags &Flags,
+std::vector<std::string> frontendArguments(const PassFlags &Flags,
                                            const HostCompiler &Host,
                                            ArrayRef<std::string> Library) {
   llvm::Triple Machine(llvm::sys::getProcessTriple());
@@ -168,8 +97,6 @@ std::vector<std::string> frontendArguments(const Unit &Source,
   Add("-isystem", Flags.ToolkitDirs);
   Add("-internal-isystem", Library);
   Add("-idirafter", Flags.AfterDirs);
-  Args.push_back(StringRef(Source.File).starts_with("-") ? "./" + Source.File
-                                                         : Source.File);
   return Args;
 }
 
@@ -178,6 +105,99 @@ Facts failure(const Twine &Message) {
   Failed.Diags.error({}, Message);
   return Failed;
 }
+
+class NvccPass {
+public:
+  NvccPass(const Unit &Source, const PassFlags &Flags, const HostCompiler &Host,
+           const RewriteOptions &Options)
+      : Source(Source), Flags(Flags), Options(Options),
+        UsersMacros(Host.Macros), LibraryDirs(libraryDirs(Host, Options)),
+        Args(frontendArguments(Flags, Host, LibraryDirs)) {
+    UsersMacros.push_back(UsersHostSpecifier.str());
+    llvm::append_range(LibraryDirs, Flags.ToolkitDirs);
+  }
+
+  Facts run() {
+    DiagnosticOptions Quiet;
+    DiagnosticsEngine Engine(DiagnosticIDs::create(), Quiet,
+                             new IgnoringDiagConsumer);
+    if (!CompilerInvocation::CreateFromArgs(
+            Invocation,
+            llvm::map_to_vector(Args, [](auto &Arg) { return Arg.c_str(); }),
+            Engine))
+      return failure("Clang does not know -std=" + Flags.Standard);
+    Invocation.getFrontendOpts().Inputs = {{Source.File, Language::CXX}};
+    // For the syntax alone: `[] __device__ ()` and `__noinline__`.
+    Invocation.getLangOpts().CUDA = true;
+    Invocation.getLangOpts().CUDAHostDeviceConstexpr = false;
+
+    // A user's `-include` comes before the main file's own.
+    if (Flags.Includes != std::vector<std::string>{"cuda_runtime.h"})
+      return parseAfter("");
+    return parseAfterPreamble(
+        {llvm::join_items('\0', Source.Directory, llvm::join(Args, "\n"),
+                          llvm::join(UsersMacros, "\n")),
+         leadingLibraries(),
+         [&](StringRef Includes) { return precompileWith(Includes); },
+         [&](StringRef Precompiled) { return parseAfter(Precompiled); }},
+        Options.Cache);
+  }
+
+private:
+  CompilerIdentity &prepare(Preprocessor &PP) const {
+    auto Identity =
+        std::make_unique<CompilerIdentity>(PP, UsersMacros, LibraryDirs);
+    std::string Text =
+        PP.getPredefines() + Specifiers.str() + Identity->definitions();
+    for (const std::string &File : Flags.Includes)
+      Text += "#include \"" + File + "\"\n";
+    PP.setPredefines(Text);
+    acceptPragmaMacros(PP);
+    CompilerIdentity &Installed = *Identity;
+    PP.addPPCallbacks(std::move(Identity));
+    return Installed;
+  }
+
+  Facts parseAfter(StringRef Precompiled) const {
+    return parse(
+        Invocation, Source.Directory, Dialect::Nvcc, Options,
+        [&](Preprocessor &PP) { prepare(PP); }, Precompiled);
+  }
+
+  std::optional<std::string> precompileWith(StringRef Includes) const {
+    bool MetUsersFile = false;
+    std::optional<std::string> Precompiled = precompile(
+        Invocation, Source.Directory, Includes, [&](Preprocessor &PP) {
+          prepare(PP).expectLibrariesAlone(MetUsersFile);
+        });
+    return MetUsersFile ? std::nullopt : Precompiled;
+  }
+
+  std::string leadingLibraries() const {
+    auto Files = openFiles(Options.Overrides, Source.Directory, std::nullopt);
+    auto Main = Files->getBufferForFile(Source.File);
+    std::string Lines;
+    if (!Main)
+      return Lines;
+    for (StringRef Name : leadingIncludes((*Main)->getBuffer())) {
+      auto Holds = [&](const std::string &Dir) {
+        return Files->exists(Dir + "/" + Name);
+      };
+      if (llvm::any_of(Flags.UserDirs, Holds) ||
+          llvm::any_of(Flags.SystemDirs, Holds) ||
+          llvm::none_of(LibraryDirs, Holds))
+        break;
+      Lines += ("#include <" + Name + ">\n").str();
+    }
+    return Lines;
+  }
+
+  const Unit &Source;
+  const PassFlags &Flags;
+  const RewriteOptions &Options;
+  std::vector<std::string> UsersMacros, LibraryDirs, Args;
+  CompilerInvocation Invocation;
+};
 
 } // namespace
 
@@ -190,37 +210,7 @@ Facts parseAsNvcc(const Unit &Source, const Pass &Which,
   llvm::Expected<HostCompiler> Host = HostCompiler::ask(Source, Flags);
   if (!Host)
     return failure(llvm::toString(Host.takeError()));
-
-  std::vector<std::string> Library = libraryDirs(*Host, Options);
-  std::vector<std::string> Args =
-      frontendArguments(Source, Flags, *Host, Library);
-  DiagnosticOptions Quiet;
-  DiagnosticsEngine Engine(DiagnosticIDs::create(), Quiet,
-                           new IgnoringDiagConsumer);
-  auto Invocation = std::make_shared<CompilerInvocation>();
-  if (!CompilerInvocation::CreateFromArgs(
-          *Invocation,
-          llvm::map_to_vector(Args, [](auto &Arg) { return Arg.c_str(); }),
-          Engine))
-    return failure("Clang does not know -std=" + Flags.Standard);
-  // For the syntax alone: `[] __device__ ()` and `__noinline__`.
-  Invocation->getLangOpts().CUDA = true;
-  Invocation->getLangOpts().CUDAHostDeviceConstexpr = false;
-
-  llvm::append_range(Library, Flags.ToolkitDirs);
-  return parse(Invocation, Source.Directory, Dialect::Nvcc, Options,
-               [&](Preprocessor &PP) {
-                 std::string Text = PP.getPredefines();
-                 for (const std::string &Definition : Host->Macros)
-                   Text += ("#define " + HostPrefix + Definition + "\n").str();
-                 Text += Specifiers;
-                 for (const std::string &File : Flags.Includes)
-                   Text += "#include \"" + File + "\"\n";
-                 PP.setPredefines(Text);
-                 acceptPragmaMacros(PP);
-                 PP.addPPCallbacks(
-                     std::make_unique<CompilerIdentity>(PP, *Host, Library));
-               });
+  return NvccPass(Source, Flags, *Host, Options).run();
 }
 
 } // namespace regopt

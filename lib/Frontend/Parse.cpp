@@ -14,12 +14,17 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/thread.h"
 
 using namespace clang;
 
 namespace regopt {
 namespace {
+
+/// Neither is on the disk.
+constexpr llvm::StringLiteral PreamblePath = "/regopt/preamble.h",
+                              PrecompiledPath = "/regopt/preamble.pch";
 
 /// Errors after which the AST is whole, in code that nvcc accepts.
 bool isHarmless(unsigned Id) {
@@ -68,10 +73,38 @@ private:
   bool Kept = false;
 };
 
-class Action : public ASTFrontendAction {
+/// `#pragma GCC diagnostic error` would turn a warning of Clang's into a failed
+/// parse, and any such pragma slows the test of each later warning.
+class DiagnosticPragmaFilter : public PPCallbacks {
 public:
-  Action(ErrorCollector &Errors, const RewriteOptions &Options,
-         llvm::function_ref<void(Preprocessor &)> Prepare)
+  explicit DiagnosticPragmaFilter(Preprocessor &PP) : PP(PP) {}
+
+  void PragmaDirective(SourceLocation, PragmaIntroducerKind) override {
+    StringRef Rest = restOfPragma(PP);
+    if (!(Rest.consume_front("clang") || Rest.consume_front("GCC")) ||
+        !Rest.ltrim().starts_with("diagnostic"))
+      return;
+    // Without its first word, no handler knows the pragma.
+    Token Namespace;
+    PP.LexUnexpandedToken(Namespace);
+  }
+
+private:
+  Preprocessor &PP;
+};
+
+/// A library's host functions matter only if they are templates, which may
+/// instantiate the user's.
+bool canSkipInLibrary(const Decl *D) {
+  const auto *F = dyn_cast<FunctionDecl>(D);
+  return F && !F->isTemplated() && !F->isTemplateInstantiation() &&
+         !runsOnDevice(*F) && !F->getParentFunctionOrMethod();
+}
+
+class AnalysisAction : public ASTFrontendAction {
+public:
+  AnalysisAction(ErrorCollector &Errors, const RewriteOptions &Options,
+                 Preparation Prepare)
       : Errors(Errors), Options(Options), Prepare(Prepare) {}
 
   std::optional<Facts> Result;
@@ -79,7 +112,7 @@ public:
 private:
   class Consumer : public ASTConsumer {
   public:
-    explicit Consumer(Action &Owner) : Owner(Owner) {}
+    explicit Consumer(AnalysisAction &Owner) : Owner(Owner) {}
 
     bool HandleTopLevelDecl(DeclGroupRef Group) override {
       for (const Decl *D : Group)
@@ -88,22 +121,20 @@ private:
           Instantiated.push_back(F);
       return true;
     }
-    /// A library's host functions matter only if they are templates, which may
-    /// instantiate the user's.
     bool shouldSkipFunctionBody(Decl *D) override {
-      const auto *F = dyn_cast<FunctionDecl>(D);
-      return F && !F->isTemplated() && !F->isTemplateInstantiation() &&
-             !Owner.Tokens->isRecorded(F->getLocation()) && !runsOnDevice(*F) &&
-             !F->getParentFunctionOrMethod();
+      return !Owner.Tokens->isRecorded(D->getLocation()) && canSkipInLibrary(D);
     }
     void HandleTranslationUnit(ASTContext &Context) override {
+      // A walk over the whole unit would load all that is precompiled.
+      auto Parsed = Context.getTranslationUnitDecl()->noload_decls();
+      Context.setTraversalScope({Parsed.begin(), Parsed.end()});
       Owner.Tokens->Errors = std::move(Owner.Errors.Errors);
       Owner.Result =
           analyze(Context, *Owner.Tokens, Instantiated, Owner.Options);
     }
 
   private:
-    Action &Owner;
+    AnalysisAction &Owner;
     std::vector<const FunctionDecl *> Instantiated;
   };
 
@@ -111,21 +142,54 @@ private:
                                                  StringRef) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Prepare(PP);
+    // Callbacks run last to first, so the recorder sees the whole pragma.
+    PP.addPPCallbacks(std::make_unique<DiagnosticPragmaFilter>(PP));
     recordInto(Tokens.emplace(PP), PP);
     return std::make_unique<Consumer>(*this);
   }
 
   ErrorCollector &Errors;
   const RewriteOptions &Options;
-  llvm::function_ref<void(Preprocessor &)> Prepare;
+  Preparation Prepare;
   std::optional<Recording> Tokens;
 };
 
-} // namespace
+class PrecompileAction : public ASTFrontendAction {
+public:
+  explicit PrecompileAction(Preparation Prepare) : Prepare(Prepare) {}
 
-Facts parse(std::shared_ptr<CompilerInvocation> Invocation, StringRef Directory,
-            Dialect Language, const RewriteOptions &Options,
-            llvm::function_ref<void(Preprocessor &)> Prepare) {
+  std::shared_ptr<PCHBuffer> Result = std::make_shared<PCHBuffer>();
+
+private:
+  class Consumer : public PCHGenerator {
+  public:
+    using PCHGenerator::PCHGenerator;
+
+    bool shouldSkipFunctionBody(Decl *D) override {
+      return canSkipInLibrary(D);
+    }
+  };
+
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    Preprocessor &PP = Compiler.getPreprocessor();
+    Prepare(PP);
+    PP.addPPCallbacks(std::make_unique<DiagnosticPragmaFilter>(PP));
+    return std::make_unique<Consumer>(
+        PP, Compiler.getModuleCache(), PrecompiledPath, "", Result,
+        Compiler.getCodeGenOpts(),
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/true);
+  }
+
+  Preparation Prepare;
+};
+
+std::shared_ptr<CompilerInvocation>
+forQuietParse(const CompilerInvocation &Original) {
+  auto Invocation = std::make_shared<CompilerInvocation>(Original);
   FrontendOptions &Frontend = Invocation->getFrontendOpts();
   Frontend.ProgramAction = frontend::ParseSyntaxOnly;
   Frontend.DisableFree = false;
@@ -137,18 +201,61 @@ Facts parse(std::shared_ptr<CompilerInvocation> Invocation, StringRef Directory,
   Diagnostics = {};
   Diagnostics.Warnings = {"no-everything"};
   Diagnostics.ShowCarets = false;
+  return Invocation;
+}
 
-  ErrorCollector Errors;
-  Action Analysis(Errors, Options, Prepare);
+void execute(FrontendAction &Action,
+             std::shared_ptr<CompilerInvocation> Invocation,
+             IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
+             ErrorCollector &Errors) {
   // The analyses recurse as deep as the longest expression.
   constexpr unsigned StackBytes = 512 << 20;
   llvm::thread(std::optional(StackBytes), [&] {
     CompilerInstance Compiler(std::move(Invocation));
-    Compiler.setVirtualFileSystem(
-        openFiles(Options.Overrides, Directory, Language));
+    Compiler.setVirtualFileSystem(std::move(Files));
     Compiler.createDiagnostics(&Errors, false);
-    Compiler.ExecuteAction(Analysis);
+    Compiler.ExecuteAction(Action);
   }).join();
+}
+
+} // namespace
+
+std::optional<std::string> precompile(const CompilerInvocation &Original,
+                                      StringRef Directory, StringRef Text,
+                                      Preparation Prepare) {
+  std::shared_ptr<CompilerInvocation> Invocation = forQuietParse(Original);
+  Invocation->getFrontendOpts().Inputs = {{PreamblePath, Language::CXX}};
+  // Clang stores a remapped file in the result, and never looks for it again.
+  Invocation->getPreprocessorOpts().addRemappedFile(
+      PreamblePath, llvm::MemoryBuffer::getMemBufferCopy(Text).release());
+  Invocation->getLangOpts().CompilingPCH = true;
+
+  ErrorCollector Errors;
+  PrecompileAction Action(Prepare);
+  execute(Action, Invocation, openFiles({}, Directory, Dialect::Nvcc), Errors);
+  if (!Action.Result->IsComplete ||
+      llvm::any_of(Errors.Errors, [](const ParseError &E) { return E.Fatal; }))
+    return std::nullopt;
+  return std::string(Action.Result->Data.data(), Action.Result->Data.size());
+}
+
+Facts parse(const CompilerInvocation &Original, StringRef Directory,
+            Dialect Language, const RewriteOptions &Options,
+            Preparation Prepare, StringRef Precompiled) {
+  std::shared_ptr<CompilerInvocation> Invocation = forQuietParse(Original);
+  IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files =
+      openFiles(Options.Overrides, Directory, Language);
+  if (!Precompiled.empty()) {
+    Files = withFile(Files, PrecompiledPath, Precompiled);
+    PreprocessorOptions &Preprocessor = Invocation->getPreprocessorOpts();
+    Preprocessor.ImplicitPCHInclude = PrecompiledPath;
+    Preprocessor.AllowPCHWithCompilerErrors = true;
+    Invocation->getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
+  }
+
+  ErrorCollector Errors;
+  AnalysisAction Analysis(Errors, Options, Prepare);
+  execute(Analysis, Invocation, Files, Errors);
   if (Analysis.Result)
     return std::move(*Analysis.Result);
   Facts Failed{.ParseFailed = true};
@@ -159,9 +266,8 @@ Facts parse(std::shared_ptr<CompilerInvocation> Invocation, StringRef Directory,
 
 Facts parseAsClang(const CompilerInvocation &Invocation,
                    const RewriteOptions &Options) {
-  return parse(std::make_shared<CompilerInvocation>(Invocation),
-               Invocation.getFileSystemOpts().WorkingDir, Dialect::Clang,
-               Options, [](Preprocessor &PP) {
+  return parse(Invocation, Invocation.getFileSystemOpts().WorkingDir,
+               Dialect::Clang, Options, [](Preprocessor &PP) {
                  // Clang would drop it as an unknown attribute.
                  PP.setPredefines(
                      PP.getPredefines() +

@@ -14,11 +14,21 @@ class Preprocessor;
 
 namespace regopt {
 
-/// Prepare may adjust the preprocessor before it starts.
-Facts parse(std::shared_ptr<clang::CompilerInvocation> Invocation,
+/// Adjusts the preprocessor before it starts.
+using Preparation = llvm::function_ref<void(clang::Preprocessor &)>;
+
+/// Precompiled, if any, takes the place of the predefines.
+Facts parse(const clang::CompilerInvocation &Invocation,
             llvm::StringRef Directory, Dialect Language,
-            const RewriteOptions &Options,
-            llvm::function_ref<void(clang::Preprocessor &)> Prepare);
+            const RewriteOptions &Options, Preparation Prepare,
+            llvm::StringRef Precompiled = "");
+
+/// Precompiles the predefines and then Text, in nvcc's dialect. Nothing in it
+/// is recorded. Returns none after a fatal error.
+std::optional<std::string>
+precompile(const clang::CompilerInvocation &Invocation,
+           llvm::StringRef Directory, llvm::StringRef Text,
+           Preparation Prepare);
 
 /// Parses a pass of Clang's own CUDA compile.
 Facts parseAsClang(const clang::CompilerInvocation &Invocation,

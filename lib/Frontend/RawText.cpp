@@ -130,4 +130,22 @@ std::vector<Landmark> findLandmarks(StringRef Text) {
   return Found;
 }
 
+std::vector<StringRef> leadingIncludes(StringRef Text) {
+  std::vector<RawToken> Tokens = lex(Text);
+  llvm::erase_if(Tokens,
+                 [](const RawToken &Tok) { return Tok.Kind == tok::comment; });
+  std::vector<StringRef> Names;
+  for (ArrayRef<RawToken> Rest = Tokens;
+       Rest.size() > 2 && Rest[0].Kind == tok::hash &&
+       Rest[1].Text == "include" && Rest[2].Kind == tok::less;) {
+    const char *Start = Rest[2].Text.end();
+    Rest = Rest.drop_front(3).drop_until(
+        [](const RawToken &Tok) { return Tok.Kind == tok::greater; });
+    if (Rest.empty())
+      break;
+    Names.emplace_back(Start, Rest.consume_front().Text.begin() - Start);
+  }
+  return Names;
+}
+
 } // namespace regopt

@@ -17,6 +17,10 @@ std::optional<std::string> mask(llvm::StringRef Text, bool MaskLaunches);
 /// Text must end in a null byte, as a MemoryBuffer's and a string's does.
 std::vector<Landmark> findLandmarks(llvm::StringRef Text);
 
+/// The names in the `#include <...>` lines that Text starts with, comments
+/// aside. It too needs the null byte.
+std::vector<llvm::StringRef> leadingIncludes(llvm::StringRef Text);
+
 } // namespace regopt
 
 #endif

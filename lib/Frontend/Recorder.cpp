@@ -5,6 +5,7 @@
 #include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
 
@@ -40,7 +41,9 @@ public:
     bool Injected = InjectedUntil.isValid();
     if (Tok.getLocation() == InjectedUntil)
       InjectedUntil = {};
-    if (!Injected && !Out.isRecorded(Tok.getLocation()))
+    if (!Injected && !InRecordedFile)
+      InRecordedFile = Out.isRecorded(Tok.getLocation());
+    if (!Injected && !*InRecordedFile)
       return;
     for (; !Injected && Followed < Out.Directives.size(); ++Followed)
       Out.Directives[Followed].Next = Out.size();
@@ -92,6 +95,7 @@ public:
   void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
                         SrcMgr::CharacteristicKind, FileID,
                         SourceLocation) override {
+    InRecordedFile.reset();
     if (Reason == LexedFileChangeReason::EnterFile)
       Homes.push_back(BraceDepth && !Homes.empty() ? Homes.back() : File);
     else if (!Homes.empty())
@@ -99,13 +103,8 @@ public:
   }
 
   void PragmaDirective(SourceLocation Loc, PragmaIntroducerKind Kind) override {
-    if (Kind != PIK__Pragma || !Loc.isMacroID() || !Out.isRecorded(Loc))
-      return;
-    // The preprocessor has just started to lex the operator's string.
-    auto *Text = static_cast<Lexer *>(PP.getCurrentLexer());
-    StringRef Rest(Text->getBufferLocation(),
-                   Text->getBuffer().end() - Text->getBufferLocation());
-    Out.addPragma(Loc, Rest.split('\n').first.trim());
+    if (Kind == PIK__Pragma && Loc.isMacroID() && Out.isRecorded(Loc))
+      Out.addPragma(Loc, restOfPragma(PP));
   }
 
   void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
@@ -126,8 +125,7 @@ public:
   }
 
   void MacroDefined(const Token &Name, const MacroDirective *) override {
-    if (SM.isWrittenInCommandLineFile(Name.getLocation()) ||
-        Out.isRecorded(Name.getLocation()))
+    if (Out.isRecorded(Name.getLocation()))
       Out.MacroNames.insert(Name.getIdentifierInfo()->getName().str());
   }
 
@@ -285,6 +283,8 @@ private:
   /// The attributes for the next kernel.
   SmallVector<Token> Waiting;
   bool InGlobal = false;
+  /// Asked once for each run of tokens from one file.
+  std::optional<bool> InRecordedFile;
   /// For each open file, the nearest that was included outside any braces.
   std::vector<FileID> Homes;
   llvm::DenseMap<SourceLocation, SourceLocation> InjectedEnds;
@@ -308,7 +308,20 @@ private:
 
 } // namespace
 
+StringRef restOfPragma(const Preprocessor &PP) {
+  const auto *Text = static_cast<const Lexer *>(PP.getCurrentLexer());
+  if (!Text)
+    return "";
+  StringRef Rest(Text->getBufferLocation(),
+                 Text->getBuffer().end() - Text->getBufferLocation());
+  return Rest.split('\n').first.trim();
+}
+
 void recordInto(Recording &Out, Preprocessor &PP) {
+  for (const auto &[Definition, IsUndef] : PP.getPreprocessorOpts().Macros)
+    if (!IsUndef)
+      Out.MacroNames.insert(
+          Definition.substr(0, Definition.find_first_of("=(")));
   auto Callbacks = std::make_unique<Recorder>(Out, PP);
   Recorder &Owner = *Callbacks;
   PP.addPPCallbacks(std::move(Callbacks));

@@ -1,5 +1,5 @@
-// The core's entry points. They print nothing, write nothing, keep no global
-// state and may run on several threads at once.
+// The core's entry points. They print nothing, write only to the cache that
+// they are given, keep no global state and may run on several threads at once.
 #ifndef REGOPT_FRONTEND_REWRITER_H
 #define REGOPT_FRONTEND_REWRITER_H
 

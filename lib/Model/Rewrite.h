@@ -3,6 +3,7 @@
 #define REGOPT_MODEL_REWRITE_H
 
 #include "Model/Diagnostic.h"
+#include "Model/DiskCache.h"
 #include "Model/Kernel.h"
 #include "Model/Outline.h"
 
@@ -18,6 +19,8 @@ struct RewriteOptions {
   FileContents Overrides;
   /// Clang's resource folder, which holds include/stddef.h.
   std::string ResourceDir;
+  /// For precompiled headers.
+  DiskCache Cache;
   /// The output will be saved under another name, so it starts with a `#line`
   /// that names the original.
   bool NameOriginals = false;

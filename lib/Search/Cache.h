@@ -2,10 +2,7 @@
 #ifndef REGOPT_SEARCH_CACHE_H
 #define REGOPT_SEARCH_CACHE_H
 
-#include "llvm/ADT/StringRef.h"
-
-#include <optional>
-#include <string>
+#include "Model/DiskCache.h"
 
 namespace regopt::search {
 
@@ -19,22 +16,14 @@ struct Artifact {
   std::string Unreplayable;
 };
 
-/// Threads and processes may share it. A cache that cannot be read or written
-/// only misses.
 class Cache {
 public:
-  /// In $REGOPT_CACHE_DIR, or the user's cache folder. Evicts old entries.
-  Cache();
-
   /// Key is a hash, in hexadecimal.
   std::optional<Artifact> find(llvm::StringRef Key) const;
   void store(llvm::StringRef Key, const Artifact &Built) const;
 
 private:
-  std::string fileFor(llvm::StringRef Key) const;
-
-  /// Empty when there is none.
-  std::string Folder;
+  DiskCache Entries = DiskCache::ofUser();
 };
 
 } // namespace regopt::search

@@ -4,8 +4,8 @@
 // RUN:   -DEDGE=call -ptx %s -o - | FileCheck %s --check-prefix=CALL
 // RUN: regopt nvcc -arch=sm_90 -rdc=true --extended-lambda -Xcompiler -fopenmp -w \
 // RUN:   -DEDGE=barrier -ptx %s -o - | FileCheck %s --check-prefix=BARRIER
-// CALL-COUNT-16: call.uni{{.*}}
-// BARRIER-COUNT-16: %dynamic_smem_size
+// CALL-COUNT-17: call.uni{{.*}}
+// BARRIER-COUNT-17: %dynamic_smem_size
 #include <cooperative_groups.h>
 #include <cuda/barrier>
 #include <omp.h>
@@ -137,6 +137,16 @@ __global__ void __cluster_dims__(2) __launch_bounds__(128, 1, 2) looseUnroll(flo
   for (int i = 0; i < 4; ++i) p[i] += 1;
 #pragma regopt end
 }
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wshadow"
+__global__ void strictHostWarnings(float *p) {
+#pragma regopt begin boundary(EDGE)
+  float *q = p + 1;
+  for (float *p = q; p < q + 4; ++p) *p += 1;
+#pragma regopt end
+}
+#pragma GCC diagnostic pop
 
 #define ROLLED #pragma unroll 1
 __global__ void pragmaFromMacro(float *p) {

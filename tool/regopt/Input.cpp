@@ -216,7 +216,7 @@ void forEachInParallel(size_t Count, unsigned Threads,
 }
 
 RewriteOptions defaultRewriteOptions() {
-  return {.ResourceDir = resourceDir()};
+  return {.ResourceDir = resourceDir(), .Cache = DiskCache::ofUser()};
 }
 
 int reportRewrite(const RewriteResult &Result, ArrayRef<Job> Jobs,

@@ -12,6 +12,7 @@
 #include "llvm/Support/Path.h"
 
 #include <future>
+#include <malloc.h>
 
 using namespace llvm;
 
@@ -213,6 +214,8 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   if (pendingInterrupt())
     return ExitFailure;
   RewriteResult Rewritten = rewrite(Units, Options);
+  // The compiler is not to run beside the memory that the parse has freed.
+  malloc_trim(0);
   if (Error E = openScratch())
     return fail(std::move(E), Err);
   Rewritten.Diags = underWarningFlags(Rewritten.Diags);
