@@ -54,6 +54,8 @@ private:
 };
 
 void DryRunReader::readLine(StringRef Line) {
+  if (Line.starts_with("nvcc warning") && Line.contains("-arch=native"))
+    Result.LacksNativeGpu = true;
   if (!Line.consume_front("#$ "))
     return;
   if (Line.consume_front("_HERE_="))

@@ -37,6 +37,8 @@ struct Job {
   Unit Source;
   /// In ascending order, never empty.
   std::vector<CodeTarget> Targets;
+  /// `-arch=native` found no GPU, so the target is nvcc's default.
+  bool LacksNativeGpu = false;
   Toolkit Tools;
   /// nvcc's flags less inputs, outputs, phase and targets.
   Words Settings;
@@ -45,9 +47,10 @@ struct Job {
   Words Clang;
 
   bool isBuiltByClang() const { return !Clang.empty(); }
-  /// The program that opens the source files.
-  const std::string &sourceReader() const {
-    return isBuiltByClang() ? Clang.front() : Source.HostCompiler;
+  /// The shortest command that opens source files as the job's compile does.
+  Words sourceReader() const {
+    return isBuiltByClang() ? Words{Clang.front()}
+                            : Words{Tools.Nvcc, "-ccbin", Source.HostCompiler};
   }
   /// Source.File, absolute and with symlinks resolved as in FileContents.
   std::string realFile() const;

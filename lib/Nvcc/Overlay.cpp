@@ -43,25 +43,53 @@ Expected<std::string> preloadPath(const ScratchDir &Scratch) {
   return Path;
 }
 
+/// Opens the file as the library does: some file systems number an open file
+/// otherwise than a named one.
+Expected<struct stat> statusOf(const std::string &File) {
+  struct stat Info;
+  const int Fd = open(File.c_str(), O_RDONLY | O_CLOEXEC);
+  if (Fd < 0)
+    return createFileError(File, errnoAsErrorCode());
+  const std::error_code Fault =
+      fstat(Fd, &Info) == 0 ? std::error_code() : errnoAsErrorCode();
+  close(Fd);
+  if (Fault)
+    return createFileError(File, Fault);
+  return Info;
+}
+
 class Overlay {
 public:
   Overlay(std::string Folder, std::string Library)
       : Folder(std::move(Folder)), Library(std::move(Library)) {}
 
-  Error add(const std::string &File, StringRef Text) const {
-    struct stat Original;
+  Error add(const std::string &File, StringRef Text) {
     if (std::error_code Fault = sys::fs::create_directory(Folder))
       return createFileError(Folder, Fault);
-    if (stat(File.c_str(), &Original) != 0)
-      return createFileError(File, errnoAsErrorCode());
+    Expected<struct stat> Original = statusOf(File);
+    if (!Original)
+      return Original.takeError();
     overlay::Path Copy;
-    if (!overlay::replacementPath(Copy, Folder.c_str(), Original))
+    if (!overlay::replacementPath(Copy, Folder.c_str(), *Original))
       return createStringError("the path of TMPDIR is too long");
     if (Error E = writeFile(Copy, Text))
       return E;
     // __TIMESTAMP__ and gcc's `#pragma once` look at the time.
-    const timespec Times[] = {Original.st_atim, Original.st_mtim};
+    const timespec Times[] = {Original->st_atim, Original->st_mtim};
     utimensat(AT_FDCWD, Copy, Times, 0);
+    Inodes[File] = Original->st_ino;
+    return Error::success();
+  }
+
+  /// An editor saves by putting a new file in the old one's place, and the new
+  /// one is read as it stands.
+  Error checkNoneWasReplaced() const {
+    for (const auto &[File, Inode] : Inodes)
+      if (auto Now = expectedToOptional(statusOf(File));
+          !Now || Now->st_ino != Inode)
+        return createStringError("'" + displayPath(File) +
+                                 "' was replaced during the compile; run it "
+                                 "again");
     return Error::success();
   }
 
@@ -84,59 +112,80 @@ public:
 
 private:
   std::string Folder, Library;
+  std::map<std::string, ino_t> Inodes;
 };
 
-Error notSeenBy(const std::string &HostCompiler) {
+Error notSeenBy(const Words &Reader) {
   return createStringError(
-      "'" + HostCompiler +
+      "'" + join(Reader, " ") +
       "' does not see the rewritten source, which it is given through "
-      "LD_PRELOAD; it may be linked statically, or run in a sandbox. Choose "
-      "another with -ccbin, or compile what 'regopt rewrite' writes");
+      "LD_PRELOAD; a script may clear that variable, or the compiler may be "
+      "linked statically or run in a container. Name the real programs, or "
+      "compile what 'regopt rewrite --out-dir' writes");
 }
 
-Error probe(const std::string &HostCompiler, const std::string &Library,
+/// Has Reader preprocess File by way of all that stands before it in Compile,
+/// since any wrapper on that way may lose the overlay.
+Error probe(const Words &Reader, const ProcessSpec &Compile,
+            const std::string &File, const std::string &Library,
             const ScratchDir &Scratch) {
-  const std::string File = Scratch.file("probe.cpp");
-  const Overlay Probe(Scratch.file("probe"), Library);
-  if (Error E = writeFile(File, "original\n"))
+  Overlay Probe(Scratch.file("probe"), Library);
+  if (Error E = Probe.add(File, ""))
     return E;
-  if (Error E = Probe.add(File, "rewritten\n"))
-    return E;
-  Expected<ProcessResult> Run = Probe.run({{HostCompiler, "-E", File}});
+  const std::string Link = Scratch.file("probe.cpp");
+  if (std::error_code Fault = sys::fs::create_link(File, Link))
+    return createFileError(Link, Fault);
+
+  ProcessSpec Spec{{}, Compile.Directory, Compile.Environment};
+  if (auto Own = find(Compile.Argv, Reader.front()); Own != Compile.Argv.end())
+    Spec.Argv.assign(Compile.Argv.begin(), Own);
+  append_range(Spec.Argv, Reader);
+  const Words Chain = Spec.Argv;
+  append_range(Spec.Argv, Words{"-E", Link});
+  Spec.Environment["NVCC_PREPEND_FLAGS"] = "";
+  Spec.Environment["NVCC_APPEND_FLAGS"] = "";
+  Expected<ProcessResult> Run = Probe.run(std::move(Spec));
   if (!Run)
     return Run.takeError();
-  return Probe.wasRead() ? Error::success() : notSeenBy(HostCompiler);
+  return Probe.wasRead() ? Error::success() : notSeenBy(Chain);
 }
 
 } // namespace
 
-Expected<ProcessResult> runWithOverlay(ProcessSpec Spec,
-                                       const FileContents &Files,
-                                       const std::string &HostCompiler,
-                                       const ScratchDir &Scratch,
-                                       bool MayBeCached) {
+bool isUnderOverlay() { return getenv(overlay::FolderVariable); }
+
+Expected<ProcessResult>
+runWithOverlay(ProcessSpec Spec, const FileContents &Files, const Words &Reader,
+               const ScratchDir &Scratch, bool MayBeCached) {
   if (Files.empty())
     return runProcess(Spec);
   Expected<std::string> Library = preloadPath(Scratch);
   if (!Library)
     return Library.takeError();
-  const Overlay Rewritten(Scratch.file("overlay"), *Library);
+  Overlay Rewritten(Scratch.file("overlay"), *Library);
   for (const auto &[File, Text] : Files)
     if (Error E = Rewritten.add(File, Text))
       return E;
+  auto Probe = [&, Compile = Spec] {
+    return probe(Reader, Compile, Files.begin()->first, *Library, Scratch);
+  };
   if (MayBeCached)
-    if (Error E = probe(HostCompiler, *Library, Scratch))
+    if (Error E = Probe())
       return E;
 
   Expected<ProcessResult> Run = Rewritten.run(std::move(Spec));
-  if (!Run || !Run->succeeded() || Rewritten.wasRead())
+  if (!Run || !Run->succeeded())
+    return Run;
+  if (Error E = Rewritten.checkNoneWasReplaced())
+    return E;
+  if (Rewritten.wasRead())
     return Run;
   if (Rewritten.wasRefused(*Run))
-    return notSeenBy(HostCompiler);
-  // Nothing was read: a cache that we did not know of had the object, the unit
-  // includes none of Files, or the overlay does not work.
+    return notSeenBy(Reader);
+  // Nothing was read: a cache had the object, the unit includes none of Files,
+  // or the overlay does not work.
   if (!MayBeCached)
-    if (Error E = probe(HostCompiler, *Library, Scratch))
+    if (Error E = Probe())
       return E;
   return Run;
 }

@@ -3,6 +3,7 @@
 #define REGOPT_NVCC_OVERLAY_H
 
 #include "Model/Rewrite.h"
+#include "Nvcc/NvccCommand.h"
 #include "Nvcc/Process.h"
 
 namespace regopt {
@@ -10,14 +11,15 @@ namespace regopt {
 class ScratchDir;
 
 /// Runs Spec so that each preprocessor that it starts reads Files in place of
-/// what is on disk. It is an error if the run succeeds and HostCompiler cannot
-/// have seen them. With MayBeCached that is ruled out beforehand, so that no
-/// cache is left holding a wrong object.
-llvm::Expected<ProcessResult> runWithOverlay(ProcessSpec Spec,
-                                             const FileContents &Files,
-                                             const std::string &HostCompiler,
-                                             const ScratchDir &Scratch,
-                                             bool MayBeCached = false);
+/// what is on disk. It is an error if the run succeeds and Reader, which is
+/// Job::sourceReader, cannot have seen them. With MayBeCached that is ruled out
+/// beforehand, so that no cache is left holding a wrong object.
+llvm::Expected<ProcessResult>
+runWithOverlay(ProcessSpec Spec, const FileContents &Files, const Words &Reader,
+               const ScratchDir &Scratch, bool MayBeCached = false);
+
+/// Whether another regopt started this process with runWithOverlay.
+bool isUnderOverlay();
 
 /// A digest of the texts alone, for a compiler cache to key on.
 std::string digestOf(const FileContents &Files);

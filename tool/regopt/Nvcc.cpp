@@ -1,6 +1,7 @@
 // regopt nvcc
 #include "Command.h"
 #include "Launcher.h"
+#include "Nvcc/Overlay.h"
 #include "Nvcc/Scratch.h"
 
 using namespace llvm;
@@ -28,10 +29,38 @@ int launchOnStandardInput(Words Argv) {
   return Nvcc ? launchNvcc(*Nvcc, outs(), errs()) : fail(Nvcc.takeError());
 }
 
+/// A script named nvcc that runs plain `regopt nvcc` would find itself on PATH
+/// again and again, so each regopt tells its children which nvcc it runs.
+bool leadsBackToUs(const std::string &Nvcc) {
+  constexpr const char *Variable = "REGOPT_RUNNING";
+  const char *Outer = getenv(Variable);
+  if (Outer && Nvcc == Outer)
+    return true;
+  setenv(Variable, Nvcc.c_str(), /*replace=*/1);
+  return false;
+}
+
+/// For a regopt inside such a script, when another one has chosen the text to
+/// compile: `report --compare` wants it without the directives.
+int passOn(const NvccCommand &Nvcc) {
+  ProcessSpec Spec{.Argv = {Nvcc.Nvcc},
+                   .Foreground = true,
+                   .OnErrorLine = [](StringRef Line) { errs() << Line; }};
+  append_range(Spec.Argv, Nvcc.Args);
+  Expected<ProcessResult> Run = runProcess(Spec);
+  return Run ? Run->Status : fail(Run.takeError());
+}
+
 int run(ArrayRef<std::string> Argv) {
   Expected<NvccCommand> Nvcc = NvccCommand::parse(Argv);
   if (!Nvcc)
     return fail(Nvcc.takeError());
+  if (leadsBackToUs(Nvcc->Nvcc))
+    return fail("'" + Nvcc->Nvcc +
+                "' runs regopt, which would run it again; have it name the "
+                "real nvcc, as in 'regopt /usr/local/cuda/bin/nvcc \"$@\"'");
+  if (isUnderOverlay())
+    return passOn(*Nvcc);
   if (Nvcc->compilesCuda() && is_contained(Nvcc->cudaInputs(), "-"))
     return launchOnStandardInput(Argv);
   return launchNvcc(*Nvcc, outs(), errs());
