@@ -1,4 +1,5 @@
 // The Clang plugin: the directives take effect in the compile that loads it.
+#include "Export.h"
 #include "RegisterCaps.h"
 #include "Substitution.h"
 #include "clang/AST/ASTConsumer.h"
@@ -33,11 +34,9 @@ __attribute__((constructor)) void readCommandLine(int Argc, char **Argv) {
 /// The core's nested parse would run each registered plugin again.
 bool InsideRewrite = false;
 
-void reportIfClangHasNot(CompilerInstance &Compiler, Diagnostics Held) {
-  if (!Held.hasErrors() || Compiler.getDiagnostics().hasErrorOccurred())
-    return;
-  Held.error({}, "regopt cannot read code that its directives depend on");
-  report(Compiler, Held);
+void reportIfClangHasNot(CompilerInstance &Compiler, const Diagnostics &Held) {
+  if (!Compiler.getDiagnostics().hasErrorOccurred())
+    report(Compiler, Held);
 }
 
 class LateReporter : public ASTConsumer {
@@ -67,15 +66,22 @@ public:
   bool ParseArgs(const CompilerInstance &Compiler,
                  const std::vector<std::string> &Args) override {
     for (StringRef Arg : Args) {
-      if (Arg.consume_front("out=") && !Arg.empty()) {
-        OutputPattern = Arg;
-        continue;
+      auto [Name, Value] = Arg.split('=');
+      if (Name == "out" && !Value.empty()) {
+        Exports.File = Value;
+      } else if (Name == "out-dir" && !Value.empty()) {
+        Exports.Folder = Value;
+      } else if (Name == "ptxas" && !Value.empty()) {
+        PtxasFlags.emplace_back(Value);
+      } else {
+        DiagnosticsEngine &Engine = Compiler.getDiagnostics();
+        Engine.Report(Engine.getCustomDiagID(
+            DiagnosticsEngine::Error,
+            "the regopt plugin takes 'out=FILE', 'out-dir=DIR' and "
+            "'ptxas=FLAG', not '%0'"))
+            << Arg;
+        return false;
       }
-      DiagnosticsEngine &Engine = Compiler.getDiagnostics();
-      Engine.Report(Engine.getCustomDiagID(
-          DiagnosticsEngine::Error,
-          "the regopt plugin takes 'out=FILE' and no other argument"));
-      return false;
     }
     return true;
   }
@@ -97,8 +103,7 @@ public:
       DoPrintPreprocessedInput(Compiler.getPreprocessor(), Output.get(),
                                Compiler.getPreprocessorOutputOpts());
     // No later step would know that the directives had no effect.
-    if (!Compiler.getDiagnostics().hasErrorOccurred())
-      report(Compiler, Held);
+    reportIfClangHasNot(Compiler, Held);
   }
 
 private:
@@ -106,13 +111,14 @@ private:
     if (!Compiler.getLangOpts().CUDA || Compiler.getLangOpts().HIP)
       return {};
     const llvm::SaveAndRestore Nested(InsideRewrite, true);
-    Diagnostics Held = substituteRewrittenFiles(Compiler);
-    if (!OutputPattern.empty() && !Held.hasErrors())
-      writeSourceForNvcc(Compiler, OutputPattern);
+    Diagnostics Held = substituteRewrittenFiles(Compiler, PtxasFlags);
+    if (!Held.hasErrors())
+      exportForNvcc(Compiler, Exports);
     return Held;
   }
 
-  std::string OutputPattern;
+  ExportPaths Exports;
+  Words PtxasFlags;
 };
 
 const FrontendPluginRegistry::Add<RegOptAction>

@@ -1,0 +1,116 @@
+#include "Compile.h"
+
+#include "Nvcc/Scratch.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/PreprocessorOptions.h"
+
+using namespace clang;
+
+namespace regopt {
+namespace {
+
+/// Locations in the files as the user wrote them, which the compile may no
+/// longer be reading.
+class OriginalFiles {
+public:
+  explicit OriginalFiles(SourceManager &Sources) : Sources(Sources) {}
+
+  SourceLocation locate(const SourcePos &At) {
+    if (!At.isValid())
+      return {};
+    auto [Entry, IsNew] = Loaded.try_emplace(At.File);
+    if (IsNew)
+      if (auto Text = llvm::expectedToOptional(readFile(At.File)))
+        Entry->second = Sources.createFileID(
+            llvm::MemoryBuffer::getMemBufferCopy(*Text, displayPath(At.File)));
+    if (Entry->second.isInvalid() || !At.Line)
+      return {};
+    return Sources.translateLineCol(Entry->second, At.Line,
+                                    std::max(At.Column, 1U));
+  }
+
+private:
+  SourceManager &Sources;
+  std::map<std::string, FileID> Loaded;
+};
+
+} // namespace
+
+CompilerInvocation withoutSideEffects(CompilerInstance &Compiler) {
+  CompilerInvocation Copy(Compiler.getInvocation());
+  FrontendOptions &Frontend = Copy.getFrontendOpts();
+  Frontend.ProgramAction = frontend::ParseSyntaxOnly;
+  Frontend.ActionName.clear();
+  Frontend.Plugins.clear();
+  Frontend.AddPluginActions.clear();
+  Frontend.PluginArgs.clear();
+  Frontend.OutputFile.clear();
+  Copy.getDependencyOutputOpts() = {};
+  return Copy;
+}
+
+CodegenOptions codegenOf(const CompilerInstance &Compiler) {
+  const llvm::VersionTuple &Toolkit = Compiler.getTargetOpts().SDKVersion;
+  return {.Relocatable = Compiler.getLangOpts().GPURelocatableDeviceCode != 0,
+          .ToolkitVersion =
+              Toolkit.getMajor() * 100 + Toolkit.getMinor().value_or(0)};
+}
+
+RewriteOptions optionsFor(const CompilerInstance &Compiler) {
+  return {.ResourceDir = Compiler.getHeaderSearchOpts().ResourceDir};
+}
+
+Words driverFlags(CompilerInstance &Compiler, Folders Which) {
+  Words Argv = {"clang++", "--offload-arch=" + Compiler.getTargetOpts().CPU};
+  for (const auto &[Macro, IsUndefine] : Compiler.getPreprocessorOpts().Macros)
+    Argv.push_back((IsUndefine ? "-U" : "-D") + Macro);
+  for (const std::string &File : Compiler.getPreprocessorOpts().Includes)
+    if (!StringRef(File).starts_with("__clang_"))
+      llvm::append_range(Argv, Words{"-include", File});
+  const HeaderSearchOptions &Search = Compiler.getHeaderSearchOpts();
+  // The driver puts its own folders last, starting with the resource folder.
+  bool IsBuiltin = false;
+  for (const HeaderSearchOptions::Entry &Entry : Search.UserEntries) {
+    IsBuiltin |= StringRef(Entry.Path).starts_with(Search.ResourceDir);
+    if (IsBuiltin && Which == Folders::Named)
+      break;
+    if (Entry.Group == frontend::Quoted || Entry.Group == frontend::Angled)
+      Argv.push_back("-I" + Entry.Path);
+    else if (Entry.Group == frontend::System)
+      llvm::append_range(Argv, Words{"-isystem", Entry.Path});
+    else if (Entry.Group == frontend::After)
+      llvm::append_range(Argv, Words{"-idirafter", Entry.Path});
+  }
+  for (const std::string &Word : Compiler.getInvocation().getCC1CommandLine())
+    if (Word == "-fgpu-rdc" || StringRef(Word).starts_with("-std="))
+      Argv.push_back(Word);
+  return Argv;
+}
+
+void report(CompilerInstance &Compiler, const Diagnostics &Diags) {
+  DiagnosticsEngine &Engine = Compiler.getDiagnostics();
+  OriginalFiles Files(Compiler.getSourceManager());
+  for (const Diagnostic &D : Diags.distinct()) {
+    if (D.Level == Severity::Warning && Engine.getIgnoreAllWarnings())
+      continue;
+    const bool IsError =
+        D.Level == Severity::Error || Engine.getWarningsAsErrors();
+    const SourceLocation At = Files.locate(D.Where);
+    FixItHint Hint;
+    if (D.Fix && At.isValid())
+      Hint = FixItHint::CreateReplacement(
+          CharSourceRange::getCharRange(At, At.getLocWithOffset(D.Fix->Length)),
+          D.Fix->Text);
+    Engine.Report(At,
+                  Engine.getCustomDiagID(IsError ? DiagnosticsEngine::Error
+                                                 : DiagnosticsEngine::Warning,
+                                         "%0"))
+        << D.Message << Hint;
+    for (const Note &N : D.Notes)
+      Engine.Report(Files.locate(N.Where),
+                    Engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"))
+          << N.Message;
+  }
+}
+
+} // namespace regopt

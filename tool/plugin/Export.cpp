@@ -1,0 +1,88 @@
+#include "Export.h"
+
+#include "Frontend/Rewriter.h"
+#include "Nvcc/ClangCommand.h"
+#include "Nvcc/Files.h"
+#include "Nvcc/Scratch.h"
+#include "Nvcc/SourceTree.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+Error writeMainFile(const Job &J, const FileContents &Rewritten,
+                    const std::string &Path) {
+  if (realPath(Path) == J.realFile() || Rewritten.count(realPath(Path)))
+    return createStringError("'" + Path + "' is an input");
+  const auto Main = Rewritten.find(J.realFile());
+  Expected<std::string> Text =
+      Main == Rewritten.end() ? readFile(J.realFile()) : Main->second;
+  return Text ? writeOutput(Path, *Text) : Text.takeError();
+}
+
+Error writeTree(const Job &J, const FileContents &Rewritten,
+                const std::string &Folder) {
+  Expected<Words> Headers = listHeaders(J);
+  if (!Headers)
+    return Headers.takeError();
+  SourceTree Tree(absolutePath(Folder), Rewritten);
+  Tree.add(J, *Headers);
+  if (sys::path::is_relative(J.Source.File))
+    Tree.cover(J.Source.Directory);
+  Expected<FileContents> Copies = Tree.copies();
+  return Copies ? replaceFiles(*Copies) : Copies.takeError();
+}
+
+Error writeAll(clang::CompilerInstance &Compiler, const ExportPaths &To,
+               Diagnostics &Diags) {
+  Expected<Job> J =
+      planClangJob(driverFlags(Compiler, Folders::Named), "",
+                   Compiler.getFrontendOpts().Inputs.front().getFile());
+  if (!J)
+    return J.takeError();
+  RewriteOptions Options = optionsFor(Compiler);
+  Options.NameOriginals = true;
+  const RewriteResult Result = rewrite(J->Source, Options);
+  if (Result.Diags.hasErrors()) {
+    Diags = Result.Diags;
+    return Error::success();
+  }
+
+  auto ForTarget = [&](std::string Path) {
+    if (const size_t At = Path.rfind("%a"); At != std::string::npos)
+      Path.replace(At, 2, Compiler.getTargetOpts().CPU);
+    return Path;
+  };
+  if (To.Folder.empty()) {
+    for (const std::string &File : make_first_range(Result.Files))
+      if (File != J->realFile())
+        Diags.warning({},
+                      "'" + displayPath(File) +
+                          "' changes too and is not written; "
+                          "'-fplugin-arg-regopt-out-dir=DIR' writes headers");
+  } else if (Error E = writeTree(*J, Result.Files, ForTarget(To.Folder))) {
+    return E;
+  }
+  return To.File.empty() ? Error::success()
+                         : writeMainFile(*J, Result.Files, ForTarget(To.File));
+}
+
+} // namespace
+
+void exportForNvcc(clang::CompilerInstance &Compiler, const ExportPaths &To) {
+  // Under -save-temps the step that preprocesses has written it.
+  if ((To.File.empty() && To.Folder.empty()) ||
+      !Compiler.getLangOpts().CUDAIsDevice ||
+      Compiler.getDiagnostics().hasErrorOccurred() ||
+      Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
+    return;
+  Diagnostics Diags;
+  if (Error E = writeAll(Compiler, To, Diags))
+    Diags.error({}, toString(std::move(E)));
+  report(Compiler, Diags);
+}
+
+} // namespace regopt

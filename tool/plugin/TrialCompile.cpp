@@ -1,0 +1,157 @@
+#include "TrialCompile.h"
+
+#include "Nvcc/Process.h"
+#include "Nvcc/Scratch.h"
+#include "RegisterCaps.h"
+#include "Resources/BudgetCheck.h"
+#include "clang/CodeGen/CodeGenAction.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+/// Under -E the plugin is the action, and no later step sees the directives.
+bool leadsToCode(const clang::CompilerInstance &Compiler) {
+  using namespace clang::frontend;
+  return Compiler.getLangOpts().CUDAIsDevice &&
+         is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitObj, PluginAction},
+                      Compiler.getFrontendOpts().ProgramAction);
+}
+
+bool needsFigures(const KernelSummary &K) {
+  return K.SpillTo != Spill::Local || K.AddedSharedBytes || !K.Placed.empty() ||
+         any_of(K.Regions, [](const RegionSummary &Region) {
+           return Region.Kind == Boundary::Call && Region.MaxRegs;
+         });
+}
+
+bool hasDeviceDebug(const clang::CompilerInstance &Compiler) {
+  return Compiler.getCodeGenOpts().getDebugInfo() >
+         codegenoptions::DebugDirectivesOnly;
+}
+
+Expected<std::string> compileToPtx(clang::CompilerInstance &Compiler,
+                                   const FileContents &Files, bool LineInfo) {
+  auto Invocation =
+      std::make_shared<clang::CompilerInvocation>(withoutSideEffects(Compiler));
+  Invocation->getFrontendOpts().ProgramAction = clang::frontend::EmitAssembly;
+  Invocation->getFrontendOpts().DisableFree = false;
+  clang::DiagnosticOptions &Messages = Invocation->getDiagnosticOpts();
+  Messages.IgnoreWarnings = true;
+  Messages.ShowCarets = Messages.VerifyDiagnostics = false;
+  Messages.DiagnosticLogFile.clear();
+  Messages.DiagnosticSerializationFile.clear();
+  // Under -save-temps or LTO a later step would have optimised it.
+  clang::CodeGenOptions &Codegen = Invocation->getCodeGenOpts();
+  Codegen.DisableLLVMPasses = Codegen.DisableFree = false;
+  Codegen.PrepareForLTO = Codegen.PrepareForThinLTO = false;
+  Codegen.OptRecordFile.clear();
+  Codegen.PassBuilderCallbacks = {lowerRegisterCapsFirst};
+  if (LineInfo &&
+      Codegen.getDebugInfo() < codegenoptions::DebugDirectivesOnly) {
+    Codegen.setDebugInfo(codegenoptions::DebugDirectivesOnly);
+    Codegen.DwarfVersion = 2;
+    Codegen.NoDwarfDirectoryAsm = true;
+  }
+  for (const auto &[File, Text] : Files)
+    Invocation->getPreprocessorOpts().addRemappedFile(
+        File, MemoryBuffer::getMemBufferCopy(Text, File).release());
+
+  SmallString<0> Ptx;
+  clang::TextDiagnosticBuffer Faults;
+  // The action owns the module that the compiler's consumer refers to.
+  clang::EmitAssemblyAction Action;
+  clang::CompilerInstance Trial(std::move(Invocation));
+  Trial.setVirtualFileSystem(Compiler.getVirtualFileSystemPtr());
+  Trial.createDiagnostics(&Faults, /*ShouldOwnClient=*/false);
+  Trial.setOutputStream(std::make_unique<raw_svector_ostream>(Ptx));
+  if (Trial.ExecuteAction(Action))
+    return Ptx.str().str();
+  return createStringError(
+      "regopt cannot compile the rewritten source to check its budgets" +
+      (Faults.err_begin() == Faults.err_end()
+           ? ""
+           : ": " + Faults.err_begin()->second));
+}
+
+/// The toolkit's, which is the one that libdevice comes from.
+std::string findPtxas(const clang::CompilerInstance &Compiler) {
+  for (const auto &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles) {
+    const StringRef Toolkit =
+        StringRef(Library.Filename).split("/nvvm/libdevice/").first;
+    if (std::string Path = findProgram((Toolkit + "/bin/ptxas").str());
+        !Path.empty())
+      return Path;
+  }
+  return "ptxas";
+}
+
+/// With the flags that Clang's driver gives it.
+Expected<ProcessResult> runPtxas(const clang::CompilerInstance &Compiler,
+                                 StringRef Ptx, const Words &ExtraFlags) {
+  auto Scratch = ScratchDir::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  const std::string Input = (*Scratch)->file("trial.ptx");
+  if (Error E = writeFile(Input, Ptx))
+    return E;
+  Words Argv = {findPtxas(Compiler),
+                "-v",
+                "--gpu-name",
+                Compiler.getTargetOpts().CPU,
+                Input,
+                "-o",
+                (*Scratch)->file("trial.cubin")};
+  const clang::CodeGenOptions &Codegen = Compiler.getCodeGenOpts();
+  if (hasDeviceDebug(Compiler))
+    append_range(Argv,
+                 Words{"-g", "--dont-merge-basicblocks", "--return-at-end"});
+  else
+    Argv.push_back("-O" + utostr(Codegen.OptimizationLevel));
+  if (Codegen.getDebugInfo() == codegenoptions::DebugDirectivesOnly)
+    Argv.emplace_back("-lineinfo");
+  if (Compiler.getLangOpts().GPURelocatableDeviceCode)
+    Argv.emplace_back("-c");
+  append_range(Argv, ExtraFlags);
+  return runProcess({Argv});
+}
+
+} // namespace
+
+Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
+                                          const RewriteResult &Rewritten,
+                                          const Words &PtxasFlags) {
+  const auto First = find_if(Rewritten.Kernels, needsFigures);
+  if (!leadsToCode(Compiler) || Rewritten.Diags.hasErrors() ||
+      First == Rewritten.Kernels.end())
+    return Diagnostics();
+  Expected<std::string> Ptx =
+      compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/false);
+  if (!Ptx)
+    return Ptx.takeError();
+
+  CodegenOptions Codegen = codegenOf(Compiler);
+  Codegen.DeviceDebug = hasDeviceDebug(Compiler);
+  Expected<ProcessResult> Run = runPtxas(Compiler, *Ptx, PtxasFlags);
+  Expected<PtxasLog> Log =
+      Run ? parsePtxasLog(Run->Out + Run->Err, Codegen) : Run.takeError();
+  Diagnostics Diags;
+  if (Log)
+    Diags = checkBudgets(Rewritten.Kernels, *Log, Codegen, [&](Arch) {
+      return compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/true);
+    });
+  if (!Log || (!Run->succeeded() && !Diags.hasErrors()))
+    Diags.warning(First->Where,
+                  "the budget of '" + First->Name + "' is not checked: " +
+                      (Log ? StringRef(withoutPtxasInfo(Run->Err)).trim().str()
+                           : toString(Log.takeError())));
+  return Diags;
+}
+
+} // namespace regopt

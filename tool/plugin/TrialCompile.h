@@ -1,0 +1,20 @@
+// Checks budgets from inside Clang. Its driver runs ptxas after the plugin has
+// finished, so the plugin compiles the pass once more and asks ptxas itself.
+#ifndef REGOPT_PLUGIN_TRIALCOMPILE_H
+#define REGOPT_PLUGIN_TRIALCOMPILE_H
+
+#include "Compile.h"
+
+namespace regopt {
+
+/// Compiles only in a device pass that leads to code, and only for what ptxas
+/// does not enforce: a `spill` clause, a placement or a capped `call` region.
+/// PtxasFlags follow those that the driver derives. It is an error when Clang
+/// cannot compile the rewritten text.
+llvm::Expected<Diagnostics>
+checkInTrialCompile(clang::CompilerInstance &Compiler,
+                    const RewriteResult &Rewritten, const Words &PtxasFlags);
+
+} // namespace regopt
+
+#endif
