@@ -249,7 +249,7 @@ private:
           Outlined->MaxRegisters.value_or(MaxRegistersPerThread) >
               *Region->MaxRegs)
         Diags.warning(Region->Begin,
-                      formatv("nvcc did not apply 'maxregs({})' to the "
+                      formatv("the compiler did not apply 'maxregs({})' to the "
                               "function that region '{}' became",
                               *Region->MaxRegs, Region->Name));
     }
@@ -306,19 +306,24 @@ private:
   }
 
   /// An array in memory is both written and read there. Asking for both keeps
-  /// out another array that merely shares a line with this one.
+  /// out another array that merely shares a line with this one. Where the PTX
+  /// does not tell them apart, two lines have to agree.
   void checkLeftLocalMemory(const PlacedVariable &V, const PtxFunction &F,
                             StringRef Target) {
-    auto UseAmong = [&](const std::set<SourceLine> &Lines) {
-      return find_if(V.Uses, [&](const SourcePos &Use) {
-        return any_of(Lines, [&](const SourceLine &L) { return L.isAt(Use); });
-      });
+    const bool IsGeneric = F.LocalLoads.empty() && F.LocalStores.empty();
+    const auto &Loads = IsGeneric ? F.FrameLines : F.LocalLoads;
+    const auto &Stores = IsGeneric ? F.FrameLines : F.LocalStores;
+    const auto Load = find_if(reverse(V.Uses), [&](const SourcePos &Use) {
+      return any_of(Loads, [&](const SourceLine &L) { return L.isAt(Use); });
+    });
+    auto StoresIt = [&](const SourceLine &L) {
+      return !(IsGeneric && L.isAt(*Load)) &&
+             (L.isAt(V.Where) || any_of(V.Uses, [&](const SourcePos &Use) {
+                return L.isAt(Use);
+              }));
     };
-    auto Load = UseAmong(F.LocalLoads);
-    bool Stored = UseAmong(F.LocalStores) != V.Uses.end() ||
-                  any_of(F.LocalStores,
-                         [&](const SourceLine &L) { return L.isAt(V.Where); });
-    if (F.LocalBytes < V.Bytes || Load == V.Uses.end() || !Stored)
+    if (F.LocalBytes < V.Bytes || Load == V.Uses.rend() ||
+        none_of(Stores, StoresIt))
       return;
     Diags
         .warning(V.Where, "'" + V.Name + "' is still in local memory on " +

@@ -72,6 +72,8 @@ private:
         Name = takeSymbol(withoutResults(Line.substr(At + Keyword.size())));
         Header = {};
       }
+    if (Line.starts_with(".extern .shared") && Line.ends_with("[];"))
+      DynamicArrays.push_back(takeSymbol(Line.rsplit(' ').second));
     readBound(Line.ltrim());
     if (Line.ends_with(";")) {
       Name = {};
@@ -102,6 +104,8 @@ private:
     if (Line.starts_with("@"))
       Line = getToken(Line).second.ltrim();
     auto [Opcode, Operands] = getToken(Line);
+    Body->ForbidsSharedSpills |=
+        Opcode.starts_with("setmaxnreg") || namesDynamicArray(Operands);
     if (InCall) {
       readCallee(Line);
     } else if (Opcode == "call" || Opcode == "call.uni") {
@@ -111,6 +115,8 @@ private:
     } else if (Opcode == ".local") {
       StringRef Size = Operands.split('[').second;
       Body->LocalBytes += takeNumber(Size);
+    } else if (Opcode.starts_with("add.") && Operands.contains("%SP,")) {
+      Body->FrameLines.insert(Lines.begin(), Lines.end());
     } else if (Opcode.contains(".local")) {
       if (Opcode.starts_with("ld."))
         Body->LocalLoads.insert(Lines.begin(), Lines.end());
@@ -119,13 +125,28 @@ private:
     }
   }
 
+  bool namesDynamicArray(StringRef Operands) const {
+    return !DynamicArrays.empty() &&
+           any_of(split(Operands, ','), [&](StringRef Operand) {
+             return is_contained(DynamicArrays,
+                                 takeSymbol(Operand.ltrim(" \t[")));
+           });
+  }
+
   /// The callee stands on the line of the call or on the next.
   void readCallee(StringRef Text) {
     InCall = Text.trim().empty();
+    if (InCall)
+      return;
     StringRef Callee = takeSymbol(Text);
-    if (!Callee.empty())
+    if (Callee.empty())
+      Body->CallsThroughPointer = true;
+    else
       Body->Calls.insert(Callee.str());
-    if (!InCall && Callee != "vprintf" && !Callee.starts_with("__internal"))
+    if (Callee == "vprintf")
+      Body->PrintLines.insert(Lines.begin(), Lines.end());
+    else if (!Callee.starts_with("__internal") &&
+             !is_contained({"__assertfail", "malloc", "free"}, Callee))
       Body->CallLines.insert(Lines.begin(), Lines.end());
   }
 
@@ -148,6 +169,7 @@ private:
   /// The latest chain of inlined calls that ended at each place.
   std::map<Place, std::vector<SourceLine>> Chains;
   std::vector<SourceLine> Lines;
+  std::vector<StringRef> DynamicArrays;
   StringRef Name;
   PtxFunction Header;
   PtxFunction *Body = nullptr;
@@ -185,17 +207,67 @@ std::set<std::string> PtxModule::reachedFrom(StringRef Symbol) const {
   return Reached;
 }
 
+bool PtxModule::anyReached(
+    StringRef Symbol,
+    function_ref<bool(StringRef, const PtxFunction *)> Holds) const {
+  return Holds(Symbol, find(Symbol)) ||
+         any_of(reachedFrom(Symbol), [&](const std::string &Callee) {
+           auto Found = Functions.find(Callee);
+           return Holds(Callee,
+                        Found == Functions.end() ? nullptr : &Found->second);
+         });
+}
+
+bool PtxModule::makesAbiCall(StringRef Symbol) const {
+  return anyReached(Symbol, [&](StringRef Name, const PtxFunction *F) {
+    return !F || F->CallsThroughPointer || reachedFrom(Name).count(Name.str());
+  });
+}
+
+bool PtxModule::canSpillToShared(StringRef Symbol) const {
+  return !makesAbiCall(Symbol) &&
+         !anyReached(Symbol, [](StringRef, const PtxFunction *F) {
+           return F->ForbidsSharedSpills;
+         });
+}
+
+/// Frames has each function's own bytes. Depths remembers the results, and ends
+/// a recursion after one level.
+static int deepestStack(const std::string &Symbol, const PtxModule &Module,
+                        const std::map<std::string, int> &Frames,
+                        std::map<std::string, int> &Depths) {
+  auto [Depth, IsNew] = Depths.try_emplace(Symbol, 0);
+  auto Frame = Frames.find(Symbol);
+  const PtxFunction *F =
+      IsNew && Frame != Frames.end() ? Module.find(Symbol) : nullptr;
+  if (!F)
+    return Depth->second;
+  int Below = 0;
+  for (const std::string &Callee : F->Calls)
+    Below = std::max(Below, deepestStack(Callee, Module, Frames, Depths));
+  return Depth->second = Frame->second + Below;
+}
+
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module) {
   std::set<std::string> Reached = Module.reachedFrom(Kernel.Mangled);
-  // Where ptxas made a clone, `f$1`, for the calls in this file, that one runs.
+  std::map<std::string, int> Frames = {{Kernel.Mangled, Kernel.Own.StackBytes}},
+                             Depths;
+  // A function may have a clone, `f$1`, for the calls in this file. The PTX
+  // calls NVVM's clones by name. One that ptxas made runs in place of `f`.
   for (bool Clones : {true, false})
     for (const FunctionResources &F : Log.Functions) {
       auto [Original, Suffix] = StringRef(F.Mangled).split('$');
+      const std::string Called =
+          Module.defines(F.Mangled) ? F.Mangled : Original.str();
       if (F.Target == Kernel.Target && Suffix.empty() != Clones &&
-          Reached.erase(Original.str()))
+          Reached.erase(Called)) {
         Kernel.addCallee(F);
+        Frames[Called] = F.StackBytes;
+      }
     }
+  Kernel.StackBytes = std::max<int>(
+      Kernel.StackBytes, deepestStack(Kernel.Mangled, Module, Frames, Depths));
 }
 
 } // namespace regopt

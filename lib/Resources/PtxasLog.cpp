@@ -127,7 +127,6 @@ private:
         return false;
       if (IsStack) {
         Stack = std::max(Stack, Count);
-
       } else if (Item == " registers") {
         Kernel->Registers = Count;
         HasUsage = true;

@@ -191,7 +191,6 @@ Expected<SassModule> parseSass(StringRef WithLines, StringRef WithRegisters) {
       return notUnderstood(Line);
 
   for (const auto &[Symbol, Section] : Module) {
-
     if (Section.Instructions.empty())
       return createStringError("nvdisasm printed no code for '" + Symbol + "'");
     if (Section.Instructions.size() > 1 &&

@@ -1,5 +1,4 @@
-// The outcomes that a correct rewrite does not let the real compiler reach.
-// test/budget has the others.
+// The edges of each check. test/budget and test/plugin have real cases.
 #include "Resources/BudgetCheck.h"
 #include "gmock/gmock.h"
 
