@@ -179,10 +179,10 @@ Words clangOutputs(ArrayRef<std::string> Argv, StringRef Directory,
 Words clangOverlayFlags(const Job &J, const FileContents &Files) {
   // The overlay knows the front end by its `-cc1`.
   Words Result = {"-fno-integrated-cc1"};
-  // CUDA spells `__maxnreg__` with an attribute that only the plugin can give
-  // a meaning in Clang. Without it, the budget check tells of the lost cap.
+  // Only the plugin gives `__maxnreg__` and the rewrite's own annotation a
+  // meaning in Clang. Without it, the budget check tells of the lost cap.
   if (any_of(make_second_range(Files),
-             [](StringRef Text) { return Text.contains("__maxnreg__"); }) &&
+             [](StringRef Text) { return Text.contains("maxnreg"); }) &&
       canLoadPlugin(J.Clang.front()))
     append_range(Result, Words{"-fplugin=" + pluginPath(),
                                "-Dmaxnreg(N)=annotate(\"regopt.maxnreg\",N)"});

@@ -3,11 +3,11 @@
 #include "Nvcc/Database.h"
 
 #include "Nvcc/ClangCommand.h"
+#include "Nvcc/JsonText.h"
 #include "Nvcc/Scratch.h"
 #include "Nvcc/Shell.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -24,7 +24,11 @@ Words commandOf(const json::Object &Object) {
       Argv.emplace_back(*Word.getAsString());
     }
   } else {
-    Argv = splitShellCommand(Object.getString("command").value_or(""));
+    std::string Line = Object.getString("command").value_or("").str();
+    // CMake leaves in the second dollar sign that Make and Ninja need.
+    for (size_t At = 0; (At = Line.find("\\$$", At)) != Line.npos; At += 2)
+      Line.erase(At + 2, 1);
+    Argv = splitShellCommand(Line);
     // For old toolkits CMake adds a second nvcc run, for the depfile.
     Argv.erase(find(Argv, "&&"), Argv.end());
   }
@@ -99,9 +103,7 @@ Expected<std::vector<DatabaseEntry>> readDatabase(StringRef Where) {
   Expected<std::string> Text = readFile(Path);
   if (!Text)
     return Text.takeError();
-  StringRef Body = *Text;
-  Body.consume_front("\xEF\xBB\xBF");
-  Expected<json::Value> Root = json::parse(Body);
+  Expected<json::Value> Root = parseJson(*Text);
   if (!Root)
     return createStringError("'" + Path +
                              "' is not JSON: " + toString(Root.takeError()));

@@ -134,13 +134,33 @@ Error replaceFiles(const FileContents &Files) {
   return Error::success();
 }
 
+Error writeOutput(const std::string &File, StringRef Text) {
+  if (File == "-" || File == "/dev/stdout") {
+    outs() << Text;
+    return Error::success();
+  }
+  if (bool IsDevice = false; !sys::fs::is_other(File, IsDevice) && IsDevice)
+    return writeFile(File, Text);
+  return replaceFiles({{absolutePath(File), Text.str()}});
+}
+
 Expected<std::string> diffAgainstDisk(const FileContents &Files) {
+  // patch and git take no path that leads up or starts at the root.
+  const std::string Here = realPath(".");
+  StringRef Root = Here;
+  for (StringRef File : make_first_range(Files))
+    while (!File.starts_with(Root.rtrim('/').str() + "/"))
+      Root = sys::path::parent_path(Root);
+
   std::string Patch;
+  if (Root != Here)
+    Patch = "The paths below start in " + Root.str() + "\n";
   for (const auto &[File, Text] : Files) {
     Expected<std::string> Old = readFile(File);
     if (!Old)
       return Old.takeError();
-    Patch += unifiedDiff(StringRef(displayPath(File)).ltrim('/'), *Old, Text);
+    Patch += unifiedDiff(StringRef(File).drop_front(Root.size()).ltrim('/'),
+                         *Old, Text);
   }
   return Patch;
 }

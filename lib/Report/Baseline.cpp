@@ -1,9 +1,9 @@
 #include "Report/Baseline.h"
 
+#include "Nvcc/JsonText.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 #include <filesystem>
 
@@ -94,7 +94,7 @@ static bool fromJSON(const json::Value &Value, BaselineEntry &E,
 }
 
 Expected<Baseline> parseBaseline(StringRef Text) {
-  Expected<json::Value> Value = json::parse(Text);
+  Expected<json::Value> Value = parseJson(Text);
   if (!Value)
     return Value.takeError();
   json::Path::Root Root("baseline");
@@ -104,12 +104,20 @@ Expected<Baseline> parseBaseline(StringRef Text) {
     return Root.getError();
   if (Version != FormatVersion)
     return createStringError(
-        formatv("it has version {}, and this regopt reads version {}", Version,
-                FormatVersion));
+        formatv("it has version {}, and this regopt reads version {}; use the "
+                "regopt that made it",
+                Version, FormatVersion));
   Baseline Result;
   if (!Fields.map("toolkit", Result.Toolkit) ||
       !Fields.map("kernels", Result.Entries))
     return Root.getError();
+  // A merge that kept both sides must not loosen the check.
+  std::set<decltype(BaselineEntry().key())> Seen;
+  for (const BaselineEntry &E : Result.Entries)
+    if (!Seen.insert(E.key()).second)
+      return createStringError(formatv("it lists '{}' on {} in {} twice; keep "
+                                       "one line",
+                                       E.Kernel, E.Target, E.File));
   Result.normalise();
   return Result;
 }

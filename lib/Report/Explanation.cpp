@@ -1,8 +1,8 @@
 #include "Report/Formats.h"
+#include "Report/Names.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -12,8 +12,7 @@ namespace {
 constexpr unsigned BarWidth = 10;
 
 void printHeading(raw_ostream &OS, const KernelReport &K, StringRef Name) {
-  std::string Title =
-      cutMiddle(printable(Name), 2 * TerminalColumns) + " on " + K.TargetName;
+  std::string Title = Name.str() + " on " + K.TargetName;
   if (K.Where.Line)
     Title += ", " + placeOf(K.Where);
   printWrapped(OS, "", Title, Tone::Strong);
@@ -114,7 +113,8 @@ void printFinding(raw_ostream &OS, const Finding &F) {
 } // namespace
 
 void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
-  std::vector<std::string> Names = displayNames(R);
+  std::vector<std::string> Names =
+      shortenNames(displayNames(R), 2 * TerminalColumns);
   size_t Shown = std::min(Most, R.Kernels.size());
   for (size_t I = 0; I < Shown; ++I) {
     const KernelReport &K = R.Kernels[I];

@@ -14,13 +14,24 @@ std::string Evidence::place(const SourceLine &Where) const {
   return formatv("{}:{}", sys::path::filename(Where.File), Where.Line);
 }
 
-std::string Evidence::kernelDirective(const Twine &Clauses) const {
+void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
   // A second block size would contradict the one that the kernel has.
   const PtxFunction *Entry = Ptx.find(Made.Mangled);
   unsigned Threads =
       Entry && Entry->Threads ? *Entry->Threads : Kernel.Built.Launched.Threads;
-  return formatv("#pragma regopt kernel threads({}) {}", Threads,
-                 Clauses.str());
+  if (Kernel.ThreadsAssumed)
+    F.Advice += formatv(", with your largest block in place of {}", Threads);
+  F.Directive =
+      formatv("#pragma regopt kernel threads({}) {}", Threads, Clauses.str());
+}
+
+void Evidence::adviseBudget(Finding &F, unsigned Registers) const {
+  const std::string Clause =
+      formatv("maxregs({})", std::max(Registers, MinRegisterCap));
+  if (Kernel.ThreadsAssumed)
+    F.Directive = "#pragma regopt kernel " + Clause;
+  else
+    adviseWithBlock(F, Clause);
 }
 
 namespace {
@@ -38,7 +49,7 @@ void explainFailedLaunch(const Evidence &Facts, const Gpu &G, Finding &F) {
                         L.SharedBytes, maxSharedBytesPerBlock(G));
     F.Advice = "Use less shared memory, then put on the kernel";
   }
-  F.Directive = Facts.kernelDirective("blocks(1)");
+  Facts.adviseWithBlock(F, "blocks(1)");
   F.IsProblem = true;
 }
 
@@ -68,8 +79,7 @@ void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
                  : "Try on the kernel";
   if (Source && Source->Cap)
     F.Advice += ", in place of its budget";
-  F.Directive = Facts.kernelDirective(
-      formatv("maxregs({})", std::max(Step.Registers, MinRegisterCap)));
+  Facts.adviseBudget(F, Step.Registers);
 }
 
 std::optional<Finding> explainOccupancy(const Evidence &Facts) {
@@ -98,9 +108,8 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
     F.Details.push_back(formatv("Blocks of {} threads would reach {}.",
                                 Better.Threads, percent(Fit->fraction())));
   F.Advice = "To keep this occupancy as the code grows, put on the kernel";
-  F.Directive = Facts.kernelDirective(
-      formatv("maxregs({})",
-              registersForBlocks(Built.Launched.Threads, Built.Fit->Blocks)));
+  Facts.adviseBudget(
+      F, registersForBlocks(Built.Launched.Threads, Built.Fit->Blocks));
   return F;
 }
 
@@ -148,6 +157,16 @@ void noteOverriddenCaps(const Evidence &Facts, const RegisterCap &Cap,
   }
 }
 
+/// The registers that go with the next step down in occupancy; 0 when the
+/// block can have no more.
+unsigned nextLooserBudget(const Figures &Built) {
+  for (unsigned Blocks = Built.Fit ? Built.Fit->Blocks : 1; Blocks; --Blocks)
+    if (unsigned Budget = registersForBlocks(Built.Launched.Threads, Blocks);
+        Budget > Built.Registers)
+      return Budget;
+  return 0;
+}
+
 std::optional<Finding> explainCap(const Evidence &Facts) {
   const PtxFunction *Entry = Facts.Ptx.find(Facts.Made.Mangled);
   if (!Entry)
@@ -187,18 +206,22 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
   if (Cap && Flag && Built.Registers > std::max(*Flag, MinRegisterCap)) {
     F.IsProblem = true;
     F.Advice = "To get the flag's cap, make it the kernel's budget";
-    F.Directive = Facts.kernelDirective(formatv("maxregs({})", *Flag));
-  } else if (Built.spillBytes() && (Cap || Flag) &&
-             Built.Registers < MaxRegistersPerThread) {
-    F.Advice = "If the spills cost more than the occupancy gains, try as the "
-               "kernel's budget";
-    F.Directive = Facts.kernelDirective(formatv(
-        "blocks({})", Built.Fit ? std::max(Built.Fit->Blocks, 2U) - 1 : 1));
+    Facts.adviseBudget(F, *Flag);
+  } else if (Built.spillBytes() && (Cap || Flag) && nextLooserBudget(Built)) {
+    F.Advice = "If the spills cost more than the occupancy gains, try in place "
+               "of that cap";
+    Facts.adviseBudget(F, nextLooserBudget(Built));
   } else {
-    F.Advice = "To fail the build on a spill, put on the kernel";
+    const Spill SpillTo = Facts.Summary ? Facts.Summary->SpillTo : Spill::Local;
+    F.Advice =
+        Built.spillBytes() ? "Once the spills are gone, keep them away with"
+        : SpillTo == Spill::None
+            ? "To fail the build on a spill, keep on the kernel"
+        : SpillTo == Spill::Shared
+            ? "To fail the build on any spill, replace 'spill(shared)' with"
+            : "To fail the build on a spill, put on the kernel";
     F.Directive = "#pragma regopt kernel spill(none)";
   }
-
   return F;
 }
 

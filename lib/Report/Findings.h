@@ -24,8 +24,12 @@ struct Evidence {
 
   /// A place, with its file's name only when that is not the kernel's.
   std::string place(const SourceLine &Where) const;
-  /// `#pragma regopt kernel threads(N) CLAUSES`.
-  std::string kernelDirective(const llvm::Twine &Clauses) const;
+  /// Ends F with `#pragma regopt kernel threads(N) CLAUSES`, and says so when N
+  /// is a guess.
+  void adviseWithBlock(Finding &F, const llvm::Twine &Clauses) const;
+  /// Ends F with a budget, which names no block size that is a guess: a larger
+  /// launch would fail.
+  void adviseBudget(Finding &F, unsigned Registers) const;
 };
 
 /// The gravest first.

@@ -1,6 +1,7 @@
 // The page is complete without its script, which only sorts, filters and shows
 // one kernel at a time.
 #include "Report/Formats.h"
+#include "Report/Names.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -103,7 +104,7 @@ private:
 class Page {
 public:
   Page(raw_ostream &OS, const Report &R)
-      : OS(OS), R(R), Names(displayNames(R)) {}
+      : OS(OS), R(R), Names(shortenNames(displayNames(R), NameWidth)) {}
 
   void print() {
     OS << "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
@@ -122,6 +123,8 @@ public:
   }
 
 private:
+  static constexpr size_t NameWidth = 72;
+
   void printKernelTable() {
     OS << "<div class='card scroll'><table id='kernels'><thead><tr>";
     for (StringRef Title :
@@ -162,14 +165,17 @@ private:
                       Filled);
       OS << "</td>";
     }
-    OS << "<td>" << Now[LimitColumn] << "</td><td class='place'>"
-       << escaped(K.Where.Line ? placeOf(K.Where) : displayPath(K.UnitFile))
+    OS << "<td>" << Now[LimitColumn] << "</td><td class='place' title='"
+       << escaped(placeOf(K)) << "'>" << escaped(shortPlaceOf(K))
        << "</td></tr>\n";
   }
 
   void printKernel(size_t Index, const KernelReport &K) {
     OS << formatv("<section id='k{}'><h2>{} <small>{}</small></h2>\n<div>",
                   Index, escaped(Names[Index]), K.TargetName);
+    if (Names[Index] != K.Name && Names[Index] != K.Signature)
+      OS << "<details class='note'><summary>Full name</summary>"
+         << escaped(K.Signature) << "</details>\n";
     for (const Listing &File : K.Listings)
       printListing(K, File);
     if (K.Listings.empty())

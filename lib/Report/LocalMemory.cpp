@@ -28,6 +28,10 @@ public:
   explicit LocalMemory(const Evidence &Facts) : Facts(Facts) {
     Symbols = Facts.Ptx.reachedFrom(Facts.Made.Mangled);
     Symbols.insert(Facts.Made.Mangled);
+    // ptxas also lists those that a call through a pointer may reach.
+    for (const FunctionResources &Callee : Facts.Made.Callees)
+      if (Facts.Ptx.defines(Callee.Mangled))
+        Symbols.insert(Callee.Mangled);
     for (const std::string &Symbol : Symbols)
       if (const PtxFunction *F = Facts.Ptx.find(Symbol)) {
         // The math library's functions hold no variable of the user's.
@@ -36,7 +40,8 @@ public:
             F->LocalBytes;
         Calls.insert(F->CallLines.begin(), F->CallLines.end());
         Accesses.insert(F->LocalLoads.begin(), F->LocalLoads.end());
-        Accesses.insert(F->LocalStores.begin(), F->LocalStores.end());
+        std::ranges::set_difference(F->LocalStores, F->PrintLines,
+                                    std::inserter(Accesses, Accesses.end()));
       }
   }
 

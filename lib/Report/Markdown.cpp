@@ -1,4 +1,5 @@
 #include "Report/Formats.h"
+#include "Report/Names.h"
 #include "Report/Wording.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -6,6 +7,8 @@ using namespace llvm;
 
 namespace regopt {
 namespace {
+
+constexpr size_t NameWidth = 100;
 
 /// Text that starts no markup, link or mention and does not end a table's cell.
 std::string escaped(StringRef Text) {
@@ -38,9 +41,7 @@ void printKernels(raw_ostream &OS, const Report &R,
     OS << "| " << escaped(Name) << " | " << K.TargetName;
     for (const std::string &Cell : comparedCells(K, "→"))
       OS << " | " << escaped(Cell);
-    OS << " | "
-       << escaped(K.Where.Line ? placeOf(K.Where) : displayPath(K.UnitFile))
-       << " |\n";
+    OS << " | " << escaped(placeOf(K)) << " |\n";
   }
 }
 
@@ -70,7 +71,7 @@ void printMarkdown(raw_ostream &OS, const Report &R) {
     return;
   if (R.Compared)
     OS << "\na → b: without directives → with them.\n";
-  std::vector<std::string> Names = displayNames(R);
+  std::vector<std::string> Names = shortenNames(displayNames(R), NameWidth);
   printKernels(OS, R, Names);
   printRegions(OS, R, Names);
   for (const std::string &Note : footnotesOf(R))

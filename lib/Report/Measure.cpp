@@ -83,7 +83,8 @@ private:
   }
 
   KernelReport describe(const KernelResources &Made,
-                        const KernelSummary *Summary, const Cubin &Binary) {
+                        const KernelSummary *Summary,
+                        const Cubin &Binary) const {
     KernelReport K{demangledName(Made.Mangled),
                    demangledSignature(Made.Mangled), Made.Mangled};
     K.UnitFile = J.realFile();
@@ -99,11 +100,8 @@ private:
     std::optional<unsigned> Threads = Binary.Functions.at(Made.Mangled).Threads;
     if (Options.Threads && (!Threads || Options.Threads <= Threads))
       Threads = Options.Threads;
-    else if (Options.Threads)
-      Result.Notes.push_back(
-          formatv("A launch of '{}' with {} threads will fail: its launch "
-                  "bounds allow {}, which the figures are for.",
-                  K.Name, *Options.Threads, *Threads));
+    else
+      K.RefusedThreads = Options.Threads;
     K.ThreadsAssumed = !Threads;
     K.Built = figuresOf(Made, Threads.value_or(AssumedThreads));
     if (Summary) {
@@ -142,19 +140,22 @@ private:
         return Error::success();
     }
 
+    // Totals always come from the build that is shipped. Lines have to come
+    // from one with -lineinfo, which as a rule has the same code.
     std::optional<Build> Own;
     if (!Shipped.Binary.HasLineInfo)
       if (Error E = Build::compile(J, Target, Source.Files, true).moveInto(Own))
         return E;
     Build &Lined = Own ? *Own : Shipped;
     Words Symbols;
-    for (const KernelReport *K : Wanted) {
+    for (KernelReport *K : Wanted) {
       const KernelResources *Twin = Lined.find(K->Mangled);
       if (!Twin)
         return createStringError("-lineinfo drops the kernel '" + K->Name +
                                  "'");
       Symbols.push_back(Twin->Mangled);
-      noteChangedCode(*K, Shipped, Lined, *Twin);
+      K->LinesAreInexact = Shipped.Binary.Functions.at(K->Mangled).Code !=
+                           Lined.Binary.Functions.at(Twin->Mangled).Code;
     }
     std::optional<SassModule> Sass = readSass(Nvdisasm, Lined, Symbols);
 
@@ -172,19 +173,6 @@ private:
           return E;
     }
     return Error::success();
-  }
-
-  /// Totals always come from the build that is shipped. Lines have to come from
-  /// one with -lineinfo, which as a rule has the same code.
-  void noteChangedCode(const KernelReport &K, const Build &Shipped,
-                       const Build &Lined, const KernelResources &Twin) {
-    if (Shipped.Binary.Functions.at(K.Mangled).Code !=
-        Lined.Binary.Functions.at(Twin.Mangled).Code)
-      Result.Notes.push_back(formatv(
-          "-lineinfo changes the code of '{}' on {} (to {} registers and {} "
-          "bytes of spill stores), so its figures for regions and lines are "
-          "close but not exact.",
-          K.Name, K.TargetName, Twin.Registers, Twin.SpillStoreBytes));
   }
 
   std::optional<SassModule> readSass(const std::string &Nvdisasm,

@@ -45,7 +45,9 @@ Measurement measure(const Job &J, const CodeTarget &Target,
 
 /// Keeps the kernels that a filter names in full or matches as a pattern. A
 /// filter that names none that way keeps those whose name contains it.
-void keepSelected(Measurement &M, llvm::ArrayRef<std::string> Filters);
+/// Returns the filters that kept none.
+std::vector<std::string> keepSelected(Measurement &M,
+                                      llvm::ArrayRef<std::string> Filters);
 
 } // namespace regopt
 

@@ -58,19 +58,29 @@ public:
     const Figures &Built = Facts.Kernel.Built;
     Finding F{"spill", Facts.Kernel.Where};
     F.IsProblem = true;
+    const CodegenOptions &Codegen = Facts.Codegen;
+    const bool CallsByAbi = Codegen.Relocatable || Codegen.DeviceDebug ||
+                            Facts.Ptx.makesAbiCall(Facts.Made.Mangled);
+    const bool MayBeSaves =
+        CallsByAbi && any_of(Facts.Made.Callees, [](const auto &Callee) {
+          return Callee.spills();
+        });
     F.Message =
-        formatv("Values that do not fit in {} registers spill to local "
-                "memory: {} bytes of stores and {} of loads.",
-                Built.Registers, Built.SpillStoreBytes, Built.SpillLoadBytes);
+        formatv("{} spill to local memory: {} bytes of stores and {} of loads.",
+                MayBeSaves && !Facts.Made.Own.spills()
+                    ? "Functions that the kernel calls"
+                    : "Values that do not fit in " +
+                          counted(Built.Registers, "register"),
+                Built.SpillStoreBytes, Built.SpillLoadBytes);
     for (const FunctionResources &Callee : Facts.Made.Callees)
       if (Callee.spills() && Facts.Made.Own.SpillStoreBytes >= 0)
         F.Details.push_back(formatv("{} bytes of the stores are in '{}'.",
                                     Callee.SpillStoreBytes,
                                     demangledName(Callee.Mangled)));
-    if (Facts.Codegen.Relocatable || Facts.Codegen.DeviceDebug)
+    if (MayBeSaves)
       F.Details.emplace_back(
-          "Under -rdc and -G a function that is called saves its caller's "
-          "registers, which counts as spills.");
+          "With recursion, a function pointer, -rdc or -G, a function saves "
+          "its caller's registers, which counts as spills.");
     const LineChain *Worst = noteSpillingLines(F);
     if (Worst) {
       noteLiveVariables(*Worst, F);
@@ -78,12 +88,11 @@ public:
         return F;
     }
     constexpr unsigned FirstWithSharedSpills = 1300;
-    const CodegenOptions &Codegen = Facts.Codegen;
-    if (Codegen.ToolkitVersion >= FirstWithSharedSpills &&
-        !Codegen.Relocatable && !Codegen.DeviceDebug &&
+    if (Codegen.ToolkitVersion >= FirstWithSharedSpills && !CallsByAbi &&
+        Facts.Ptx.canSpillToShared(Facts.Made.Mangled) &&
         !(Facts.Summary && Facts.Summary->SpillTo == Spill::Shared)) {
       F.Advice = "To spill to shared memory instead, try on the kernel";
-      F.Directive = Facts.kernelDirective("spill(shared)");
+      Facts.adviseWithBlock(F, "spill(shared)");
     } else {
       F.Advice = "To end the lives of values sooner, try between two phases";
       F.Directive = "#pragma regopt cut";
@@ -305,7 +314,6 @@ private:
   }
 
   bool advisePark(const LineChain &Chain, Finding &F) const {
-
     auto [Idle, Loop] = findIdle(Chain);
     if (isInRegion({Loop}))
       return false;

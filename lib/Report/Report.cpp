@@ -1,7 +1,9 @@
 #include "Report/Report.h"
 
+#include "Report/Names.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -47,7 +49,7 @@ std::string summaryOf(const Report &R) {
       Failing.insert(Kernel);
   }
   if (All.empty())
-    return "No kernels";
+    return "No kernels; a template counts only where it is instantiated";
   std::string Text = counted(All.size(), "kernel");
   if (Targets.size() > 1)
     Text += " on " + counted(Targets.size(), "target");
@@ -56,6 +58,42 @@ std::string summaryOf(const Report &R) {
   if (!Failing.empty())
     Text += formatv(", {} that cannot launch", Failing.size());
   return Text;
+}
+
+/// "'a', 'b', 'c' and 5 more".
+static std::string someOf(const std::set<std::string> &Names) {
+  constexpr size_t MostNames = 3, NameWidth = 60;
+  const std::vector<std::string> Short =
+      shortenNames(to_vector(Names), NameWidth);
+  std::string Text =
+      "'" + join(ArrayRef(Short).take_front(MostNames), "', '") + "'";
+  if (Names.size() > MostNames)
+    Text += formatv(" and {} more", Names.size() - MostNames);
+  return Text;
+}
+
+std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
+  std::set<std::string> Refusing, Inexact;
+  unsigned Threads = 0;
+  for (const KernelReport &K : Kernels) {
+    if (K.RefusedThreads) {
+      Refusing.insert(K.Name);
+      Threads = *K.RefusedThreads;
+    }
+    if (K.LinesAreInexact)
+      Inexact.insert(K.Name);
+  }
+  std::vector<std::string> Notes;
+  if (!Refusing.empty())
+    Notes.push_back(
+        formatv("A launch with {} threads will fail for {}: launch "
+                "bounds allow fewer, and the figures are for those.",
+                Threads, someOf(Refusing)));
+  if (!Inexact.empty())
+    Notes.push_back(formatv("-lineinfo changes the code of {}, so the figures "
+                            "for regions and lines are close but not exact.",
+                            someOf(Inexact)));
+  return Notes;
 }
 
 std::vector<std::string> footnotesOf(const Report &R) {

@@ -89,6 +89,10 @@ struct KernelReport {
   /// Why the GPU may run other figures than these; empty when they are final.
   std::string NotFinal;
   bool ThreadsAssumed = false;
+  /// A block size that was asked for and that its launch bounds do not allow.
+  std::optional<unsigned> RefusedThreads;
+  /// -lineinfo changes its code.
+  bool LinesAreInexact = false;
   Figures Built;
   /// The build without directives.
   std::optional<Figures> Plain;
@@ -116,8 +120,11 @@ void sortWorstFirst(std::vector<KernelReport> &Kernels);
 /// For each kernel its name, or its signature where overloads share the name.
 std::vector<std::string> displayNames(const Report &R);
 
-/// "3 kernels: 1 spills, 2 use local memory".
+/// "3 kernels: 1 with spills, 2 with local memory".
 std::string summaryOf(const Report &R);
+
+/// One sentence for all that have RefusedThreads, and one for LinesAreInexact.
+std::vector<std::string> notesOnKernels(llvm::ArrayRef<KernelReport> Kernels);
 
 /// R.Notes, then the meaning of the marks that figures carry: `~` for an
 /// assumed block size and `*` for a figure that is not final.

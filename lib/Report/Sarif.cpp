@@ -26,6 +26,10 @@ constexpr Rule Rules[] = {
     {"removed-kernel", "A kernel of the baseline is gone."},
     {"toolkit", "The baseline was made with another toolkit."}};
 
+constexpr StringLiteral Help = "'regopt explain' shows where a kernel's "
+                               "registers and local memory go, and "
+                               "'regopt check --update' accepts the change.";
+
 /// Relative to the working directory where the file lies below it, as code
 /// review services expect.
 std::string uriOf(const std::string &File) {
@@ -51,11 +55,13 @@ json::Object resultOf(const Change &C, const std::string &BaselineFile) {
   std::string Prefix = C.Kind == ChangeKind::Added     ? "New kernel "
                        : C.Kind == ChangeKind::Removed ? "Removed kernel "
                                                        : "";
-  // Brackets would start a link in a message.
+  // Brackets would start a link in a message, and braces a placeholder.
   std::string Text;
   for (char Character : Prefix + C.Message) {
     if (Character == '[' || Character == ']')
       Text += '\\';
+    else if (Character == '{' || Character == '}')
+      Text += Character;
     Text += Character;
   }
   return json::Object{
@@ -76,7 +82,9 @@ void printSarif(raw_ostream &OS, const Comparison &C,
   for (const Rule &R : Rules)
     Descriptions.push_back(json::Object{
         {"id", R.Id},
-        {"shortDescription", json::Object{{"text", R.Description}}}});
+        {"shortDescription", json::Object{{"text", R.Description}}},
+        {"fullDescription", json::Object{{"text", R.Description}}},
+        {"help", json::Object{{"text", Help}}}});
   for (const Change &Each : C.Changes)
     Results.push_back(resultOf(Each, BaselineFile));
   json::Object Driver{{"name", "regopt"},
@@ -87,7 +95,8 @@ void printSarif(raw_ostream &OS, const Comparison &C,
   OS << formatv("{:2}\n",
                 json::Value(json::Object{
                     {"$schema", "https://docs.oasis-open.org/sarif/sarif/"
-                                "v2.1.0/cos02/schemas/sarif-schema-2.1.0.json"},
+                                "v2.1.0/errata01/os/schemas/"
+                                "sarif-schema-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", json::Array{std::move(Run)}}}));
 }

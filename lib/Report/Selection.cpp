@@ -1,4 +1,5 @@
 #include "Report/Measure.h"
+#include "Report/Names.h"
 #include "Resources/Symbols.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,19 +26,25 @@ static bool namesInFull(StringRef Filter, const KernelReport &K) {
     consumeError(Pattern.takeError());
     return false;
   }
-  return Pattern->match(K.Name) || Pattern->match(K.Mangled);
+  return Pattern->match(K.Name) || Pattern->match(withoutScopes(K.Name)) ||
+         Pattern->match(K.Mangled);
 }
 
-void keepSelected(Measurement &M, ArrayRef<std::string> Filters) {
+std::vector<std::string> keepSelected(Measurement &M,
+                                      ArrayRef<std::string> Filters) {
   if (Filters.empty())
-    return;
+    return {};
+  std::vector<std::string> Unmatched;
   std::vector<bool> Selected(M.Kernels.size());
   for (StringRef Filter : Filters) {
     auto InFull = [&](const KernelReport &K) { return namesInFull(Filter, K); };
     bool AnyInFull = any_of(M.Kernels, InFull);
+    bool Matches = false;
     for (auto [Index, K] : enumerate(M.Kernels))
       if (AnyInFull ? InFull(K) : StringRef(K.Name).contains(Filter))
-        Selected[Index] = true;
+        Selected[Index] = Matches = true;
+    if (!Matches)
+      Unmatched.emplace_back(Filter);
   }
   std::vector<KernelReport> Kept;
   for (auto [Index, K] : enumerate(M.Kernels)) {
@@ -47,6 +54,7 @@ void keepSelected(Measurement &M, ArrayRef<std::string> Filters) {
       M.Skipped.push_back(K.Name);
   }
   M.Kernels = std::move(Kept);
+  return Unmatched;
 }
 
 } // namespace regopt

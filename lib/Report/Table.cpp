@@ -1,8 +1,7 @@
 #include "Report/Formats.h"
+#include "Report/Names.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -54,12 +53,13 @@ public:
          {"regs", "spills", "stack", "shared", "block", "occupancy", "limit"},
          "source"});
     Rows.back().Tones.fill(Tone::Strong);
-    std::vector<std::string> Names = displayNames(R);
+    std::vector<std::string> Names =
+        shortenNames(displayNames(R), TerminalColumns);
     for (auto [K, Name] : zip(R.Kernels, Names)) {
       Rows.push_back(
-          {printable(Name), K.TargetName,
+          {Name, K.TargetName,
            SideBySide ? comparedCells(K, "->") : figureCells(K, K.Built),
-           shortPlace(K), tonesOf(K)});
+           printable(shortPlaceOf(K)), tonesOf(K)});
       if (K.Plain && !SideBySide)
         Rows.push_back({PlainLabel.str(), "", figureCells(K, *K.Plain)});
       Rows.back().Kernel = &K;
@@ -82,14 +82,6 @@ public:
   }
 
 private:
-  static std::string shortPlace(const KernelReport &K) {
-    if (!K.Where.Line)
-      return printable(sys::path::filename(K.UnitFile));
-    return printable(
-        formatv("{}:{}", sys::path::filename(K.Where.File), K.Where.Line)
-            .str());
-  }
-
   void measure() {
     size_t LongestPlace = 0;
     for (const Row &R : Rows) {
@@ -111,7 +103,7 @@ private:
   void printRow(raw_ostream &OS, const Row &R, Tone Colour) const {
     // A name too long for its column gets a line of its own.
     bool OwnLine = widthOf(R.Name) > NameWidth;
-    paint(OS, Colour, cutMiddle(R.Name, TerminalColumns));
+    paint(OS, Colour, R.Name);
     if (OwnLine)
       OS << '\n';
     OS.indent(NameWidth + Gutter - (OwnLine ? 0 : widthOf(R.Name)));

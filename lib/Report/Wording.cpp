@@ -2,6 +2,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -21,6 +22,14 @@ std::string percent(double Fraction) {
 std::string placeOf(const SourceLine &Where, StringRef Within) {
   return (Where.File == Within ? "line " : displayPath(Where.File) + ":") +
          std::to_string(Where.Line);
+}
+
+std::string placeOf(const KernelReport &K) {
+  return K.Where.Line ? placeOf(K.Where) : displayPath(K.UnitFile);
+}
+
+std::string shortPlaceOf(const KernelReport &K) {
+  return sys::path::filename(placeOf(K)).str();
 }
 
 StringRef limitInWords(Limit Resource) {

@@ -14,6 +14,10 @@ std::string counted(size_t Count, llvm::StringRef Noun);
 std::string percent(double Fraction);
 /// "src/step.cu:12", or "line 12" when the file is Within.
 std::string placeOf(const SourceLine &Where, llvm::StringRef Within = {});
+/// The definition as "src/step.cu:12", or else the file that was compiled.
+std::string placeOf(const KernelReport &K);
+/// The same with no folders.
+std::string shortPlaceOf(const KernelReport &K);
 inline SourceLine lineOf(const SourcePos &At) { return {At.File, At.Line}; }
 /// "registers", "shared memory", "the SM's warp slots".
 llvm::StringRef limitInWords(Limit Resource);

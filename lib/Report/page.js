@@ -46,7 +46,8 @@ filter.oninput = () => {
   const wanted = filter.value.toLowerCase();
   for (const row of rows)
     row.hidden = ![...row.cells].some(
-      (cell) => !cell.dataset.value && cell.textContent.toLowerCase().includes(wanted),
+      (cell) =>
+        !cell.dataset.value && (cell.title || cell.textContent).toLowerCase().includes(wanted),
     );
 };
 window.onhashchange = chooseFromAddress;

@@ -26,4 +26,4 @@ __global__ void directed(float *p, int n) {
 #pragma regopt end
 }
 
-// CHECK-DAG: A launch of 'bounded' with 1024 threads will fail: its launch bounds allow 256
+// CHECK-DAG: A launch with 1024 threads will fail for 'bounded': launch bounds allow fewer

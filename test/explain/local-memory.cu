@@ -72,4 +72,7 @@ __global__ void byReference(double2 *p, int n) {
 // CHECK:      bytes of stack cannot be traced to a variable.
 // CHECK-NEXT: printf takes its arguments in local memory.
 // CHECK: nvdisasm was not found
-__global__ void printing(int n) { printf("%d\n", n); }
+__global__ void printing(int n) {
+  bump(*(double2 *)malloc(n), n);
+  printf("%d\n", n);
+}

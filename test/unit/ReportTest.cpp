@@ -1,6 +1,7 @@
 #include "Report/Baseline.h"
 #include "Report/Formats.h"
 #include "Report/Measure.h"
+#include "Report/Names.h"
 #include "Report/Terminal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -92,6 +93,31 @@ TEST(Formats, NamesStayText) {
             "");
 }
 
+TEST(Names, WhatTellsKernelsApartGoesLast) {
+  const std::vector<std::string> Names = {
+      "lib::v2::sort<lib::Policy<int, 128>, lib::Less, float, lib::Identity>",
+      "lib::v2::sort<lib::Policy<int, 128>, lib::Less, double, lib::Identity>",
+      "lib::v2::sort<lib::Policy<int, 256>, lib::Less, float, lib::Identity>",
+      "(anonymous namespace)::scan<lib::Policy<int, 128>>", "ns::step"};
+  EXPECT_EQ(shortenNames(Names, 80), Names);
+  EXPECT_EQ(shortenNames(Names, 50)[0],
+            "sort<Policy<int, 128>, Less, float, Identity>");
+  EXPECT_THAT(shortenNames(Names, 36),
+              ElementsAre("sort<..., 128, ..., float, ...>",
+                          "sort<..., 128, ..., double, ...>",
+                          "sort<..., 256, ...>", "scan<Policy<int, 128>>",
+                          "ns::step"));
+}
+
+TEST(Notes, ManyKernelsShareOne) {
+  std::vector<KernelReport> Kernels;
+  for (char Name = 'a'; Name <= 'z'; ++Name)
+    Kernels.emplace_back(kernel({Name}, 32)).RefusedThreads = 512;
+  EXPECT_THAT(notesOnKernels(Kernels),
+              ElementsAre(HasSubstr(
+                  "512 threads will fail for 'a', 'b', 'c' and 23 more")));
+}
+
 TEST(Selection, AFullNameBeatsAPart) {
   auto Select = [](const std::string &Filter) {
     Measurement M;
@@ -107,7 +133,8 @@ TEST(Selection, AFullNameBeatsAPart) {
   EXPECT_THAT(Select("step<float,2>"), ElementsAre("ns::step<float, 2>"));
   EXPECT_THAT(Select("step(int *)"), ElementsAre("step"));
   EXPECT_THAT(Select("ep2"), ElementsAre("step2"));
-  EXPECT_THAT(Select("s*"), ElementsAre("step", "step2", "sum"));
+  EXPECT_THAT(Select("st*"),
+              ElementsAre("step", "step2", "ns::step<float, 2>"));
   EXPECT_THAT(Select("["), IsEmpty());
 }
 
@@ -162,6 +189,29 @@ TEST_F(BaselineTest, ReadsWhatItWritesAndNothingDoubtful) {
               HasSubstr("version 2"));
   EXPECT_THAT(ErrorWith("40", "-40"), HasSubstr("kernels[0].registers"));
   EXPECT_THAT(ErrorWith("stack", "stuck"), HasSubstr("kernels[0].stack"));
+  EXPECT_THAT(ErrorWith("40,", "40"), testing::StartsWith("line 5: "));
+  EXPECT_EQ(ErrorWith("    {", "<<<<<<< HEAD\n{"),
+            "line 5 starts a merge conflict");
+  Old.Entries[1] = Old.Entries[0];
+  EXPECT_THAT(toString(parseBaseline(formatBaseline(Old)).takeError()),
+              HasSubstr("'k(int*)' on sm_90 in a.cu twice"));
+}
+
+TEST_F(BaselineTest, ReadsWhatAWindowsEditorSaved) {
+  const std::string Text = formatBaseline(Old);
+  std::string Wide = "\xFF\xFE";
+  for (char C : Text)
+    Wide += {C, '\0'};
+  for (const std::string &Saved : {"\xEF\xBB\xBF" + Text, Wide})
+    EXPECT_EQ(formatBaseline(cantFail(parseBaseline(Saved))), Text);
+}
+
+TEST_F(BaselineTest, SarifMessagesHoldNoLinkOrPlaceholder) {
+  Entry.Kernel = "j<Shape{2}, int [3]>()";
+  EXPECT_THAT(printed([&](raw_ostream &OS) {
+                printSarif(OS, compareBaselines(Old, New, 2), "/b.json", "1");
+              }),
+              HasSubstr(R"(New kernel 'j<Shape{{2}}, int \\[3\\]>')"));
 }
 
 } // namespace

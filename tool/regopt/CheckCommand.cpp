@@ -33,20 +33,15 @@ regopt check -p build --baseline registers.json --format sarif > regopt.sarif
 )"},
              run);
 
-enum class Format { Text, Sarif };
-
 InputOptions Inputs(Self);
 cl::opt<std::string> File("baseline", cl::sub(Self), cl::value_desc("FILE"),
                           cl::desc("The accepted figures"));
 cl::opt<bool> Update("update", cl::sub(Self),
                      cl::desc("Write this build's figures to the baseline"));
-cl::opt<unsigned>
+NumberOption<>
     Tolerance("tolerance", cl::sub(Self), cl::init(2), cl::value_desc("N"),
               cl::desc("Registers that a kernel may gain (default: 2)"));
-cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
-                   cl::desc("text (the default) or sarif"),
-                   cl::values(clEnumValN(Format::Text, "text", ""),
-                              clEnumValN(Format::Sarif, "sarif", "")));
+FormatOption Formats(Self, {Format::Sarif});
 
 /// An update never replaces a file that is not a baseline.
 Expected<Baseline> readBaseline() {
@@ -63,9 +58,10 @@ Expected<Baseline> readBaseline() {
     return Baseline();
   Expected<Baseline> Old = parseBaseline(*Text);
   if (!Old)
-    return createStringError("cannot read the baseline '" + File +
-                             "': " + toString(Old.takeError()) +
-                             "\nRepair it, or delete it and run '--update'.");
+    return createStringError(
+        "cannot read the baseline '" + File +
+        "': " + toString(Old.takeError()) +
+        "\nTo start afresh, delete it and run '--update'.");
   return Old;
 }
 
@@ -119,6 +115,9 @@ size_t reportRegressions(const Comparison &C) {
 }
 
 int run() {
+  const std::optional<Format> As = Formats.choose();
+  if (!As)
+    return ExitUsage;
   if (File.empty())
     return Self.usageError("'--baseline FILE' is missing");
   if (Update && As == Format::Sarif)

@@ -1,5 +1,6 @@
 #include "Command.h"
 
+#include "Nvcc/Flags.h"
 #include "Nvcc/Interrupt.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/WithColor.h"
@@ -28,10 +29,13 @@ std::vector<Command *> &registry() {
   return Commands;
 }
 
+bool takesValue(const cl::Option &Option) {
+  return Option.getValueExpectedFlag() == cl::ValueRequired;
+}
+
 void printOption(raw_ostream &OS, const cl::Option &Option) {
-  std::string Line = Option.ArgStr.size() == 1 ? "  -" : "  --";
-  Line += Option.ArgStr;
-  if (Option.getValueExpectedFlag() == cl::ValueRequired)
+  std::string Line = "  " + flagOf(Option);
+  if (takesValue(Option))
     Line += " " + (Option.ValueStr.empty() ? "VALUE" : Option.ValueStr.str());
   if (Line.size() + 2 > HelpIndent)
     OS << std::exchange(Line, "") << '\n';
@@ -48,19 +52,6 @@ void printOption(raw_ostream &OS, const cl::Option &Option) {
 
 bool asksForHelp(StringRef Word) {
   return Word == "--help" || Word == "-help" || Word == "-h";
-}
-
-/// llvm::cl's complaint less the program's name and its advice on `--help`.
-std::string plainComplaint(StringRef Text) {
-  SmallVector<StringRef> Lines;
-  for (StringRef Line : split(Text.trim(), '\n')) {
-    Line.consume_front("regopt: ");
-    Lines.push_back(Line.split("  Try:").first.split(" See: ").first);
-  }
-  std::string Result = join(Lines, " ");
-  if (!Result.empty())
-    Result.front() = toLower(Result.front());
-  return Result;
 }
 
 } // namespace
@@ -100,17 +91,80 @@ int Command::run(Words Args) {
       return usageError("this command takes nothing after '--'");
     NvccFlags = Args.drop_front(Own.size() + 1);
   }
+  Expected<std::vector<std::string>> Known = normalise(Own);
+  if (!Known)
+    return usageError(toString(Known.takeError()));
   std::vector<const char *> Argv = {"regopt", Help.Name};
-  for (const std::string &Word : Own)
+  for (const std::string &Word : *Known)
     Argv.push_back(Word.c_str());
-  std::string Complaint;
-  raw_string_ostream OS(Complaint);
-  if (cl::ParseCommandLineOptions(Argv.size(), Argv.data(), "", &OS))
-    return Run();
-  if (TakesInput && !NvccFlags &&
-      StringRef(Complaint).contains("Unknown command line argument"))
-    Complaint += "Flags for nvcc go after '--'.";
-  return usageError(plainComplaint(Complaint));
+  // An option whose value is wrong says so itself.
+  return cl::ParseCommandLineOptions(Argv.size(), Argv.data(), "", &errs())
+             ? Run()
+             : usageError("");
+}
+
+std::vector<const cl::Option *> Command::options() const {
+  std::vector<const cl::Option *> Options;
+  for (const auto &Entry : OptionsMap)
+    if (Entry.second->Subs.contains(this))
+      Options.push_back(Entry.second);
+  sort(Options, [](const cl::Option *A, const cl::Option *B) {
+    return A->ArgStr < B->ArgStr;
+  });
+  return Options;
+}
+
+Expected<std::vector<std::string>> Command::normalise(Words Args) const {
+  const std::vector<const cl::Option *> Options = options();
+  std::vector<std::string> Result;
+  while (!Args.empty()) {
+    const StringRef Word = Args.consume_front();
+    if (!Word.starts_with("-") || Word == "-") {
+      if (PositionalOpts.empty())
+        return createStringError("unexpected word '" + Word + "'");
+      Result.emplace_back(Word);
+      continue;
+    }
+    StringRef Name = Word.ltrim('-').split('=').first;
+    auto Named = [&](const cl::Option *O) { return O->ArgStr == Name; };
+    auto Found = find_if(Options, Named);
+    // `-j8` and `-pbuild`, but not nvcc's `-ptx`.
+    if (Found == Options.end() && !matchFlag(Word).Spec &&
+        (Word.starts_with("-j") || Word.starts_with("-p"))) {
+      Name = Word.substr(1, 1);
+      Found = find_if(Options, Named);
+    }
+    if (Found == Options.end())
+      return unknownOption(Word);
+
+    const std::string Flag = flagOf(**Found);
+    StringRef Value = Word.ltrim('-').drop_front(Name.size());
+    if (!takesValue(**Found)) {
+      Result.push_back(Flag + Value.str());
+      continue;
+    }
+    if (Value.empty() && !Args.empty())
+      Value = Args.consume_front();
+    else
+      Value.consume_front("=");
+    if (Value.empty())
+      return createStringError("'" + Flag + "' needs a value");
+    Result.push_back(Flag + "=" + Value.str());
+  }
+  return Result;
+}
+
+Error Command::unknownOption(StringRef Word) const {
+  const std::string Message = "unknown option '" + Word.str() + "'";
+  const StringRef Name = Word.ltrim('-').split('=').first;
+  if (!TakesInput || !matchFlag(Word).Spec)
+    for (const cl::Option *Option : options())
+      if (Name.size() > 2 && (Name.edit_distance(Option->ArgStr) <= 2 ||
+                              Option->ArgStr.starts_with(Name)))
+        return createStringError(Message + "; did you mean '" +
+                                 flagOf(*Option) + "'?");
+  return createStringError(
+      Message + (TakesInput ? "; flags for nvcc go after '--'" : ""));
 }
 
 void Command::printHelp(raw_ostream &OS) const {
@@ -121,13 +175,9 @@ void Command::printHelp(raw_ostream &OS) const {
   if (TakesInput)
     OS << '\n' << InputHelp;
 
-  std::vector<const cl::Option *> Options;
-  for (const auto &Entry : OptionsMap)
-    if (Entry.second->Subs.contains(this) &&
-        Entry.second->getOptionHiddenFlag() == cl::NotHidden)
-      Options.push_back(Entry.second);
-  sort(Options, [](const cl::Option *A, const cl::Option *B) {
-    return A->ArgStr < B->ArgStr;
+  std::vector<const cl::Option *> Options = options();
+  erase_if(Options, [](const cl::Option *Option) {
+    return Option->getOptionHiddenFlag() != cl::NotHidden;
   });
   if (!Options.empty())
     OS << "\nOptions:\n";
@@ -140,13 +190,16 @@ void Command::printHelp(raw_ostream &OS) const {
 }
 
 int Command::usageError(const Twine &Message) const {
-  // llvm::cl prints some complaints itself.
   if (!Message.str().empty())
     fail(Message);
   errs() << "usage: regopt " << Help.Name << ' ' << Help.Usage
          << "\nSee 'regopt " << Help.Name
          << " --help' for options and examples.\n";
   return ExitUsage;
+}
+
+std::string flagOf(const cl::Option &Option) {
+  return (Option.ArgStr.size() == 1 ? "-" : "--") + Option.ArgStr.str();
 }
 
 int fail(const Twine &Message, raw_ostream &OS) {

@@ -42,7 +42,7 @@ public:
   /// Args are the words after the command's name.
   int run(Words Args);
   void printHelp(llvm::raw_ostream &OS) const;
-  /// Prints the message and the usage line. Returns ExitUsage.
+  /// Prints the message, if any, and the usage line. Returns ExitUsage.
   int usageError(const llvm::Twine &Message) const;
 
   const CommandHelp Help;
@@ -52,9 +52,19 @@ public:
   std::optional<std::vector<std::string>> NvccFlags;
 
 private:
+  /// The command's own, by name.
+  std::vector<const llvm::cl::Option *> options() const;
+  /// Args with each option as one word that llvm::cl is sure to know, since its
+  /// own complaints are hard to follow and it has options that are not ours.
+  llvm::Expected<std::vector<std::string>> normalise(Words Args) const;
+  llvm::Error unknownOption(llvm::StringRef Word) const;
+
   int (*Run)() = nullptr;
   int (*RunRaw)(Words) = nullptr;
 };
+
+/// "-o" or "--kernel".
+std::string flagOf(const llvm::cl::Option &Option);
 
 /// Prints "regopt: error: ..." unless the user has interrupted. Returns
 /// ExitFailure.

@@ -25,28 +25,14 @@ regopt explain -p build --kernel 'gemm*' --format html -o gemm.html
 )"},
              run);
 
-enum class Format { Text, Json, Html };
-
 InputOptions Inputs(Self);
-ViewOptions View(Self);
+ViewOptions View(Self, {Format::Json, Format::Html});
 cl::opt<bool> All("all", cl::sub(Self),
                   cl::desc("Print every kernel as text, not the worst five"));
-cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
-                   cl::desc("text (the default), json or html"),
-                   cl::values(clEnumValN(Format::Text, "text", ""),
-                              clEnumValN(Format::Json, "json", ""),
-                              clEnumValN(Format::Html, "html", "")));
 
 void print(raw_ostream &OS, const Report &R) {
   constexpr size_t MostKernels = 5;
-  switch (As.getValue()) {
-  case Format::Text:
-    return printExplanation(OS, R, All ? R.Kernels.size() : MostKernels);
-  case Format::Json:
-    return printJson(OS, R, /*Explained=*/true);
-  case Format::Html:
-    return printHtml(OS, R);
-  }
+  printExplanation(OS, R, All ? R.Kernels.size() : MostKernels);
 }
 
 int run() { return View.show(Inputs, Depth::Lines, /*Compare=*/false, print); }

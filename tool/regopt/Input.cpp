@@ -80,7 +80,7 @@ std::vector<Unit> Input::units() const {
 }
 
 ThreadsOption::ThreadsOption(Command &Owner)
-    : Count("j", cl::sub(Owner), cl::Prefix, cl::value_desc("N"),
+    : Count("j", cl::sub(Owner), cl::value_desc("N"),
             cl::desc("Work on N things at once (default: one for each core)")) {
 }
 

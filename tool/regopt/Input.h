@@ -2,9 +2,9 @@
 #ifndef REGOPT_TOOL_INPUT_H
 #define REGOPT_TOOL_INPUT_H
 
-#include "Command.h"
 #include "Model/Rewrite.h"
 #include "Nvcc/Database.h"
+#include "Options.h"
 
 namespace regopt {
 
@@ -31,7 +31,7 @@ public:
   unsigned count() const;
 
 private:
-  llvm::cl::opt<unsigned> Count;
+  NumberOption<> Count;
 };
 
 /// Gives a command FILE..., `-p`, `-j` and `-- NVCC_FLAGS`. Define it after the

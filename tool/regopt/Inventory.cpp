@@ -3,11 +3,12 @@
 #include "Frontend/Rewriter.h"
 #include "Nvcc/Files.h"
 #include "Nvcc/Interrupt.h"
+#include "Report/Formats.h"
+#include "Report/Names.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -49,23 +50,22 @@ void addOnce(std::vector<std::string> &List, const std::string &Text) {
     List.push_back(Text);
 }
 
-int failWithNearest(ArrayRef<std::string> Filters, Words Names) {
+void failWithNearest(StringRef Filter, Words Names) {
   constexpr size_t MostNames = 5;
-  StringRef Wanted = Filters.front();
   auto Distance = [&](StringRef Name) {
-    return Wanted.edit_distance(Name.split('<').first);
+    return Filter.edit_distance(withoutScopes(Name.split('<').first));
   };
-
   sort(Names, [&](StringRef A, StringRef B) {
     return std::pair(Distance(A), A) < std::pair(Distance(B), B);
   });
   Names.erase(unique(Names), Names.end());
-  std::string Message = "no kernel matches '" + join(Filters, "' or '") + "'";
+  Names.resize(std::min(Names.size(), MostNames));
+  std::string Message = "no kernel matches '" + Filter.str() + "'";
   if (!Names.empty())
     Message += "; the nearest:";
-  for (const std::string &Name : ArrayRef(Names).take_front(MostNames))
-    Message += "\n  " + cutMiddle(printable(Name), TerminalColumns - 2);
-  return fail(Message);
+  for (const std::string &Name : shortenNames(Names, TerminalColumns - 2))
+    Message += "\n  " + Name;
+  fail(Message);
 }
 
 } // namespace
@@ -123,6 +123,9 @@ Inventory takeInventory(const InputOptions &Inputs,
     if (T.From.Unread && !T.Done.Kernels.empty())
       addOnce(All.Notes, "Clang cannot parse " + displayPath(T.J.realFile()) +
                              ", so only the compiler's figures are shown.");
+    if (T.J.LacksNativeGpu)
+      addOnce(All.Notes, "-arch=native found no GPU, so the figures are for "
+                         "nvcc's default target.");
     for (const std::string &Note : T.Done.Notes)
       addOnce(All.Notes, Note);
     All.Diags.append(T.Done.Diags);
@@ -135,19 +138,24 @@ Inventory takeInventory(const InputOptions &Inputs,
   if (All.Diags.hasErrors())
     Result.Status = ExitFailure;
 
-  keepSelected(All, Options.Filters);
-  if (Result.IsComplete && All.Kernels.empty() && !Options.Filters.empty()) {
-    failWithNearest(Options.Filters, All.Skipped);
-    LoseFile();
-  }
+  const Words Unmatched = keepSelected(All, Options.Filters);
+  if (Result.IsComplete)
+    for (const std::string &Filter : Unmatched) {
+      Words Names = All.Skipped;
+      for (const KernelReport &K : All.Kernels)
+        Names.push_back(K.Name);
+      failWithNearest(Filter, Names);
+      LoseFile();
+    }
   sortWorstFirst(All.Kernels);
+  append_range(All.Notes, notesOnKernels(All.Kernels));
   sort(Toolkits);
   Result.Found = {std::move(All.Kernels), join(Toolkits, ", "), All.Notes,
                   Compare};
   return Result;
 }
 
-ViewOptions::ViewOptions(Command &Owner)
+ViewOptions::ViewOptions(Command &Owner, std::vector<Format> BesidesText)
     : Owner(Owner),
       Kernels("kernel", cl::sub(Owner), cl::value_desc("NAME"),
               cl::desc("Only these kernels: a name, a part of one, or a "
@@ -157,13 +165,18 @@ ViewOptions::ViewOptions(Command &Owner)
                        "bounds, or else 256)")),
       Shared("shared", cl::sub(Owner), cl::value_desc("BYTES"),
              cl::desc("The dynamic shared memory of your launches")),
+      Formats(Owner, std::move(BesidesText)),
       Output("o", cl::sub(Owner), cl::value_desc("FILE"),
-             cl::desc("Write to FILE instead of standard output")) {}
+             cl::desc("Write to FILE; without --format, its suffix chooses")) {}
 
 int ViewOptions::show(
     const InputOptions &Inputs, Depth Detail, bool Compare,
-    function_ref<void(raw_ostream &, const Report &)> Print) const {
-  MeasureOptions Options{Detail, {Kernels.begin(), Kernels.end()}};
+    function_ref<void(raw_ostream &, const Report &)> PrintText) const {
+  const std::optional<Format> As = Formats.choose(Output);
+  if (!As)
+    return ExitUsage;
+  MeasureOptions Options{As == Format::Html ? Depth::Lines : Detail,
+                         {Kernels.begin(), Kernels.end()}};
   Options.DynamicSharedBytes = Shared;
   if (Threads.getNumOccurrences()) {
     if (!Threads || Threads > MaxThreadsPerBlock)
@@ -178,14 +191,24 @@ int ViewOptions::show(
   const Inventory Result = takeInventory(Inputs, Options, Compare);
   if (!Result.hasOutput())
     return Result.Status;
-  if (Output.empty() || Output == "-") {
-    Print(colouredOutput(), Result.Found);
+  auto Print = [&](raw_ostream &OS) {
+    if (As == Format::Json)
+      printJson(OS, Result.Found, /*Explained=*/Detail == Depth::Lines);
+    else if (As == Format::Markdown)
+      printMarkdown(OS, Result.Found);
+    else if (As == Format::Html)
+      printHtml(OS, Result.Found);
+    else
+      PrintText(OS, Result.Found);
+  };
+  if (Output.empty()) {
+    Print(colouredOutput());
     return Result.Status;
   }
   std::string Text;
   raw_string_ostream OS(Text);
-  Print(OS, Result.Found);
-  if (Error E = replaceFiles({{absolutePath(Output), Text}}))
+  Print(OS);
+  if (Error E = writeOutput(Output, Text))
     return fail(std::move(E));
   return Result.Status;
 }

@@ -25,21 +25,22 @@ struct Inventory {
 Inventory takeInventory(const InputOptions &Inputs,
                         const MeasureOptions &Options, bool Compare);
 
-/// `--kernel`, `--threads`, `--shared` and `-o`.
+/// `--kernel`, `--threads`, `--shared`, `--format` and `-o`.
 class ViewOptions {
 public:
-  explicit ViewOptions(Command &Owner);
+  ViewOptions(Command &Owner, std::vector<Format> BesidesText);
 
   /// Measures Inputs and prints the result. Returns the exit status.
   int show(const InputOptions &Inputs, Depth Detail, bool Compare,
-           llvm::function_ref<void(llvm::raw_ostream &, const Report &)> Print)
-      const;
+           llvm::function_ref<void(llvm::raw_ostream &, const Report &)>
+               PrintText) const;
 
 private:
   Command &Owner;
   llvm::cl::list<std::string> Kernels;
-  llvm::cl::opt<unsigned> Threads;
-  llvm::cl::opt<unsigned> Shared;
+  NumberOption<Quantity::Threads> Threads;
+  NumberOption<Quantity::Bytes> Shared;
+  FormatOption Formats;
   llvm::cl::opt<std::string> Output;
 };
 

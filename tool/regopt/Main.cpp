@@ -45,11 +45,14 @@ Command *findCommand(StringRef Name) {
 
 int unknownCommand(StringRef Name) {
   std::string Message = "unknown command '" + Name.str() + "'";
-  for (const Command *C : Command::all())
-    if (Name.edit_distance(C->Help.Name) <= 2) {
-      Message += "; did you mean '" + std::string(C->Help.Name) + "'?";
-      break;
-    }
+  const std::vector<Command *> All = Command::all();
+  const auto Near = find_if(All, [&](const Command *C) {
+    return Name.edit_distance(C->Help.Name) <= 2;
+  });
+  if (Near != All.end())
+    Message += "; did you mean '" + std::string((*Near)->Help.Name) + "'?";
+  else if (matchFlag(Name).Spec || Name.ends_with(".cu"))
+    Message += "; to compile, start with 'regopt nvcc'";
   fail(Message);
   errs() << "See 'regopt --help' for the commands.\n";
   return ExitUsage;

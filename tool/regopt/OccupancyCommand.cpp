@@ -19,27 +19,34 @@ block that works; that is an answer too, so the exit status is 0.
 )",
               R"(
 regopt occupancy --arch sm_90 --regs 72 --threads 256
-regopt occupancy --arch sm_86 --regs 40 --threads 128 --shared 20000
+regopt occupancy --arch sm_86 --regs 40 --threads 16x8 --shared 20K
 )"},
              run);
 
-enum class Format { Text, Json };
-
 cl::opt<std::string> Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
                             cl::desc("The GPU's compute capability"));
-cl::opt<unsigned> Registers("regs", cl::sub(Self), cl::value_desc("N"),
-                            cl::desc("Registers per thread"));
-cl::opt<unsigned> Threads("threads", cl::sub(Self), cl::value_desc("N"),
-                          cl::desc("Threads per block"));
-cl::opt<unsigned>
+NumberOption<> Registers("regs", cl::sub(Self), cl::value_desc("N"),
+                         cl::desc("Registers per thread"));
+NumberOption<Quantity::Threads> Threads("threads", cl::sub(Self),
+                                        cl::value_desc("N"),
+                                        cl::desc("Threads per block"));
+NumberOption<Quantity::Bytes>
     Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
            cl::desc("Static and dynamic shared memory per block (default: 0)"));
-cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
-                   cl::desc("text (the default) or json"),
-                   cl::values(clEnumValN(Format::Text, "text", ""),
-                              clEnumValN(Format::Json, "json", "")));
+FormatOption Formats(Self, {Format::Json});
+
+/// Takes "90" and "9.0" too, as CMake and nvidia-smi write it.
+const Gpu *namedGpu(StringRef Name) {
+  std::string Number = Name.str();
+  erase(Number, '.');
+  return findGpu(
+      parseArch(Name).value_or(parseArch("sm_" + Number).value_or(0)));
+}
 
 int run() {
+  const std::optional<Format> As = Formats.choose();
+  if (!As)
+    return ExitUsage;
   for (const cl::Option *Needed :
        std::initializer_list<cl::Option *>{&Target, &Registers, &Threads})
     if (!Needed->getNumOccurrences())
@@ -49,13 +56,15 @@ int run() {
                            Twine(MaxRegistersPerThread));
   if (!Threads)
     return Self.usageError("'--threads' has to be at least 1");
-  const Gpu *G = findGpu(parseArch(Target).value_or(0));
-  if (!G)
-    return Self.usageError(
-        "unknown GPU '" + Target + "'; these are known:\n  " +
-        join(map_range(knownGpus(),
-                       [](const Gpu &Known) { return archName(Known.Target); }),
-             " "));
+  const Gpu *G = namedGpu(Target);
+  if (!G) {
+    const std::string Known = join(
+        map_range(knownGpus(), [](const Gpu &K) { return utostr(K.Target); }),
+        " ");
+    return Self.usageError("unknown GPU '" + Target +
+                           "'; these are known, with or without 'sm_':\n  " +
+                           Known);
+  }
 
   const Launch L{Registers, Threads, Shared};
   std::optional<Occupancy> Fit = computeOccupancy(*G, L);

@@ -25,36 +25,12 @@ regopt report -p build --format markdown
 )"},
              run);
 
-enum class Format { Text, Json, Markdown, Html };
-
 InputOptions Inputs(Self);
-ViewOptions View(Self);
+ViewOptions View(Self, {Format::Json, Format::Markdown, Format::Html});
 cl::opt<bool> Compare("compare", cl::sub(Self),
                       cl::desc("Show the build without directives too"));
-cl::opt<Format> As("format", cl::sub(Self), cl::value_desc("FORMAT"),
-                   cl::desc("text (the default), json, markdown or html"),
-                   cl::values(clEnumValN(Format::Text, "text", ""),
-                              clEnumValN(Format::Json, "json", ""),
-                              clEnumValN(Format::Markdown, "markdown", ""),
-                              clEnumValN(Format::Html, "html", "")));
 
-void print(raw_ostream &OS, const Report &R) {
-  switch (As.getValue()) {
-  case Format::Text:
-    return printTable(OS, R);
-  case Format::Json:
-    return printJson(OS, R, /*Explained=*/false);
-  case Format::Markdown:
-    return printMarkdown(OS, R);
-  case Format::Html:
-    return printHtml(OS, R);
-  }
-}
-
-int run() {
-  return View.show(Inputs, As == Format::Html ? Depth::Lines : Depth::Regions,
-                   Compare, print);
-}
+int run() { return View.show(Inputs, Depth::Regions, Compare, printTable); }
 
 } // namespace
 } // namespace regopt

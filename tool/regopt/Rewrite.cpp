@@ -4,7 +4,6 @@
 #include "Nvcc/Files.h"
 #include "Nvcc/Scratch.h"
 #include "Nvcc/SourceTree.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -75,16 +74,11 @@ Error writeSingleOutput(const Input &In, const FileContents &Rewritten) {
     Text += *Part;
   }
   warnOfOmissions(Files, Rewritten);
-  if (OutputFile.empty() || OutputFile == "-" || OutputFile == "/dev/stdout") {
-    outs() << Text;
-    return Error::success();
-  }
+  if (OutputFile.empty())
+    return writeOutput("-", Text);
   if (Rewritten.count(realPath(OutputFile)))
     return createStringError("'" + OutputFile + "' is an input; use -i");
-  if (bool IsDevice = false;
-      !sys::fs::is_other(OutputFile, IsDevice) && IsDevice)
-    return writeFile(OutputFile, Text);
-  return replaceFiles({{absolutePath(OutputFile), Text}});
+  return writeOutput(OutputFile, Text);
 }
 
 Error writeTree(const Input &In, const FileContents &Rewritten) {
@@ -150,9 +144,6 @@ int run() {
           Diff >
       1)
     return Self.usageError("give one of -o, --out-dir, -i and --diff at most");
-  if ((OutputFile.getNumOccurrences() && OutputFile.empty()) ||
-      (OutputDir.getNumOccurrences() && OutputDir.empty()))
-    return Self.usageError("the name of the output is empty");
   Input In = Inputs.load();
   const bool AllOrNone = InPlace || !OutputFile.empty();
   if (In.Jobs.empty() || (AllOrNone && In.Status != ExitSuccess))
