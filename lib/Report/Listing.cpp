@@ -11,10 +11,24 @@ namespace regopt {
 ArrayRef<std::string> SourceFiles::linesOf(const std::string &File) {
   auto [Entry, IsNew] = Files.try_emplace(File);
   if (IsNew)
-    if (auto Text = MemoryBuffer::getFile(File))
-      for (StringRef Line : split((*Text)->getBuffer(), '\n'))
+    if (auto Buffer = MemoryBuffer::getFile(File)) {
+      StringRef Text = (*Buffer)->getBuffer();
+      Text.consume_front("\xEF\xBB\xBF");
+      for (StringRef Line : split(Text, '\n'))
         Entry->second.push_back(printable(Line.rtrim()));
+    }
   return Entry->second;
+}
+
+bool SourceFiles::isRenumbered(const SourceLine &Where) {
+  return any_of(linesOf(Where.File).take_front(Where.Line), [](StringRef Line) {
+    Line = Line.ltrim();
+    if (!Line.consume_front("#"))
+      return false;
+    Line = Line.ltrim();
+    return Line.starts_with("line ") ||
+           (!Line.empty() && isDigit(Line.front()));
+  });
 }
 
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,

@@ -12,6 +12,8 @@ class SourceFiles {
 public:
   /// Empty for a file that cannot be read.
   llvm::ArrayRef<std::string> linesOf(const std::string &File);
+  /// Whether a `#line` precedes it, so that the compiler calls it otherwise.
+  bool isRenumbered(const SourceLine &Where);
 
 private:
   std::map<std::string, std::vector<std::string>> Files;

@@ -20,6 +20,10 @@ constexpr StringLiteral WithoutNvdisasm =
     "is in the CUDA toolkit and in conda-forge's cuda-nvdisasm; put it on PATH "
     "or name it in REGOPT_NVDISASM.";
 
+constexpr StringLiteral WithoutCallers =
+    "Clang does not record where code was inlined, so that code counts for its "
+    "own lines and not for the line or region that calls it.";
+
 class Measurer {
 public:
   Measurer(const Job &J, const CodeTarget &Target, const RewriteResult &Source,
@@ -158,6 +162,8 @@ private:
                            Lined.Binary.Functions.at(Twin->Mangled).Code;
     }
     std::optional<SassModule> Sass = readSass(Nvdisasm, Lined, Symbols);
+    if (Sass && J.isBuiltByClang())
+      Result.Notes.push_back(WithoutCallers.str());
 
     for (auto [K, Symbol] : zip(Wanted, Symbols)) {
       std::optional<KernelProfile> Profile;
@@ -204,6 +210,12 @@ private:
   void measureRegions(KernelReport &K, const KernelProfile &Profile) {
     for (RegionReport &Region : K.Regions) {
       const RegionSummary &R = Region.Source;
+      if (Sources.isRenumbered(lineOf(R.End))) {
+        Result.Notes.push_back("A '#line' renumbers " +
+                               displayPath(R.End.File) +
+                               ", so the regions after it are not measured.");
+        continue;
+      }
       Region.Cost = Profile.between(R.Begin, R.End).value_or(CodeCost());
       if (Region.isOverBudget())
         Result.Diags

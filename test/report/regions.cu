@@ -31,6 +31,18 @@ __global__ void mixed(float *p, int n) {
 #pragma regopt end
 }
 
+// The compiler's lines are no longer those of the region.
+// CHECK:      renumbered sm_90
+// CHECK-NEXT: region generated (line [[#@LINE+5]]): not measured
+// CHECK:      A '#line' renumbers
+
+__global__ void renumbered(float *p) {
+#line 1000
+#pragma regopt begin name(generated)
+  p[0] *= p[1];
+#pragma regopt end
+}
+
 // Without nvdisasm the rest stays.
 // RUN: env REGOPT_NVDISASM= regopt report %s --kernel capped --format markdown -- -arch=sm_90 \
 // RUN:   | FileCheck %s --check-prefix=ABSENT --implicit-check-not=mixed

@@ -142,7 +142,7 @@ int run() {
       takeOthers(*Old, Result, Path.parent_path());
   const Comparison Changes = compareBaselines(*Old, New, Tolerance);
 
-  raw_ostream &OS = colouredOutput();
+  raw_ostream &OS = outs();
   if (Update) {
     append_range(New.Entries, Others);
     New.normalise();

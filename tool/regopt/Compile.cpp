@@ -107,7 +107,7 @@ bool compileEntry(const DatabaseEntry &Entry, Progress &Display) {
   Display.started(Name);
   std::string OutText, ErrText;
   raw_string_ostream Out(OutText), Err(ErrText);
-  Err.enable_colors(errs().has_colors());
+  Err.enable_colors(errs().colors_enabled());
 
   int Status = ExitSuccess;
   if (!sys::fs::is_directory(Entry.Directory)) {

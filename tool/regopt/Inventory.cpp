@@ -9,6 +9,7 @@
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -48,6 +49,16 @@ bool isRun(const CodeTarget &Target, const Job &J) {
 void addOnce(std::vector<std::string> &List, const std::string &Text) {
   if (!is_contained(List, Text))
     List.push_back(Text);
+}
+
+/// Also one that is not among Named, as `-o *.cu` leaves it.
+bool isSource(const std::string &File, ArrayRef<std::string> Named) {
+  return sys::fs::exists(File) &&
+         (is_contained({".cu", ".cuh", ".cpp", ".cc", ".h", ".hpp"},
+                       sys::path::extension(File)) ||
+          any_of(Named, [&](const std::string &Input) {
+            return sys::fs::equivalent(Input, File);
+          }));
 }
 
 void failWithNearest(StringRef Filter, Words Names) {
@@ -184,9 +195,8 @@ int ViewOptions::show(
                               Twine(MaxThreadsPerBlock));
     Options.Threads = Threads;
   }
-  for (const std::string &File : Inputs.files())
-    if (sys::fs::equivalent(File, Output.getValue()))
-      return Owner.usageError("'-o' would overwrite the input '" + File + "'");
+  if (isSource(Output, Inputs.files()))
+    return Owner.usageError("'-o' would overwrite the source '" + Output + "'");
 
   const Inventory Result = takeInventory(Inputs, Options, Compare);
   if (!Result.hasOutput())
@@ -202,7 +212,7 @@ int ViewOptions::show(
       PrintText(OS, Result.Found);
   };
   if (Output.empty()) {
-    Print(colouredOutput());
+    Print(outs());
     return Result.Status;
   }
   std::string Text;
@@ -211,12 +221,6 @@ int ViewOptions::show(
   if (Error E = writeOutput(Output, Text))
     return fail(std::move(E));
   return Result.Status;
-}
-
-raw_ostream &colouredOutput() {
-  const char *NoColour = std::getenv("NO_COLOR");
-  outs().enable_colors(outs().has_colors() && !(NoColour && *NoColour));
-  return outs();
 }
 
 } // namespace regopt

@@ -44,9 +44,6 @@ private:
   llvm::cl::opt<std::string> Output;
 };
 
-/// Standard output, in colour when it is a terminal and NO_COLOR is not set.
-llvm::raw_ostream &colouredOutput();
-
 } // namespace regopt
 
 #endif

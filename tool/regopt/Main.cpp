@@ -97,6 +97,9 @@ int dispatch(ArrayRef<std::string> Args) {
 
 int main(int Argc, char **Argv) {
   installInterruptHandlers();
+  const char *NoColour = std::getenv("NO_COLOR");
+  for (raw_ostream *OS : {&outs(), &errs()})
+    OS->enable_colors(OS->has_colors() && !(NoColour && *NoColour));
   int Status = dispatch(std::vector<std::string>(Argv + 1, Argv + Argc));
   outs().flush();
   if (const std::error_code Fault = outs().error()) {

@@ -1,4 +1,4 @@
-#include "Inventory.h"
+#include "Options.h"
 #include "Report/Calculator.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,8 +70,8 @@ int run() {
   std::optional<Occupancy> Fit = computeOccupancy(*G, L);
   if (!Fit)
     return fail("regopt was built with a CUDA toolkit older than " + Target);
-  (As == Format::Json ? printOccupancyJson : printOccupancy)(colouredOutput(),
-                                                             *G, L, *Fit);
+  (As == Format::Json ? printOccupancyJson : printOccupancy)(outs(), *G, L,
+                                                             *Fit);
   return ExitSuccess;
 }
 
