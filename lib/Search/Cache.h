@@ -14,6 +14,7 @@ struct Artifact {
   /// What ptxas printed.
   std::string Log;
   std::string Unreplayable;
+  bool HasDynamicShared = false;
 };
 
 class Cache {

@@ -1,7 +1,6 @@
 #include "Search/Contest.h"
 
 #include "Nvcc/Interrupt.h"
-#include "Search/Estimate.h"
 #include "Search/Statistics.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -41,18 +40,51 @@ Error resumeAfterInterrupt() {
                             : Error::success();
 }
 
-Expected<Verdict> Contest::suggest(const Deadline &Time) const {
-  const bool IsFine = !Original.Code.usesLocalMemory() &&
-                      Original.Code.Registers <=
-                          Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
-  Estimator Referee(Kernel.MaxRegisters.has_value());
-  Search Explorer(Kernel, Original, Builder, Referee, Time,
-                  {.Jobs = Jobs,
-                   .MaxTrials = IsFine ? 0U : 28U,
+namespace {
 
-                   .Margin = 0.02,
-                   .PruneWidth = 4,
-                   .OnProgress = OnProgress});
+/// Ranks by the estimate. Of two that are close, one without local memory wins.
+class Estimator : public Judge {
+public:
+  Error judge(ArrayRef<Trial *> Trials, Care) override {
+    for (Trial *Each : Trials) {
+      Each->Status = Outcome::Ok;
+      Each->Cost =
+          Each->Code.Estimate * (Each->Code.usesLocalMemory() ? Doubt : 1);
+    }
+    return Error::success();
+  }
+
+  /// Smaller differences in the estimate say little about which is faster.
+  static constexpr double Doubt = 1.05;
+};
+
+} // namespace
+
+/// Whether to change a kernel that is within its budget. Less local memory is
+/// worth having at no cost; other changes must promise a clear gain, which
+/// takes a known occupancy.
+static bool isSafeBet(const Subject &Kernel, const Binary &New,
+                      const Binary &Old) {
+  if (New.StackBytes != Old.StackBytes)
+    return New.StackBytes < Old.StackBytes && New.Estimate < 1;
+  return Kernel.isLaunchKnown() && New.Estimate * Estimator::Doubt < 1;
+}
+
+Expected<Verdict> Contest::suggest(const Deadline &Time) const {
+  SearchOptions Options{.Jobs = Jobs,
+                        .MaxTrials = 28,
+                        .Margin = 0.02,
+                        .PruneWidth = 4,
+                        .OnProgress = OnProgress};
+  if (Original.Code.Registers <= Kernel.MaxRegisters.value_or(~0U)) {
+    Options.MayWin = [&](const Trial &Each) {
+      return !Each.Plan.size() || isSafeBet(Kernel, Each.Code, Original.Code);
+    };
+    if (!Original.Code.usesLocalMemory() && !Kernel.isLaunchKnown())
+      Options.MaxTrials = 0;
+  }
+  Estimator Referee;
+  Search Explorer(Kernel, Original, Builder, Referee, Time, std::move(Options));
   return runSearch(Explorer);
 }
 

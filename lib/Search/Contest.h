@@ -40,8 +40,8 @@ struct Contest {
   unsigned Jobs = 1;
   std::function<void(unsigned Tried, const Trial *Best)> OnProgress;
 
-  /// Judges by the estimate. A kernel that is within the budget and uses no
-  /// local memory is left alone. An interrupt stays pending.
+  /// Judges by the estimate. A kernel that is within the budget is left alone
+  /// when in doubt. An interrupt stays pending.
   llvm::Expected<Verdict> suggest(const Deadline &Time) const;
 
   /// Judges by Referee, and ends with one more measurement of all that the

@@ -1,6 +1,8 @@
+// One warp is followed through the code, stalling as ptxas says it must. The
+// other warps hide those stalls until some part of the SM is full.
 #include "Search/Estimate.h"
 
-#include "Target/Gpu.h"
+#include "Search/Flow.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -9,197 +11,168 @@ using namespace llvm;
 
 namespace regopt::search {
 
-constexpr double AssumedTrips = 16;
-
-/// A barrier is a loop that never runs, and that only doubles and adds.
-static bool isBarrier(ArrayRef<Instruction> Body) {
-  const bool Doubles = any_of(Body, [](auto &Each) { return Each.IsDoubling; });
-  return all_of(Body, [&](const Instruction &Each) {
-    switch (Each.Kind) {
-    case Instruction::Simple:
-    case Instruction::Branch:
-    case Instruction::Padding:
-    case Instruction::LocalLoad:
-    case Instruction::LocalStore:
-      return true;
-    case Instruction::Other:
-      return Doubles;
-    default:
-      return Each.IsDoubling;
-    }
-  });
-}
-
-/// Whether a branch just before the call jumps over it, as one does over the
-/// slow path of a division or a sine.
-static bool isRareCall(ArrayRef<Instruction> Code, size_t Call) {
-  constexpr size_t Reach = 12, LongestSlowPath = 400;
-  if (none_of(Code.drop_front(Code[Call].Target).take_front(LongestSlowPath),
-              [](auto &Each) { return Each.Kind == Instruction::Return; }))
-    return false;
-  for (size_t I = Call - std::min(Call, Reach); I < Call; ++I)
-    if (Code[I].Kind == Instruction::Branch && Code[I].Target > Call &&
-        Code[I].Target <= Call + Reach)
-      return true;
-  return false;
-}
-
-std::vector<double> frequencies(ArrayRef<Instruction> Code) {
-  std::map<size_t, size_t> LoopEnds;
-  std::map<size_t, double> Entries = {{0, 1}};
-  for (auto [Index, Each] : enumerate(Code)) {
-    if (Each.Kind == Instruction::Branch && Each.Target <= Index)
-      LoopEnds[Each.Target] = Index + 1;
-    if (Each.Kind == Instruction::Call && Each.Target < Code.size())
-      Entries.emplace(Each.Target, 0);
-  }
-
-  std::vector<double> Counts(Code.size(), 1);
-  for (auto [Begin, End] : LoopEnds) {
-    const bool IsIdle = isBarrier(Code.slice(Begin, End - Begin));
-    for (size_t I = Begin; I < End; ++I)
-      Counts[I] *= IsIdle ? 0 : AssumedTrips;
-  }
-  // ptxas puts each subroutine after its callers.
-  double Calls = 0;
-  for (auto [Index, Each] : enumerate(Code)) {
-    if (auto Entry = Entries.find(Index); Entry != Entries.end())
-      Calls = Entry->second;
-    Counts[Index] *= Each.Kind == Instruction::Padding ? 0 : Calls;
-    if (Each.Kind == Instruction::Call && Each.Target < Code.size() &&
-        Each.Target > Index && !isRareCall(Code, Index))
-      Entries[Each.Target] += Counts[Index];
-  }
-  return Counts;
-}
+// These seven are fitted to times measured on an H200; see docs/tuning.md.
+/// The cycles that a load waits longer when it misses L1.
+constexpr double MissLatency = 450;
+/// The cycles for which one word of each thread of a warp occupies the path to
+/// L1, to shared memory, and from L1 to L2.
+constexpr double CacheCycles = 2.8, SharedCycles = 0.8, MissCycles = 3.7;
+/// The size of all local memory, over that of L1, at which half of it misses.
+constexpr double HalfMissSize = 1.4;
+/// In an L1 this small, the program's own data would miss twice as often.
+constexpr double CrampedBytes = 12 * 1024;
+/// The cycles that a block's place is idle between one block and the next.
+constexpr double Changeover = 2200;
 
 namespace {
 
-/// What one instruction of a warp costs.
-struct Price {
-  /// Until its result is there.
-  double Latency = 12;
-  /// The cycles of the SM's memory path, and of its slow arithmetic units.
-  double Memory = 0, Arithmetic = 0;
+/// What one thread does.
+struct Workload {
+  explicit Workload(ArrayRef<Instruction> Code) : Path(followFlow(Code)) {
+    for (auto [Each, Count] : zip(Code, Path.Counts)) {
+      Issued += Count;
+      Runs[Each.Kind] += Count;
+      Words[Each.Kind] += Count * Each.Words;
+    }
+  }
+
+  double floating() const {
+    return Runs[Instruction::Float] + Runs[Instruction::Double];
+  }
+  double loaded() const { return Words[Instruction::GlobalLoad]; }
+
+  Flow Path;
+  double Issued = 0;
+  /// By kind of instruction.
+  double Runs[Instruction::Kinds] = {}, Words[Instruction::Kinds] = {};
+};
+
+/// The shares of accesses that miss L1.
+struct Misses {
+  double Global = 0, Local = 0;
 };
 
 } // namespace
 
-/// Misses is the share of local memory that the L1 cache cannot hold, and Lines
-/// the number of its lines that one access touches.
-static Price priceOf(const Instruction &Each, Arch Target, double Misses,
-                     double Lines) {
-  const bool HasFastDoubles = Target % 10 == 0 && Target <= 100;
+/// How much of the job Build's counts amount to. Where trips are guessed, a
+/// loop that is unrolled otherwise seems to do more or less of all of it.
+static double shareOfJob(const Workload &Build, const Workload &Original) {
+  if (!Build.Path.IsGuessed && !Original.Path.IsGuessed)
+    return 1;
+  std::vector<double> Ratios;
+  for (auto Kind : {&Workload::floating, &Workload::loaded})
+    if ((Original.*Kind)() * 50 > Original.Issued && (Build.*Kind)() > 0)
+      Ratios.push_back((Build.*Kind)() / (Original.*Kind)());
+  if (Ratios.empty())
+    Ratios.push_back(std::max(Build.Runs[Instruction::Other], 1.0) /
+                     std::max(Original.Runs[Instruction::Other], 1.0));
+  // A directive can add work by giving up reuse, but it takes none away.
+  const auto [Least, Most] = std::ranges::minmax(Ratios);
+  return Least > 1.45 ? Least : std::min(Most, 1.0);
+}
+
+/// FirstLoads is the share of the loads that the original makes too. The others
+/// read the same data again, and hit unless local memory has pushed it out.
+static Misses missesOf(const Tenant &Build, const Gpu &Card,
+                       double FirstLoads) {
+  // L1 is what shared memory leaves of one store.
+  constexpr double AlwaysCache = 28 * 1024;
+  const double Shared =
+      double(Build.Fit.Blocks) * (Build.SharedBytes + Card.ReservedSharedBytes);
+  const double Cache =
+      AlwaysCache + std::max(0.0, Card.SharedBytesPerSm - Shared);
+  const double Locals = double(Build.StackBytes) * WarpSize * Build.Fit.Warps;
+  const double Crowding = std::pow(Locals / Cache / HalfMissSize, 2);
+
+  Misses Share{FirstLoads * (1 + CrampedBytes / Cache),
+               Crowding / (1 + Crowding)};
+  Share.Global += std::max(0.0, 1 - Share.Global) * Share.Local;
+  return Share;
+}
+
+static double latencyOf(const Instruction &Each, const Misses &Share) {
   switch (Each.Kind) {
   case Instruction::GlobalLoad:
-    return {300, 1.5 * Each.Words};
-  case Instruction::GlobalStore:
-    return {0, 3.0 * Each.Words};
+    return 40 + MissLatency * Share.Global;
   case Instruction::LocalLoad:
-    return {40 + 260 * Misses, (1 + 2 * Misses) * Lines * Each.Words};
-  case Instruction::LocalStore:
-    return {0, 4 * Lines * Each.Words};
-  case Instruction::SharedAccess:
-    return {30, 1.0 * Each.Words};
+    return 40 + MissLatency * Share.Local;
   case Instruction::Double:
-    return {40, 0, !HasFastDoubles ? 16 : Target < 90 ? 1 : 0.5};
+    return 40;
+  case Instruction::SharedAccess:
+    return 30;
   case Instruction::Special:
-    return {20, 0, 2};
+    return 20;
   default:
-    return {};
+    return 12;
   }
 }
 
-Effort estimateEffort(ArrayRef<Instruction> Code, const Binary &Build,
-                      Arch Target, unsigned Warps) {
-  // The program's own data wants the cache too.
-  constexpr double CacheForLocals = 96 * 1024, IssueSlots = 4;
-  const double Misses =
-      std::min(1.0, Build.StackBytes * WarpSize * Warps / CacheForLocals / 2);
-
-  // The threads of a warp spill in step, but index their arrays each its own
-  // way.
-  const double Lines = Build.StackBytes > Build.SpillStoreBytes
-                           ? 5 - 4.0 * Build.SpillStoreBytes / Build.StackBytes
-                           : 1;
-
-  // One warp is followed through the code, stalling as ptxas says it must.
-  Effort Result;
-  double Clock = 0, ReadyAt[Scoreboards] = {};
-  double Alone = 0, Memory = 0, Arithmetic = 0;
-  for (auto [Each, Count] : zip(Code, frequencies(Code))) {
+/// Loads that are issued together wait together, so this rewards a build that
+/// has the registers to keep many in flight.
+static double cyclesAlone(ArrayRef<Instruction> Code, ArrayRef<double> Counts,
+                          const Misses &Share) {
+  double Total = 0, Clock = 0, ReadyAt[Scoreboards] = {};
+  for (auto [Each, Count] : zip(Code, Counts)) {
     if (Count == 0)
       continue;
-    const Price Cost = priceOf(Each, Target, Misses, Lines);
     const double Start = Clock;
     for (unsigned Board = 0; Board < Scoreboards; ++Board)
       if (Each.Awaits >> Board & 1)
         Clock = std::max(Clock, ReadyAt[Board]);
     if (Each.Signals)
       ReadyAt[*Each.Signals] =
-          std::max(ReadyAt[*Each.Signals], Clock + Cost.Latency);
+          std::max(ReadyAt[*Each.Signals], Clock + latencyOf(Each, Share));
     Clock += std::max(Each.Stall, 1U);
-
-    Alone += Count * (Clock - Start);
-    Result.Issued += Count;
-    Memory += Count * Cost.Memory;
-    Arithmetic += Count * Cost.Arithmetic;
-    Result.HasLoops |= Count >= AssumedTrips;
-    if (Each.Kind == Instruction::Float || Each.Kind == Instruction::Double)
-      Result.Floating += Count;
-    if (Each.Kind == Instruction::Other)
-      Result.Other += Count;
-    if (Each.Kind == Instruction::GlobalLoad)
-      Result.Loads += Count * Each.Words;
+    Total += Count * (Clock - Start);
   }
-
-  // The other warps hide its stalls until some unit is full. Near that point
-  // both limits are felt.
-  const double Busiest =
-      std::max({Result.Issued / IssueSlots, Memory, Arithmetic});
-  Result.Cycles = std::hypot(Busiest, Alone / std::max(Warps, 1U));
-  return Result;
+  return Total;
 }
 
-/// Every build does the same job. Where one seems to do far more or far less of
-/// all of it, its loops are unrolled otherwise, and so run less or more often.
-static double unrolling(const Effort &Build, const Effort &Original) {
-  std::vector<double> Ratios;
-  for (double Effort::*Kind : {&Effort::Floating, &Effort::Loads})
-    if (Original.*Kind * 50 > Original.Issued && Build.*Kind > 0)
-      Ratios.push_back(Build.*Kind / Original.*Kind);
-  if (!Build.HasLoops && !Original.HasLoops)
-    return 1;
-  if (Ratios.empty())
-    Ratios.push_back(Build.Other / std::max(Original.Other, 1.0));
-  // A boundary can double the loads by itself, but leaves the arithmetic.
-  const auto [Least, Most] = std::ranges::minmax(Ratios);
-  return Least > 1.45 || (Most < 0.7 && Least > 0) ? Least : 1;
+/// The cycles of the busier of the integer units and the slow floating ones.
+static double arithmeticCycles(const Workload &Work, Arch Target) {
+  const bool HasFastDoubles = Target % 10 == 0 && Target <= 100;
+  const double PerDouble = !HasFastDoubles ? 16 : Target < 90 ? 1 : 0.5;
+  double Integer = 0;
+  for (auto Kind : {Instruction::Other, Instruction::Move, Instruction::Add,
+                    Instruction::Compare, Instruction::Branch})
+    Integer += Work.Runs[Kind] / 2;
+  return std::max(Integer, PerDouble * Work.Runs[Instruction::Double] +
+                               2 * Work.Runs[Instruction::Special]);
 }
 
-double relativeTime(const Effort &Build, const Effort &Original) {
-  if (Original.Cycles <= 0 || Build.Cycles <= 0)
-    return 1;
-  return Build.Cycles / Original.Cycles / unrolling(Build, Original);
+/// The cycles of an SM that one warp takes up. The job needs that many words
+/// from global memory, whatever the counts say.
+static double cyclesOf(const Tenant &Build, const Workload &Work,
+                       const Gpu &Card, double NeededWords) {
+  constexpr double IssueSlots = 4;
+  const double Loaded = std::max(Work.loaded(), NeededWords),
+               Stored = Work.Words[Instruction::GlobalStore],
+               Local = Work.Words[Instruction::LocalLoad] +
+                       Work.Words[Instruction::LocalStore];
+  const Misses Share =
+      missesOf(Build, Card, Loaded > 0 ? NeededWords / Loaded : 1);
+  const double Alone = cyclesAlone(Build.Code, Work.Path.Counts, Share) +
+                       Changeover / std::max(Build.Fit.Blocks, 1U);
+  const double Limits[] = {
+      Alone / std::max(Build.Fit.Warps, 1U), Work.Issued / IssueSlots,
+      arithmeticCycles(Work, Card.Target),
+      CacheCycles * (Loaded + Stored + Local) +
+          SharedCycles * Work.Words[Instruction::SharedAccess],
+      MissCycles * (Loaded * Share.Global + Stored + Local * Share.Local)};
+
+  // The largest limit counts most, but those near it are felt too.
+  double Cycles = 0;
+  for (double Limit : Limits)
+    Cycles = std::hypot(Cycles, Limit);
+  return Cycles;
 }
 
-Error Estimator::judge(ArrayRef<Trial *> Trials, Care) {
-  // The estimate overlooks spills outside the inner loops, and what they push
-  // out of the caches.
-  constexpr double BiasPerByte = 1.0 / 2000, ArrayBias = 1.25,
-                   SharedSpillBias = 1.03;
-  for (Trial *Each : Trials) {
-    const Binary &Code = Each->Code;
-    Each->Status = Outcome::Ok;
-    Each->Cost = Code.Estimate;
-    if (Code.spills())
-      Each->Cost *= SpillBias + Code.SpillStoreBytes * BiasPerByte;
-    if (Code.StackBytes > Code.SpillStoreBytes + 8)
-      Each->Cost *= ArrayBias;
-    if (Each->Plan.Limit.SpillShared)
-      Each->Cost *= SharedSpillBias;
-  }
-  return Error::success();
+double relativeTime(const Tenant &Build, const Tenant &Original,
+                    const Gpu &Card) {
+  const Workload New(Build.Code), Old(Original.Code);
+  const double Share = shareOfJob(New, Old);
+  return cyclesOf(Build, New, Card, Old.loaded() * Share) / Share /
+         cyclesOf(Original, Old, Card, Old.loaded());
 }
 
 } // namespace regopt::search

@@ -12,8 +12,10 @@ namespace regopt::search {
 struct Instruction {
   enum KindType {
     Other,
-    /// Integer sums, moves and comparisons.
-    Simple,
+    /// On integers, as a loop's counter needs them.
+    Move,
+    Add,
+    Compare,
     Float,
     Double,
     Special,
@@ -26,14 +28,23 @@ struct Instruction {
     Call,
     Return,
     Exit,
+    Trap,
     Padding,
+    Kinds,
   } Kind = Other;
   /// How many registers a load or a store moves.
   unsigned Words = 1;
   /// Where a branch or a call goes, as an index; outside the code if unknown.
   size_t Target = 0;
-  bool IsPredicated = false;
-  /// It adds a register to itself, as the body of a barrier does.
+  bool IsConditional = false;
+
+  /// The register that it writes, and the first that it reads. Uniform
+  /// registers are numbered after the others.
+  std::optional<unsigned> Result;
+  unsigned Source = 0;
+  /// The constant of a Move, an Add or a Compare.
+  std::optional<int> Constant;
+  /// An Add of Source to itself.
   bool IsDoubling = false;
 
   /// What ptxas tells the scheduler: the cycles until the next instruction, the

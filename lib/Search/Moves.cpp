@@ -55,7 +55,7 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
 }
 
 bool Moves::canSpillToShared() const {
-  return Kernel.largestBlock() && !Kernel.DynamicSharedBytes &&
+  return Kernel.largestBlock() && Kernel.DynamicSharedBytes == 0U &&
          !Kernel.Codegen.Relocatable && !Kernel.Codegen.DeviceDebug &&
          Kernel.Codegen.ToolkitVersion >= 1300 &&
          !Kernel.Kernel.SpillWhere.isValid();

@@ -31,7 +31,6 @@ Search::Search(const Subject &Kernel, Trial Original, Compiler &Builder,
     : Kernel(Kernel), Builder(Builder), Referee(Referee), Time(Time),
       Options(std::move(Options)), Choices(Kernel, Original.Code) {
   Tried.emplace_back(Candidate(), &Trials.emplace_back(std::move(Original)));
-
   append_range(Seeds, Choices.seeds());
 }
 
@@ -245,13 +244,15 @@ Expected<Trial *> Search::prune(Trial *Winner) {
   double Best = Winner->Cost;
   auto IsHarmless = [&](const Trial *Shorter) {
     return Shorter && Shorter != Winner && Shorter->isOk() &&
-           fitsBudget(*Shorter) && Shorter->Cost <= Best * (1 + Options.Margin);
+           fitsBudget(*Shorter) && Options.MayWin(*Shorter) &&
+           Shorter->Cost <= Best * (1 + Options.Margin);
   };
   for (Trial *Each : ranking())
     if (IsHarmless(Each) && Each->Plan.size() < Winner->Plan.size())
       Winner = Each;
 
-  for (std::set<Trial *> Visited; Visited.insert(Winner).second;) {
+  for (std::set<Trial *> Visited;
+       Winner->Plan.size() && Visited.insert(Winner).second;) {
     const Candidate Plan = Winner->Plan;
     std::vector<Omission> Spare = omissions(Plan, Options.PruneWidth);
     auto Alone = [&](const Omission &Each) {
@@ -292,10 +293,10 @@ Expected<Trial *> Search::run() {
   // The best of many quick looks is likely to have been lucky.
   if (Error E = judge(ArrayRef(ranking()).take_front(4), Care::Close))
     return E;
-  const std::vector<Trial *> Ranked = ranking();
-  if (Ranked.empty())
-    return nullptr;
-  return prune(Ranked[0]);
+  for (Trial *Each : ranking())
+    if (Options.MayWin(*Each))
+      return prune(Each);
+  return nullptr;
 }
 
 } // namespace regopt::search

@@ -42,6 +42,10 @@ struct SearchOptions {
   unsigned PruneWidth = 8;
   /// Tries every cap by itself, for the winner to be compared with.
   bool TryAllCaps = false;
+  /// One that it refuses may lead to others, but cannot win.
+  std::function<bool(const Trial &)> MayWin = [](const Trial &) {
+    return true;
+  };
   /// Tried before any seed.
   std::vector<Candidate> Given;
   /// Called as each compile ends, by one thread at a time. Best may be null.

@@ -11,10 +11,11 @@ constexpr unsigned RegisterFileBytes = MaxRegistersPerThread * 4;
 
 /// The static shared memory that is left for each thread.
 static unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
-  const unsigned Used = Original.SharedBytes + Kernel.DynamicSharedBytes;
-  if (!Kernel.largestBlock() || Used >= MaxStaticSharedBytes)
+  if (!Kernel.isLaunchKnown())
     return 0;
-  return (MaxStaticSharedBytes - Used) / *Kernel.largestBlock();
+  const unsigned Used = Original.SharedBytes + *Kernel.DynamicSharedBytes;
+  return (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /
+         *Kernel.largestBlock();
 }
 
 static std::vector<const OutlineVariable *>

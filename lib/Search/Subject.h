@@ -17,10 +17,12 @@ struct Subject {
   CodegenOptions Codegen;
   /// The size of the launch's blocks, where known.
   std::optional<unsigned> Threads;
-  unsigned DynamicSharedBytes = 0;
+  /// None when the kernel has dynamic shared memory of an unknown size.
+  std::optional<unsigned> DynamicSharedBytes = 0;
   /// The user's `--maxregs`.
   std::optional<unsigned> MaxRegisters;
 
+  bool isLaunchKnown() const { return Threads && DynamicSharedBytes; }
   /// The block size that launch bounds are worked out for.
   std::optional<unsigned> largestBlock() const {
     return Kernel.Threads ? Kernel.Threads : Threads;

@@ -49,7 +49,7 @@ static Row rowFor(const Summary &All, StringRef Label, const Trial &Each,
   for (unsigned Figure : {Code.Registers, Code.SpillStoreBytes, Code.StackBytes,
                           Code.SharedBytes})
     Cells.push_back(Code.Registers ? std::to_string(Figure) : "-");
-  Cells.push_back(Code.Registers && All.Kernel.Threads
+  Cells.push_back(Code.Registers && All.Kernel.isLaunchKnown()
                       ? formatv("{0:P0}", Code.Occupancy).str()
                       : "-");
   Cells.push_back(Each.isOk() ? Description
@@ -95,18 +95,23 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
   if (Result.changesSource())
     OS << "This ranking is an estimate from the machine code; 'regopt tune' "
           "measures.\n";
-  else if (Winner.Code.usesLocalMemory())
-    OS << "By the estimate no directive pays, so nothing changes; 'regopt "
-          "tune' "
-          "measures.\n";
+  else if (Result.WasCutShort)
+    OS << "The search stopped before it found a gain, so nothing changes.\n";
+  else if (Winner.Code.usesLocalMemory() || All.Kernel.isLaunchKnown())
+    OS << "By the estimate no directive clearly pays, so nothing changes.\n"
+          "'regopt tune' measures.\n";
   else
     OS << "It has no spills and no local memory"
        << (All.Kernel.MaxRegisters ? " and meets the budget" : "")
-       << ", so nothing changes. Set a lower budget\nwith --maxregs, or let "
-          "'regopt tune' look for speed.\n";
-  if (Winner.Code.usesLocalMemory() && !All.Kernel.Threads)
-    OS << "Local memory is still in use. With --threads N, values can move to "
-          "shared memory.\n";
+       << ", so nothing changes.\n";
+
+  if (All.Kernel.isLaunchKnown() ||
+      (Result.changesSource() && !Winner.Code.usesLocalMemory()))
+    return;
+  OS << "With " << (All.Kernel.Threads ? "" : "--threads N")
+     << (All.Kernel.Threads || All.Kernel.DynamicSharedBytes ? "" : " and ")
+     << (All.Kernel.DynamicSharedBytes ? "" : "--shared BYTES")
+     << ", the search can weigh occupancy and use shared memory.\n";
 }
 
 void Summary::printText(raw_ostream &OS) const {
@@ -167,7 +172,8 @@ static json::Value recordOf(const Summary &All, const Trial &Each,
       {"spill_load_bytes", onlyIf(IsKnown, Code.SpillLoadBytes)},
       {"stack_bytes", onlyIf(IsKnown, Code.StackBytes)},
       {"shared_bytes", onlyIf(IsKnown, Code.SharedBytes)},
-      {"occupancy", onlyIf(IsKnown && All.Kernel.Threads, Code.Occupancy)},
+      {"occupancy",
+       onlyIf(IsKnown && All.Kernel.isLaunchKnown(), Code.Occupancy)},
       {"code_hash", onlyIf(IsKnown, formatv("{0:x-16}", Code.CodeHash).str())}};
 }
 

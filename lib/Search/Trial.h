@@ -20,10 +20,11 @@ struct Binary {
   unsigned SpillStoreBytes = 0;
   unsigned SpillLoadBytes = 0;
   double Occupancy = 0;
-  /// The estimated time, in a unit that only builds of one kernel share.
+  /// The estimated time, as a multiple of the original's.
   double Estimate = 0;
   /// What the kernel does that a replay cannot repeat, or empty.
   std::string Unreplayable;
+  bool HasDynamicShared = false;
 
   bool spills() const { return SpillStoreBytes || SpillLoadBytes; }
   bool usesLocalMemory() const { return spills() || StackBytes; }

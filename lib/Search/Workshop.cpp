@@ -5,9 +5,8 @@
 #include "Resources/BudgetCheck.h"
 #include "Resources/Cubin.h"
 #include "Resources/Symbols.h"
-#include "Search/Replayable.h"
+#include "Search/Needs.h"
 #include "Search/Search.h"
-#include "Target/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
@@ -186,8 +185,9 @@ Expected<Artifact> Workshop::build(const PatchedSource &Patched,
                              Kernel.Kernel.Name + "'");
   if (Error E = readFile(Code->Cubin).moveInto(Built.Cubin))
     return E;
-  Built.Unreplayable = whyUnreplayable(
-      expectedToOptional(readFile(Code->Ptx)).value_or(""), Built.Symbol);
+  const std::string Ptx = expectedToOptional(readFile(Code->Ptx)).value_or("");
+  Built.Unreplayable = whyUnreplayable(Ptx, Built.Symbol);
+  Built.HasDynamicShared = usesDynamicShared(Ptx, Built.Symbol);
   if (Kernel.Codegen.Relocatable)
     if (Error E = linkAlone(*Code, Built))
       return E;
@@ -212,7 +212,8 @@ Expected<Binary> Workshop::describe(const Artifact &Built) {
                 .StackBytes = Used.StackBytes,
                 .SpillStoreBytes = Used.SpillStoreBytes,
                 .SpillLoadBytes = Used.SpillLoadBytes,
-                .Unreplayable = Built.Unreplayable};
+                .Unreplayable = Built.Unreplayable,
+                .HasDynamicShared = Built.HasDynamicShared};
   if (Error E = writeFile(Result.File, Built.Cubin))
     return E;
 
@@ -224,21 +225,21 @@ Expected<Binary> Workshop::describe(const Artifact &Built) {
       Identity += Function.Code;
   Result.CodeHash = xxh3_64bits(Identity);
 
-  const Occupancy Fit =
+  Tenant OnSm{decode(Image->Functions[Built.Symbol].Code, Target.Target),
+              Used.StackBytes,
+              Used.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)};
+  OnSm.Fit =
       computeOccupancy(*Kernel.Card,
                        {Used.Registers, Kernel.Threads.value_or(UsualThreads),
-                        Used.SharedBytes + Kernel.DynamicSharedBytes,
-                        Used.Barriers})
+                        OnSm.SharedBytes, Used.Barriers})
           .value_or(Occupancy{1, 1, 1});
-  if (OriginalEffort && !Fit.Blocks)
+  // An original that does not fit is for the search to mend.
+  if (AsWritten && !OnSm.Fit.Blocks)
     return createStringError("a block would not fit on an SM");
-  Result.Occupancy = Fit.fraction();
-  const Effort Needed =
-      estimateEffort(decode(Image->Functions[Built.Symbol].Code, Target.Target),
-                     Result, Target.Target, Fit.Warps);
-  if (!OriginalEffort)
-    OriginalEffort = Needed;
-  Result.Estimate = relativeTime(Needed, *OriginalEffort);
+  if (!AsWritten)
+    AsWritten = OnSm;
+  Result.Occupancy = OnSm.Fit.fraction();
+  Result.Estimate = relativeTime(OnSm, *AsWritten, *Kernel.Card);
   return Result;
 }
 

@@ -7,6 +7,7 @@
 #include "Search/Cache.h"
 #include "Search/Estimate.h"
 #include "Search/Subject.h"
+#include "Search/Trial.h"
 
 namespace regopt::search {
 
@@ -52,7 +53,7 @@ private:
   FileContents Sources;
   /// Stands for all that a cubin depends on, less the candidate.
   std::string Fingerprint;
-  std::optional<Effort> OriginalEffort;
+  std::optional<Tenant> AsWritten;
   double OriginalSeconds = 0;
   /// Numbers the cubins in Folder.
   std::atomic<unsigned> Made = 0;

@@ -3,8 +3,8 @@
 
 #include "Nvcc/DeviceCode.h"
 #include "Resources/Cubin.h"
-#include "Search/Replayable.h"
-#include "Target/Gpu.h"
+#include "Search/Flow.h"
+#include "Search/Needs.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;
@@ -31,42 +31,90 @@ Compiled compileFor(Arch Target) {
           cantFail(readFile(Code.Ptx))};
 }
 
-class SearchEstimate : public testing::TestWithParam<Arch> {};
-
-TEST_P(SearchEstimate, ReadsWhatNvccMakes) {
-  Compiled Built = compileFor(GetParam());
-  auto CodeOf = [&](const char *Kernel) {
+class SearchEstimate : public testing::TestWithParam<Arch> {
+protected:
+  std::vector<Instruction> codeOf(const char *Kernel) {
     return decode(Built.Image.Functions[Kernel].Code, GetParam());
-  };
-  const std::vector<Instruction> Code = CodeOf("nested");
-  const std::vector<double> Counts = frequencies(Code);
-  auto CountsOf = [&](Instruction::KindType Kind) {
+  }
+
+  /// How often each instruction of that kind runs.
+  std::vector<double> countsOf(const char *Kernel, Instruction::KindType Kind) {
+    const std::vector<Instruction> Code = codeOf(Kernel);
+    const Flow Path = followFlow(Code);
     std::vector<double> Found;
-    for (auto [Each, Count] : zip(Code, Counts))
+    for (auto [Each, Count] : zip(Code, Path.Counts))
       if (Each.Kind == Kind)
-        Found.push_back(Count * Each.Words);
+        Found.push_back(Count);
     return Found;
-  };
-  EXPECT_THAT(CountsOf(Instruction::GlobalLoad), ElementsAre(2 * 16 * 16));
-  EXPECT_THAT(CountsOf(Instruction::GlobalStore), ElementsAre(4 * 16));
-  EXPECT_THAT(CountsOf(Instruction::LocalLoad), ElementsAre(16));
-  EXPECT_THAT(CountsOf(Instruction::LocalStore), ElementsAre(16 * 16));
-  EXPECT_EQ(CountsOf(Instruction::Double).size(), 1U);
+  }
 
+  /// In blocks of four warps.
+  Tenant tenant(const char *Kernel, unsigned Blocks, unsigned StackBytes = 0,
+                unsigned SharedBytes = 0) {
+    return {codeOf(Kernel), StackBytes, SharedBytes, {Blocks, 4 * Blocks}};
+  }
+
+  double time(const Tenant &Build, const Tenant &Original) {
+    return relativeTime(Build, Original, *findGpu(GetParam()));
+  }
+
+  void checkFlow();
+  void checkTimes();
+  void checkNeeds();
+
+  Compiled Built = compileFor(GetParam());
+};
+
+void SearchEstimate::checkFlow() {
+  constexpr double Outer = AssumedTrips, Inner = AssumedTrips * AssumedTrips;
+  EXPECT_THAT(countsOf("nested", Instruction::GlobalLoad), ElementsAre(Inner));
+  EXPECT_THAT(countsOf("nested", Instruction::GlobalStore), ElementsAre(Outer));
+  EXPECT_THAT(countsOf("nested", Instruction::LocalLoad), ElementsAre(Outer));
+  EXPECT_THAT(countsOf("nested", Instruction::LocalStore), ElementsAre(Inner));
+  EXPECT_THAT(countsOf("nested", Instruction::Double), ElementsAre(Inner));
+  std::vector<unsigned> Words;
+  for (const Instruction &Each : codeOf("nested"))
+    if (Each.Kind == Instruction::GlobalLoad ||
+        Each.Kind == Instruction::GlobalStore)
+      Words.push_back(Each.Words);
+  EXPECT_THAT(Words, ElementsAre(2, 4));
+
+  EXPECT_THAT(countsOf("counted", Instruction::GlobalLoad), ElementsAre(100));
+  EXPECT_THAT(countsOf("barrier", Instruction::Float), ElementsAre(0));
+  EXPECT_THAT(countsOf("shuffles", Instruction::GlobalStore), ElementsAre(1));
+}
+
+void SearchEstimate::checkTimes() {
   // Loads that wait for each other matter only while few warps hide them.
-  auto Slowdown = [&](unsigned Warps) {
-    return relativeTime(
-        estimateEffort(CodeOf("chained"), {}, GetParam(), Warps),
-        estimateEffort(CodeOf("abreast"), {}, GetParam(), Warps));
-  };
-  EXPECT_GT(Slowdown(4), 3);
-  EXPECT_LT(Slowdown(1000), 1.5);
+  EXPECT_GT(time(tenant("chained", 2), tenant("abreast", 2)), 2);
+  EXPECT_LT(time(tenant("chained", 200), tenant("abreast", 200)), 1.2);
 
+  // Local and shared memory both take L1 from the program's own data.
+  const Tenant Plain = tenant("nested", 8);
+  EXPECT_EQ(time(Plain, Plain), 1);
+  EXPECT_GT(time(tenant("nested", 8, 1024), Plain), 1.05);
+  const unsigned AllShared = findGpu(GetParam())->SharedBytesPerSm / 8;
+  EXPECT_GT(time(tenant("nested", 8, 0, AllShared), Plain), 1.05);
+
+  // A loop that is not unrolled has the same job, and more branches.
+  EXPECT_GT(time(tenant("rolled", 8), tenant("unrolled", 8)), 1);
+}
+
+void SearchEstimate::checkNeeds() {
   EXPECT_EQ(whyUnreplayable(Built.Ptx, "nested"), "");
   EXPECT_THAT(whyUnreplayable(Built.Ptx, "indirect"),
               HasSubstr("function pointer"));
   EXPECT_THAT(whyUnreplayable(Built.Ptx, "allocates"), HasSubstr("heap"));
   EXPECT_THAT(whyUnreplayable(Built.Ptx, "paints"), HasSubstr("surface"));
+  EXPECT_TRUE(usesDynamicShared(Built.Ptx, "staged"));
+  EXPECT_FALSE(usesDynamicShared(Built.Ptx, "nested"));
+}
+
+// One test, since each is a process that compiles anew.
+TEST_P(SearchEstimate, ReadsWhatNvccMakes) {
+  checkFlow();
+  checkTimes();
+  checkNeeds();
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, SearchEstimate,

@@ -65,12 +65,47 @@ TEST_F(SearchTest, ResultDoesNotDependOnJobs) {
             cantFail(contest(8).suggest(Deadline())).Winner->Plan);
 }
 
-TEST_F(SearchTest, SuggestLeavesAKernelWithoutLocalMemoryAlone) {
-  Contest Field = contest();
-  Field.Original.Code.StackBytes = 0;
-  Builder.Compiles = 0;
-  EXPECT_FALSE(cantFail(Field.suggest(Deadline())).changesSource());
-  EXPECT_EQ(Builder.Compiles, 0U);
+/// What `suggest` does with no budget, when the original has that stack and all
+/// other builds are alike.
+bool suggestsChange(const Subject &Kernel, unsigned OriginalStack,
+                    Binary Others) {
+  struct Constant : Compiler {
+    Trial compile(const Candidate &Plan, double) override {
+      return {Plan, Code};
+    }
+    Binary Code;
+  } Builder;
+  Builder.Code = std::move(Others);
+  Builder.Code.CodeHash = 1;
+  const Trial Original{
+      {}, {.Registers = 128, .StackBytes = OriginalStack, .Estimate = 1}};
+  return cantFail(Contest{Kernel, Original, Builder}.suggest(Deadline()))
+      .changesSource();
+}
+
+TEST_F(SearchTest, SuggestOffersOnlyAClearGain) {
+  EXPECT_TRUE(suggestsChange(Kernel, 0, {.Estimate = 0.9}));
+  EXPECT_FALSE(suggestsChange(Kernel, 0, {.Estimate = 0.96}));
+}
+
+TEST_F(SearchTest, SuggestRemovesLocalMemoryOnlyWhereThatPays) {
+  EXPECT_TRUE(suggestsChange(Kernel, 32, {.Estimate = 0.99}));
+  EXPECT_FALSE(suggestsChange(Kernel, 32, {.Estimate = 1.01}));
+}
+
+TEST_F(SearchTest, SuggestAddsNoLocalMemoryWithoutABudget) {
+  EXPECT_FALSE(suggestsChange(Kernel, 0, {.StackBytes = 8, .Estimate = 0.5}));
+}
+
+TEST_F(SearchTest, SuggestOnlyRemovesLocalMemoryForAnUnknownLaunch) {
+  Subject NoBlockSize = Kernel, NoSharedSize = Kernel;
+  NoBlockSize.Threads.reset();
+  NoSharedSize.DynamicSharedBytes.reset();
+  for (const Subject &Each : {NoBlockSize, NoSharedSize}) {
+    EXPECT_FALSE(suggestsChange(Each, 0, {.Estimate = 0.5}));
+    EXPECT_FALSE(suggestsChange(Each, 32, {.StackBytes = 32, .Estimate = 0.5}));
+    EXPECT_TRUE(suggestsChange(Each, 32, {.Estimate = 0.5}));
+  }
 }
 
 TEST_F(SearchTest, JudgesEachCubinOnce) {

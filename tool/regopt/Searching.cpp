@@ -1,9 +1,9 @@
 #include "Searching.h"
 
 #include "Frontend/Rewriter.h"
-#include "Nvcc/Files.h"
 #include "Resources/Symbols.h"
 #include "Search/Ordering.h"
+#include "Search/Patch.h"
 #include "Search/Summary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -64,22 +64,22 @@ ProgressLine::reporter(bool IsMeasured) {
   };
 }
 
-SearchCommand::SearchCommand(Command &Owner)
-    : Owner(Owner), Inputs(Owner),
+SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
+    : Command(Help, Run), Inputs(*this),
       Kernel(
-          "kernel", cl::sub(Owner), cl::value_desc("NAME"),
+          "kernel", cl::sub(*this), cl::value_desc("NAME"),
           cl::desc("The kernel: step, ns::step, 'step<float>' or its symbol")),
       Format(
-          "format", cl::sub(Owner), cl::value_desc("text|json"),
+          "format", cl::sub(*this), cl::value_desc("text|json"),
           cl::init("text"),
           cl::desc(
               "With json, standard output has the patch and every candidate")),
-      MaxRegs("maxregs", cl::sub(Owner), cl::value_desc("N"),
+      MaxRegs("maxregs", cl::sub(*this), cl::value_desc("N"),
               cl::desc("Use at most N registers, even if that is slower")),
-      TimeLimit("time-limit", cl::sub(Owner), cl::value_desc("SECONDS"),
+      TimeLimit("time-limit", cl::sub(*this), cl::value_desc("SECONDS"),
                 cl::desc("End the search after about this long")),
       InPlace(
-          "i", cl::sub(Owner),
+          "i", cl::sub(*this),
           cl::desc(
               "Add the directives to the files instead of printing a patch")) {}
 
@@ -93,16 +93,15 @@ Deadline SearchCommand::deadline() const {
 
 int SearchCommand::checkOptions() const {
   if (Kernel.empty())
-    return Owner.usageError("name the kernel with '--kernel NAME'");
+    return usageError("name the kernel with '--kernel NAME'");
   if (Format != "text" && Format != "json")
-    return Owner.usageError("'--format' takes text or json, not '" + Format +
-                            "'");
+    return usageError("'--format' takes text or json, not '" + Format + "'");
   if (MaxRegs.getNumOccurrences() &&
       (MaxRegs < MinRegisterCap || MaxRegs > MaxRegistersPerThread))
-    return Owner.usageError("'--maxregs' takes " + Twine(MinRegisterCap) +
-                            " to " + Twine(MaxRegistersPerThread));
+    return usageError("'--maxregs' takes " + Twine(MinRegisterCap) + " to " +
+                      Twine(MaxRegistersPerThread));
   if (TimeLimit.getNumOccurrences() && !(TimeLimit > 0))
-    return Owner.usageError("'--time-limit' takes more than 0 seconds");
+    return usageError("'--time-limit' takes more than 0 seconds");
   return ExitSuccess;
 }
 
@@ -252,66 +251,45 @@ std::optional<KernelFile> SearchCommand::retarget(const KernelFile &Old,
   return New;
 }
 
-static void warnAboutPatch(const Subject &Kernel, const Workshop &Shop,
-                           const Candidate &Plan) {
+static int reportNoWinner(const Subject &Kernel, const Verdict &Result) {
   Diagnostics Diags;
-  if (Shop.style().Threads && Plan.needsBlockSize())
-    Diags.warning(
-        {}, formatv("with threads({0}), a launch of '{1}' with larger "
-                    "blocks fails",
-                    Shop.style().Threads, templateName(Kernel.Kernel.Name)));
-  if (Plan.Limit.Blocks && Kernel.MinBlocksText.isValid())
-    Diags.warning(
-        {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
-  if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
-    Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
-                          "' and applies to every instantiation");
+  Diagnostic &Fault = Diags.error(
+      {}, "nothing was found that fits in " +
+              Twine(Kernel.MaxRegisters.value_or(MaxRegistersPerThread)) +
+              " registers");
+  auto Failed = find_if(Result.Candidates, [](const Trial &Each) {
+    return Each.Status > Outcome::Ok && !Each.Reason.empty();
+  });
+  if (Failed != Result.Candidates.end())
+    Fault.advise(Failed->Plan.describe() + ": " + Failed->Reason);
+  if (Result.WasCutShort)
+    Fault.advise("the search was stopped early");
   Diags.print(errs());
-}
-
-static Error applyInPlace(const FileContents &Patched,
-                          const FileContents &Before) {
-  for (const std::string &File : make_first_range(Patched))
-    if (expectedToOptional(readFile(File)) != Before.at(File))
-      return createStringError(
-          "'" + displayPath(File) +
-          "' changed during the search, so it is left alone");
-  return replaceFiles(Patched);
+  return ExitFailure;
 }
 
 int SearchCommand::deliver(const Subject &Subject, const Workshop &Shop,
                            const Verdict &Result,
                            const std::string &GpuName) const {
-  const Candidate Plan = Result.Winner ? Result.Winner->Plan : Candidate();
-  const FileContents Patched =
-      applyCandidate(Plan, Shop.style(), Shop.sources()).Files;
-  Summary Told{Subject, Result, GpuName, "", SinceStart.elapsed()};
-  for (const auto &[File, Text] : Patched)
-    Told.Patch += unifiedDiff(displayPath(File), Shop.sources().at(File), Text);
-
+  const Patch Change(Subject, Shop, Result);
+  const Summary Told{Subject, Result, GpuName, Change.diff(),
+                     SinceStart.elapsed()};
   if (Format == "json")
     Told.printJson(outs());
   else
     Told.printText(errs());
-  warnAboutPatch(Subject, Shop, Plan);
-  if (!Result.Winner) {
-    auto Failed = find_if(Result.Candidates, [](const Trial &Each) {
-      return Each.Status > Outcome::Ok && !Each.Reason.empty();
-    });
-    return fail(
-        "nothing was found that fits in " + Twine(MaxRegs) + " registers" +
-        (Failed == Result.Candidates.end()
-             ? ""
-             : "\nnote: " + Failed->Plan.describe() + ": " + Failed->Reason));
-  }
+  Change.sideEffects().print(errs());
+  if (!Result.Winner)
+    return reportNoWinner(Subject, Result);
 
-  Error Fault =
-      InPlace ? applyInPlace(Patched, Shop.sources()) : Error::success();
+  Error Fault = InPlace ? Change.apply() : Error::success();
   const bool IsApplied = InPlace && !Fault;
   if (Format == "text" && !IsApplied)
     outs() << Told.Patch;
+  if (!IsApplied && !Change.folder().empty())
+    errs() << "Apply the patch in " << Change.folder() << ".\n";
   if (Format == "text" && IsApplied)
-    for (const std::string &File : make_first_range(Patched))
+    for (const std::string &File : make_first_range(Change.files()))
       errs() << "Changed " << displayPath(File) << ".\n";
   return Fault ? fail(std::move(Fault)) : ExitSuccess;
 }

@@ -34,11 +34,10 @@ private:
   search::Deadline Watch;
 };
 
-/// Define it after the Command. Members that return a status or nothing have
-/// printed their own errors.
-class SearchCommand {
+/// Members that return a status or nothing have printed their own errors.
+class SearchCommand : public Command {
 public:
-  explicit SearchCommand(Command &Owner);
+  SearchCommand(const CommandHelp &Help, int (*Run)());
 
   /// Checks the options, loads the input and finds the file with the kernel.
   /// It takes the newest of the file's targets, or the one for Wanted.
@@ -61,7 +60,6 @@ private:
   int checkOptions() const;
   KernelFile survey(const Job &Build, const CodeTarget &Target) const;
 
-  Command &Owner;
   InputOptions Inputs;
   llvm::cl::opt<std::string> Kernel, Format;
   llvm::cl::opt<unsigned> MaxRegs;

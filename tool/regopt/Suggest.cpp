@@ -3,29 +3,31 @@
 #include "Searching.h"
 
 using namespace llvm;
-using namespace regopt;
-using namespace regopt::search;
 
+namespace regopt::search {
 namespace {
 
 int run();
 
-Command Self(
+SearchCommand Self(
     {"suggest", "Find directives for a kernel, with no GPU",
      "INPUT --kernel NAME [--maxregs N] [--threads N] [-i]",
      R"(With --maxregs it meets that budget at the least estimated cost. Without, it
-removes spills and local memory. The patch goes to standard output and the table
-to standard error. Directives that are there already stay. Ctrl-C keeps the best
-so far. The ranking is an estimate; 'regopt tune' measures.)",
+removes spills and local memory where that pays, and with the block size known it
+offers other changes that are clearly faster. The patch goes to standard output
+and the table to standard error. Directives that are there already stay. Ctrl-C
+keeps the best so far. The ranking is an estimate; 'regopt tune' measures.)",
      R"(regopt suggest step.cu --kernel step --maxregs 64 -- -arch=sm_90
 # With the block size, values can move to shared memory too
 regopt suggest -p build --kernel 'step<float>' --threads 256 -i)"},
     run);
 
-SearchCommand Common(Self);
 cl::opt<unsigned>
     Threads("threads", cl::sub(Self), cl::value_desc("N"),
             cl::desc("The largest block that the kernel is launched with"));
+cl::opt<unsigned>
+    Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
+           cl::desc("The most dynamic shared memory that it is launched with"));
 cl::opt<std::string>
     Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
            cl::desc("The GPU to search for (default: the build's newest)"));
@@ -33,7 +35,7 @@ cl::opt<std::string>
 int reportChoice(const KernelFile &File) {
   Diagnostics Diags;
   Diagnostic &Choice = Diags.error(
-      {}, "'" + Common.kernelName() + "' names several kernels; choose one");
+      {}, "'" + Self.kernelName() + "' names several kernels; choose one");
   for (size_t Index : File.Named)
     Choice.advise("--kernel '" +
                   demangledSignature(File.Parsed.Kernels[Index].Mangled) + "'");
@@ -50,9 +52,9 @@ int run() {
     return Self.usageError("'--arch' takes a name like sm_90, not '" + Target +
                            "'");
 
-  const Deadline Time = Common.deadline();
+  const Deadline Time = Self.deadline();
   int Status = ExitSuccess;
-  const std::optional<KernelFile> File = Common.load(Wanted, Status);
+  const std::optional<KernelFile> File = Self.load(Wanted, Status);
   if (!File)
     return Status;
   if (File->Named.size() > 1)
@@ -60,13 +62,18 @@ int run() {
   Expected<Subject> Kernel = File->subject(File->Named.front());
   if (!Kernel)
     return fail(Kernel.takeError());
-  Kernel->MaxRegisters = Common.maxRegisters();
+  Kernel->MaxRegisters = Self.maxRegisters();
   if (Threads > Kernel->Threads.value_or(MaxThreadsPerBlock))
     return fail("'" + Kernel->Kernel.Name +
                 "' is declared for blocks of at most " +
                 Twine(*Kernel->Threads) + " threads");
   if (Threads)
     Kernel->Threads = Threads;
+  if (Shared > maxSharedBytesPerBlock(*Kernel->Card))
+    return Self.usageError("'--shared' takes at most " +
+                           Twine(maxSharedBytesPerBlock(*Kernel->Card)) +
+                           " bytes for " + archName(Kernel->Card->Target));
+  Kernel->DynamicSharedBytes = Shared;
 
   // What suits one GPU may not even compile for the build's others.
   const bool MarkArch = Wanted || File->Build.Source.Devices.size() > 1;
@@ -75,14 +82,17 @@ int run() {
   Expected<Trial> Original = Shop.start();
   if (!Original)
     return fail(Original.takeError());
+  if (Original->Code.HasDynamicShared && !Shared.getNumOccurrences())
+    Kernel->DynamicSharedBytes.reset();
   ProgressLine Progress;
   Expected<Verdict> Result =
-      Contest{*Kernel, *Original, Shop, Common.jobs(), Progress.reporter(false)}
+      Contest{*Kernel, *Original, Shop, Self.jobs(), Progress.reporter(false)}
           .suggest(Time);
   Progress.show("");
   if (Error E = joinErrors(Result.takeError(), resumeAfterInterrupt()))
     return fail(std::move(E));
-  return Common.deliver(*Kernel, Shop, *Result, "");
+  return Self.deliver(*Kernel, Shop, *Result, "");
 }
 
 } // namespace
+} // namespace regopt::search

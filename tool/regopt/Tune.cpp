@@ -6,14 +6,13 @@
 #include "Searching.h"
 
 using namespace llvm;
-using namespace regopt;
-using namespace regopt::search;
 
+namespace regopt::search {
 namespace {
 
 int run();
 
-Command Self(
+SearchCommand Self(
     {"tune", "Find the fastest directives for a kernel, on the GPU",
      "INPUT --kernel NAME --run 'COMMAND' [--maxregs N] [-i]",
      R"(It runs your program as it is, stops it at a launch of the kernel, and replays
@@ -27,7 +26,6 @@ regopt tune -p build --kernel step --run build/app --launch 10 -i
 regopt tune -p build --kernel step --run build/app --tolerance 1e-6)"},
     run);
 
-SearchCommand Common(Self);
 cl::opt<std::string>
     Program("run", cl::sub(Self), cl::value_desc("COMMAND"),
             cl::desc("A shell command that launches the kernel"));
@@ -73,7 +71,7 @@ Expected<std::vector<Rival>> gatherRivals(Workshop &Shop, const Subject &Kernel,
   if (Original.Code.Registers > Kernel.MaxRegisters.value_or(~0U))
     Capped.Limit.MaxRegs = *Kernel.MaxRegisters;
   std::vector<Rival> Rivals(RivalFlags.size());
-  forEachInParallel(Rivals.size(), Common.jobs(), [&](size_t I) {
+  forEachInParallel(Rivals.size(), Self.jobs(), [&](size_t I) {
     Rivals[I] = {RivalFlags[I],
                  Shop.compileWithFlags(Capped, splitShellCommand(RivalFlags[I]),
                                        HUGE_VAL)};
@@ -94,14 +92,13 @@ Expected<Verdict> compete(Workshop &Shop, const Subject &Kernel,
   if (!Rivals)
     return Rivals.takeError();
   ProgressLine Progress;
-  Contest Field{Kernel, Original, Shop, Common.jobs(),
-                Progress.reporter(false)};
+  Contest Field{Kernel, Original, Shop, Self.jobs(), Progress.reporter(false)};
   std::optional<Verdict> Suggestion;
   if (WithSuggest)
-    if (Error E = Field.suggest(Common.deadline()).moveInto(Suggestion))
+    if (Error E = Field.suggest(Self.deadline()).moveInto(Suggestion))
       return E;
   Field.OnProgress = Progress.reporter(true);
-  return Field.tune(Referee, Common.deadline(), std::move(*Rivals),
+  return Field.tune(Referee, Self.deadline(), std::move(*Rivals),
                     Suggestion ? &*Suggestion : nullptr);
 }
 
@@ -116,7 +113,7 @@ int tune(const KernelFile &File, Rig &Replay,
     return fail(Kernel.takeError());
   Kernel->Threads = Launch.Threads;
   Kernel->DynamicSharedBytes = Launch.DynamicSharedBytes;
-  Kernel->MaxRegisters = Common.maxRegisters();
+  Kernel->MaxRegisters = Self.maxRegisters();
 
   Workshop Shop(File.Build, File.Target, *Kernel, defaultRewriteOptions(),
                 /*MarkArch=*/true);
@@ -137,7 +134,7 @@ int tune(const KernelFile &File, Rig &Replay,
   Expected<Verdict> Result = compete(Shop, *Kernel, Referee, *Original);
   if (std::optional<std::string> Varies = Referee.variationWarning())
     warn(*Varies);
-  return Result ? Common.deliver(*Kernel, Shop, *Result, Launch.GpuName)
+  return Result ? Self.deliver(*Kernel, Shop, *Result, Launch.GpuName)
                 : fail(Result.takeError());
 }
 
@@ -152,12 +149,12 @@ int run() {
         "'--tolerance' takes a relative error from 0 to below 1");
 
   int Status = ExitSuccess;
-  const std::optional<KernelFile> File = Common.load(std::nullopt, Status);
+  const std::optional<KernelFile> File = Self.load(std::nullopt, Status);
   if (!File)
     return Status;
   replay::ProgramRig Replay(
       {Program, installedLibrary("libRegOptReplay.so"),
-       replay::findCupti(File->Build.Tools.BinDir), Common.kernelName(),
+       replay::findCupti(File->Build.Tools.BinDir), Self.kernelName(),
        [&](StringRef Symbol) { return identify(*File, Symbol).has_value(); },
        LaunchNumber});
   ProgressLine Progress;
@@ -166,9 +163,9 @@ int run() {
   Progress.show("");
   if (!Launch)
     return fail(Launch.takeError());
-  const std::optional<KernelFile> ForGpu =
-      Common.retarget(*File, Launch->Target);
+  const std::optional<KernelFile> ForGpu = Self.retarget(*File, Launch->Target);
   return ForGpu ? tune(*ForGpu, Replay, *Launch) : ExitFailure;
 }
 
 } // namespace
+} // namespace regopt::search

@@ -32,6 +32,48 @@ __global__ void abreast(const int *In, int *Out) {
   Out[threadIdx.x] = Sum;
 }
 
+__global__ void counted(const float *In, double *Out) {
+  float Sum = 0;
+#pragma unroll 1
+  for (int Step = 3; Step < 103; ++Step)
+    Sum = Sum * Sum + In[Step * Step];
+  Out[threadIdx.x] = Sum;
+}
+
+// The loop of a barrier, as the prelude has it.
+__global__ void barrier(float *Data, int Never) {
+  float Held = Data[threadIdx.x];
+#pragma unroll 1
+  while (__builtin_expect(Never < 0, 0)) {
+    asm("add.f32 %0, %0, %0;" : "+f"(Held));
+    asm volatile("add.s32 %0, %0, %0;" : "+r"(Never));
+  }
+  Data[0] = Held;
+}
+
+// ptxas puts a path for diverged warps after the exit, and jumps back from it.
+__global__ void shuffles(int *Data) {
+  int Value = Data[threadIdx.x];
+#pragma unroll 1
+  for (int Step = 0; Step < Value; ++Step)
+    Value += __shfl_xor_sync(~0U, Value, Step);
+  Data[threadIdx.x] = __shfl_down_sync(~0U, Value, 1);
+}
+
+#define POWERS(Name, Unrolling)                                                \
+  __global__ void Name(float *Data, int Count) {                               \
+    float Value = Data[threadIdx.x];                                           \
+    _Pragma(Unrolling) for (int Step = 0; Step < Count * 4; ++Step) Value *=   \
+        Value;                                                                 \
+    Data[threadIdx.x] = Value;                                                 \
+  }
+POWERS(rolled, "unroll 1")
+POWERS(unrolled, "unroll 4")
+
+extern __shared__ int Dynamic[];
+__device__ __noinline__ int neighbour() { return Dynamic[threadIdx.x + 1]; }
+__global__ void staged(int *Out) { *Out = neighbour(); }
+
 __device__ __noinline__ int apply(int (*Function)(int), int Value) {
   return Function(Value) + 1;
 }

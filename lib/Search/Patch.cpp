@@ -1,0 +1,85 @@
+#include "Search/Patch.h"
+
+#include "Nvcc/Files.h"
+#include "Resources/Symbols.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt::search {
+
+/// Neither `git apply` nor `patch` takes a path that is absolute or goes up, so
+/// this is the nearest folder above the working directory that holds all.
+static std::string folderOf(const FileContents &Files) {
+  SmallString<256> Here;
+  if (sys::fs::real_path(".", Here))
+    return "/";
+  StringRef Folder = Here;
+  for (StringRef File : make_first_range(Files))
+    while (Folder != "/" && !File.starts_with(Folder.str() + '/'))
+      Folder = sys::path::parent_path(Folder);
+  return Folder == Here ? "" : Folder.str();
+}
+
+Patch::Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result)
+    : Kernel(Kernel), Shop(Shop), Original(Result.Original),
+      Winner(Result.Winner ? *Result.Winner : Original),
+      Files(applyCandidate(Winner.Plan, Shop.style(), Shop.sources()).Files),
+      Folder(folderOf(Files)) {}
+
+std::string Patch::diff() const {
+  std::string Text;
+  for (const auto &[File, New] : Files) {
+    const std::string Name =
+        Folder.empty() ? displayPath(File) : File.substr(Folder.size());
+    Text +=
+        unifiedDiff(StringRef(Name).ltrim('/'), Shop.sources().at(File), New);
+  }
+  return Text;
+}
+
+Diagnostics Patch::sideEffects() const {
+  const Candidate &Plan = Winner.Plan;
+  const std::string Name = templateName(Kernel.Kernel.Name);
+  auto LargestBlock = [&](const Trial &Build) {
+    return std::min(Kernel.Kernel.Threads.value_or(MaxThreadsPerBlock),
+                    largestBlock(*Kernel.Card, {Build.Code.Registers}));
+  };
+  Diagnostics Diags;
+  if (Shop.style().Threads && Plan.needsBlockSize())
+    Diags.warning({},
+                  formatv("with threads({0}), a launch of '{1}' with larger "
+                          "blocks fails",
+                          Shop.style().Threads, Name));
+  else if (LargestBlock(Winner) < LargestBlock(Original))
+    Diags.warning({},
+                  formatv("with {0} registers, a launch of '{1}' with blocks "
+                          "of more than {2} threads fails",
+                          Winner.Code.Registers, Name, LargestBlock(Winner)));
+  if (Winner.Code.HasDynamicShared &&
+      Winner.Code.SharedBytes > Original.Code.SharedBytes)
+    Diags.warning(
+        {}, formatv("a launch of '{0}' has {1} bytes less for dynamic "
+                    "shared memory",
+                    Name, Winner.Code.SharedBytes - Original.Code.SharedBytes));
+  if (Plan.Limit.Blocks && Kernel.MinBlocksText.isValid())
+    Diags.warning(
+        {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
+  if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
+    Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
+                          "' and applies to every instantiation");
+  return Diags;
+}
+
+Error Patch::apply() const {
+  for (const std::string &File : make_first_range(Files))
+    if (expectedToOptional(readFile(File)) != Shop.sources().at(File))
+      return createStringError(
+          "'" + displayPath(File) +
+          "' changed during the search, so it is left alone");
+  return replaceFiles(Files);
+}
+
+} // namespace regopt::search

@@ -1,0 +1,36 @@
+// The winner as a patch, and what its reader should know.
+#ifndef REGOPT_SEARCH_PATCH_H
+#define REGOPT_SEARCH_PATCH_H
+
+#include "Search/Contest.h"
+#include "Search/Workshop.h"
+
+namespace regopt::search {
+
+class Patch {
+public:
+  /// All three must outlive it.
+  Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result);
+
+  /// The files that change, with their new text.
+  const FileContents &files() const { return Files; }
+  /// For `git apply` or `patch -p1` in folder().
+  std::string diff() const;
+  /// Empty for the working directory, which it is unless a file lies outside.
+  const std::string &folder() const { return Folder; }
+  /// What it changes besides the speed of the kernel that was searched.
+  Diagnostics sideEffects() const;
+  /// Changes no file if one is no longer what the search read.
+  llvm::Error apply() const;
+
+private:
+  const Subject &Kernel;
+  const Workshop &Shop;
+  const Trial &Original, &Winner;
+  FileContents Files;
+  std::string Folder;
+};
+
+} // namespace regopt::search
+
+#endif
