@@ -42,20 +42,29 @@ Error resumeAfterInterrupt() {
 
 namespace {
 
-/// Ranks by the estimate. Of two that are close, one without local memory wins.
+/// Smaller differences in the estimate say little about which is faster.
+constexpr double Doubt = 1.05;
+
+/// Ranks by the estimate. Of two that are close, it prefers one that has no
+/// local memory, and one that keeps the launch bounds that the author chose.
 class Estimator : public Judge {
 public:
+  explicit Estimator(const Subject &Kernel) : Kernel(Kernel) {}
+
   Error judge(ArrayRef<Trial *> Trials, Care) override {
     for (Trial *Each : Trials) {
       Each->Status = Outcome::Ok;
-      Each->Cost =
-          Each->Code.Estimate * (Each->Code.usesLocalMemory() ? Doubt : 1);
+      Each->Cost = Each->Code.Estimate;
+      if (Each->Code.usesLocalMemory())
+        Each->Cost *= Doubt;
+      if (Kernel.isLoosenedBy(Each->Plan.Limit))
+        Each->Cost *= Doubt;
     }
     return Error::success();
   }
 
-  /// Smaller differences in the estimate say little about which is faster.
-  static constexpr double Doubt = 1.05;
+private:
+  const Subject &Kernel;
 };
 
 } // namespace
@@ -67,7 +76,7 @@ static bool isSafeBet(const Subject &Kernel, const Binary &New,
                       const Binary &Old) {
   if (New.StackBytes != Old.StackBytes)
     return New.StackBytes < Old.StackBytes && New.Estimate < 1;
-  return Kernel.isLaunchKnown() && New.Estimate * Estimator::Doubt < 1;
+  return Kernel.isLaunchKnown() && New.Estimate * Doubt < 1;
 }
 
 Expected<Verdict> Contest::suggest(const Deadline &Time) const {
@@ -83,7 +92,7 @@ Expected<Verdict> Contest::suggest(const Deadline &Time) const {
     if (!Original.Code.usesLocalMemory() && !Kernel.isLaunchKnown())
       Options.MaxTrials = 0;
   }
-  Estimator Referee;
+  Estimator Referee(Kernel);
   Search Explorer(Kernel, Original, Builder, Referee, Time, std::move(Options));
   return runSearch(Explorer);
 }

@@ -64,7 +64,7 @@ Diagnostics Patch::sideEffects() const {
         {}, formatv("a launch of '{0}' has {1} bytes less for dynamic "
                     "shared memory",
                     Name, Winner.Code.SharedBytes - Original.Code.SharedBytes));
-  if (Plan.Limit.Blocks && Kernel.MinBlocksText.isValid())
+  if (Kernel.isLoosenedBy(Plan.Limit))
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
   if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))

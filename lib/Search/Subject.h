@@ -3,6 +3,7 @@
 #define REGOPT_SEARCH_SUBJECT_H
 
 #include "Model/Rewrite.h"
+#include "Search/Candidate.h"
 #include "Target/Gpu.h"
 
 namespace regopt::search {
@@ -23,6 +24,10 @@ struct Subject {
   std::optional<unsigned> MaxRegisters;
 
   bool isLaunchKnown() const { return Threads && DynamicSharedBytes; }
+  /// Whether the budget takes an edit of the kernel's `__launch_bounds__`.
+  bool isLoosenedBy(const Budget &Limit) const {
+    return Limit.Blocks && MinBlocksText.isValid();
+  }
   /// The block size that launch bounds are worked out for.
   std::optional<unsigned> largestBlock() const {
     return Kernel.Threads ? Kernel.Threads : Threads;

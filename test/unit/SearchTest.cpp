@@ -108,6 +108,30 @@ TEST_F(SearchTest, SuggestOnlyRemovesLocalMemoryForAnUnknownLaunch) {
   }
 }
 
+TEST_F(SearchTest, SuggestLoosensLaunchBoundsOnlyForAClearGain) {
+  Kernel.Kernel.Cap = RegisterCap{.Registers = 128};
+  Kernel.MinBlocksText = {lineAt(1), 1};
+  // One barrier ends the spills, and so does a looser bound.
+  struct Bounded : RuleCompiler {
+    Trial compile(const Candidate &Plan, double) override {
+      const Budget Own = Plan.Limit.isCap() ? Plan.Limit : Budget{.Blocks = 2};
+      Trial Built = RuleCompiler::compile(Plan.with(Own), 0);
+      Built.Code.StackBytes = Built.Code.SpillStoreBytes;
+      Built.Code.Estimate /= 1 + ArrayCost + (216 - 128) * 4 / 100.0;
+      return {Plan, Built.Code};
+    }
+  } Rules;
+  Kernel.Functions[0].Variables.clear();
+  auto Pick = [&](double CutCost) {
+    Rules.CutCost = CutCost;
+    return cantFail(
+               Contest{Kernel, Rules.original(), Rules}.suggest(Deadline()))
+        .Winner->Plan.describe();
+  };
+  EXPECT_EQ(Pick(0.03), "1 barrier cut on integers");
+  EXPECT_EQ(Pick(0.3), "blocks(1)");
+}
+
 TEST_F(SearchTest, JudgesEachCubinOnce) {
   std::set<uint64_t> Judged;
   Referee.Meddle = [&](Trial &Each, Care Effort) {
