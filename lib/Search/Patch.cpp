@@ -26,11 +26,12 @@ static std::string folderOf(const FileContents &Files) {
 Patch::Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result)
     : Kernel(Kernel), Shop(Shop), Original(Result.Original),
       Winner(Result.Winner ? *Result.Winner : Original),
-      Files(applyCandidate(Winner.Plan, Shop.style(), Shop.sources()).Files),
-      Folder(folderOf(Files)) {}
+      Files(applyCandidate(Winner.Plan, Shop.style(), Shop.sources()).Files) {}
 
 std::string Patch::diff() const {
-  std::string Text;
+  const std::string Folder = folderOf(Files);
+  std::string Text =
+      Folder.empty() ? "" : "The paths below start in " + Folder + "\n";
   for (const auto &[File, New] : Files) {
     const std::string Name =
         Folder.empty() ? displayPath(File) : File.substr(Folder.size());

@@ -14,10 +14,10 @@ public:
 
   /// The files that change, with their new text.
   const FileContents &files() const { return Files; }
-  /// For `git apply` or `patch -p1` in folder().
+  /// Against the sources as the search read them, so that it undoes no edit
+  /// made since. Where a file lies outside the working directory, a first line
+  /// names the folder to apply it in.
   std::string diff() const;
-  /// Empty for the working directory, which it is unless a file lies outside.
-  const std::string &folder() const { return Folder; }
   /// What it changes besides the speed of the kernel that was searched.
   Diagnostics sideEffects() const;
   /// Changes no file if one is no longer what the search read.
@@ -28,7 +28,6 @@ private:
   const Workshop &Shop;
   const Trial &Original, &Winner;
   FileContents Files;
-  std::string Folder;
 };
 
 } // namespace regopt::search

@@ -69,11 +69,7 @@ SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
       Kernel(
           "kernel", cl::sub(*this), cl::value_desc("NAME"),
           cl::desc("The kernel: step, ns::step, 'step<float>' or its symbol")),
-      Format(
-          "format", cl::sub(*this), cl::value_desc("text|json"),
-          cl::init("text"),
-          cl::desc(
-              "With json, standard output has the patch and every candidate")),
+      Formats(*this, {Format::Json}),
       MaxRegs("maxregs", cl::sub(*this), cl::value_desc("N"),
               cl::desc("Use at most N registers, even if that is slower")),
       TimeLimit("time-limit", cl::sub(*this), cl::value_desc("SECONDS"),
@@ -94,8 +90,8 @@ Deadline SearchCommand::deadline() const {
 int SearchCommand::checkOptions() const {
   if (Kernel.empty())
     return usageError("name the kernel with '--kernel NAME'");
-  if (Format != "text" && Format != "json")
-    return usageError("'--format' takes text or json, not '" + Format + "'");
+  if (!Formats.choose())
+    return ExitUsage;
   if (MaxRegs.getNumOccurrences() &&
       (MaxRegs < MinRegisterCap || MaxRegs > MaxRegistersPerThread))
     return usageError("'--maxregs' takes " + Twine(MinRegisterCap) + " to " +
@@ -274,7 +270,8 @@ int SearchCommand::deliver(const Subject &Subject, const Workshop &Shop,
   const Patch Change(Subject, Shop, Result);
   const Summary Told{Subject, Result, GpuName, Change.diff(),
                      SinceStart.elapsed()};
-  if (Format == "json")
+  const bool IsText = Formats.choose() == Format::Text;
+  if (!IsText)
     Told.printJson(outs());
   else
     Told.printText(errs());
@@ -284,11 +281,9 @@ int SearchCommand::deliver(const Subject &Subject, const Workshop &Shop,
 
   Error Fault = InPlace ? Change.apply() : Error::success();
   const bool IsApplied = InPlace && !Fault;
-  if (Format == "text" && !IsApplied)
+  if (IsText && !IsApplied)
     outs() << Told.Patch;
-  if (!IsApplied && !Change.folder().empty())
-    errs() << "Apply the patch in " << Change.folder() << ".\n";
-  if (Format == "text" && IsApplied)
+  if (IsText && IsApplied)
     for (const std::string &File : make_first_range(Change.files()))
       errs() << "Changed " << displayPath(File) << ".\n";
   return Fault ? fail(std::move(Fault)) : ExitSuccess;

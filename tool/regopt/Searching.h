@@ -4,6 +4,7 @@
 #define REGOPT_TOOL_SEARCHING_H
 
 #include "Input.h"
+#include "Options.h"
 #include "Search/Contest.h"
 #include "Search/Workshop.h"
 
@@ -61,8 +62,9 @@ private:
   KernelFile survey(const Job &Build, const CodeTarget &Target) const;
 
   InputOptions Inputs;
-  llvm::cl::opt<std::string> Kernel, Format;
-  llvm::cl::opt<unsigned> MaxRegs;
+  llvm::cl::opt<std::string> Kernel;
+  FormatOption Formats;
+  NumberOption<> MaxRegs;
   llvm::cl::opt<double> TimeLimit;
   llvm::cl::opt<bool> InPlace;
   search::Deadline SinceStart;

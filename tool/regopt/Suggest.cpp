@@ -13,19 +13,20 @@ SearchCommand Self(
     {"suggest", "Find directives for a kernel, with no GPU",
      "INPUT --kernel NAME [--maxregs N] [--threads N] [-i]",
      R"(With --maxregs it meets that budget at the least estimated cost. Without, it
-removes spills and local memory where that pays, and with the block size known it
-offers other changes that are clearly faster. The patch goes to standard output
-and the table to standard error. Directives that are there already stay. Ctrl-C
-keeps the best so far. The ranking is an estimate; 'regopt tune' measures.)",
+removes spills and local memory where that pays and, given the block size,
+offers other changes that promise a clear gain. The patch goes to standard
+output and the table to standard error. Directives that are there already stay.
+Ctrl-C keeps the best so far. The ranking is an estimate; 'regopt tune'
+measures.)",
      R"(regopt suggest step.cu --kernel step --maxregs 64 -- -arch=sm_90
 # With the block size, values can move to shared memory too
 regopt suggest -p build --kernel 'step<float>' --threads 256 -i)"},
     run);
 
-cl::opt<unsigned>
+NumberOption<Quantity::Threads>
     Threads("threads", cl::sub(Self), cl::value_desc("N"),
             cl::desc("The largest block that the kernel is launched with"));
-cl::opt<unsigned>
+NumberOption<Quantity::Bytes>
     Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
            cl::desc("The most dynamic shared memory that it is launched with"));
 cl::opt<std::string>

@@ -29,7 +29,7 @@ regopt tune -p build --kernel step --run build/app --tolerance 1e-6)"},
 cl::opt<std::string>
     Program("run", cl::sub(Self), cl::value_desc("COMMAND"),
             cl::desc("A shell command that launches the kernel"));
-cl::opt<unsigned>
+NumberOption<>
     LaunchNumber("launch", cl::sub(Self), cl::value_desc("N"), cl::init(1),
                  cl::desc("Stop at the kernel's Nth launch (default: 1)"));
 cl::opt<double> Tolerance(
