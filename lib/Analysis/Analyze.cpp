@@ -42,7 +42,6 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   Facts Out;
   Out.Diags = Tokens.Diags;
   Out.MacroNames = Tokens.MacroNames;
-  Out.DependsOnTarget = Tokens.DependsOnTarget;
   Out.SkippedDirective = Tokens.SkippedDirective;
   for (const RecordedDirective &D : Tokens.Directives)
     Out.Directives.push_back(Tokens.position(D.Range.getBegin()));

@@ -68,7 +68,7 @@ public:
   std::set<std::string> MacroNames;
   /// The uses of macros that draw on `__COUNTER__`.
   llvm::DenseSet<clang::SourceLocation> CountingUses;
-  bool DependsOnTarget = false, SkippedDirective = false;
+  bool SkippedDirective = false;
   /// Faults in the directives' own text.
   Diagnostics Diags;
 

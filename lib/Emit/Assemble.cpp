@@ -119,7 +119,7 @@ private:
     for (const auto &[Target, All] : ByTarget)
       if (auto Found = All.Prelude.find(File.Path); Found != All.Prelude.end())
         Parts.insert(Found->second.begin(), Found->second.end());
-    std::string Top = prelude(Parts, Text, MacroNames);
+    std::string Top = File.Guard + prelude(Parts, Text, MacroNames);
     if (Top.empty() && File.NameForLine.empty())
       return;
     writeLines(

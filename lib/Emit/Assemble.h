@@ -26,6 +26,8 @@ struct FileToEdit {
   std::vector<Landmark> Landmarks;
   /// What `__FILE__` must say at the top, when the file moves; else empty.
   std::string NameForLine;
+  /// Whole lines to put before all else.
+  std::string Guard;
 };
 
 /// The last target stands for all that are not listed. Fails when edits

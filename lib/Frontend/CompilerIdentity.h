@@ -29,6 +29,8 @@ public:
   /// Refused is set if that leads to a user's file.
   void expectLibrariesAlone(bool &Refused) { MetUsersFile = &Refused; }
 
+  bool inUsersFile() const { return InUsersFile; }
+
   void LexedFileChanged(clang::FileID File, LexedFileChangeReason,
                         clang::SrcMgr::CharacteristicKind, clang::FileID,
                         clang::SourceLocation Loc) override;

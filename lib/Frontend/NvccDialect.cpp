@@ -6,9 +6,10 @@
 #include "Frontend/Files.h"
 #include "Frontend/HostCompiler.h"
 #include "Frontend/Parse.h"
-#include "Frontend/PragmaMacros.h"
+#include "Frontend/Pragmas.h"
 #include "Frontend/Preamble.h"
 #include "Frontend/RawText.h"
+#include "Frontend/TargetTests.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -39,7 +40,22 @@ constexpr llvm::StringLiteral Specifiers = R"(
 #define __maxnreg__(n) __regopt_as("cuda:maxnreg", n)
 #define __cluster_dims__(...) __regopt_as("cuda:cluster_dims", ##__VA_ARGS__)
 #define $(...)
+)";
+
+/// What nvcc knows without a header.
+constexpr llvm::StringLiteral Builtins = R"(
 void __nv_tex_surf_handler(const char *, ...);
+void __nv_atomic_thread_fence(int, int = 0);
+#define __regopt_atomic(Result, Name) \
+  template <class T, class... Rest> Result __nv_atomic_##Name(T *, Rest...);
+#define __regopt_update(Name) \
+  __regopt_atomic(void, Name) __regopt_atomic(T, fetch_##Name)
+__regopt_update(add) __regopt_update(sub) __regopt_update(min) __regopt_update(max)
+__regopt_update(and) __regopt_update(or) __regopt_update(xor)
+__regopt_atomic(void, load) __regopt_atomic(T, load_n)
+__regopt_atomic(void, store) __regopt_atomic(void, store_n)
+__regopt_atomic(void, exchange) __regopt_atomic(T, exchange_n)
+__regopt_atomic(bool, compare_exchange) __regopt_atomic(bool, compare_exchange_n)
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
@@ -147,21 +163,32 @@ private:
   CompilerIdentity &prepare(Preprocessor &PP) const {
     auto Identity =
         std::make_unique<CompilerIdentity>(PP, UsersMacros, LibraryDirs);
-    std::string Text =
-        PP.getPredefines() + Specifiers.str() + Identity->definitions();
+    std::string Text = PP.getPredefines() + Specifiers.str() + Builtins.str() +
+                       Identity->definitions();
     for (const std::string &File : Flags.Includes)
       Text += "#include \"" + File + "\"\n";
     PP.setPredefines(Text);
+    // nvcc has some of these leniencies, such as a cast from a pointer to
+    // `int`. Turned on this late, the option brings no keywords and no macros.
+    const_cast<LangOptions &>(PP.getLangOpts()).MicrosoftExt = true;
     acceptPragmaMacros(PP);
+    discardPragmas(PP, Dialect::Nvcc);
     CompilerIdentity &Installed = *Identity;
     PP.addPPCallbacks(std::move(Identity));
     return Installed;
   }
 
   Facts parseAfter(StringRef Precompiled) const {
-    return parse(
-        Invocation, Source.Directory, Dialect::Nvcc, Options,
-        [&](Preprocessor &PP) { prepare(PP); }, Precompiled);
+    bool TestsTarget = false;
+    auto Prepare = [&](Preprocessor &PP) {
+      watchTargetTests(PP, TestsTarget, [&Now = prepare(PP)](SourceLocation) {
+        return Now.inUsersFile();
+      });
+    };
+    Facts Parsed = parse(Invocation, Source.Directory, Dialect::Nvcc, Options,
+                         Prepare, Precompiled);
+    Parsed.DependsOnTarget = TestsTarget;
+    return Parsed;
   }
 
   std::optional<std::string> precompileWith(StringRef Includes) const {

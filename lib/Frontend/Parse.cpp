@@ -3,7 +3,9 @@
 #include "Analysis/Analyze.h"
 #include "Analysis/Cuda.h"
 #include "Frontend/Files.h"
+#include "Frontend/Pragmas.h"
 #include "Frontend/Recorder.h"
+#include "Frontend/TargetTests.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Decl.h"
 #include "clang/AST/DeclGroup.h"
@@ -32,6 +34,7 @@ bool isHarmless(unsigned Id) {
   case diag::err_pragma_loop_precedes_nonloop:
   case diag::err_pragma_loop_compatibility:
   case diag::err_pragma_loop_invalid_argument_type:
+  case diag::err_constexpr_var_requires_const_init:
   case diag::err_requires_positive_value:
   case diag::err_static_assert_failed:
   case diag::err_static_assert_requirement_failed:
@@ -71,26 +74,6 @@ public:
 
 private:
   bool Kept = false;
-};
-
-/// `#pragma GCC diagnostic error` would turn a warning of Clang's into a failed
-/// parse, and any such pragma slows the test of each later warning.
-class DiagnosticPragmaFilter : public PPCallbacks {
-public:
-  explicit DiagnosticPragmaFilter(Preprocessor &PP) : PP(PP) {}
-
-  void PragmaDirective(SourceLocation, PragmaIntroducerKind) override {
-    StringRef Rest = restOfPragma(PP);
-    if (!(Rest.consume_front("clang") || Rest.consume_front("GCC")) ||
-        !Rest.ltrim().starts_with("diagnostic"))
-      return;
-    // Without its first word, no handler knows the pragma.
-    Token Namespace;
-    PP.LexUnexpandedToken(Namespace);
-  }
-
-private:
-  Preprocessor &PP;
 };
 
 /// A library's host functions matter only if they are templates, which may
@@ -142,8 +125,8 @@ private:
                                                  StringRef) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Prepare(PP);
-    // Callbacks run last to first, so the recorder sees the whole pragma.
-    PP.addPPCallbacks(std::make_unique<DiagnosticPragmaFilter>(PP));
+    // The last callback runs first, so the recorder sees a pragma before any
+    // that would discard it.
     recordInto(Tokens.emplace(PP), PP);
     return std::make_unique<Consumer>(*this);
   }
@@ -176,7 +159,6 @@ private:
                                                  StringRef) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Prepare(PP);
-    PP.addPPCallbacks(std::make_unique<DiagnosticPragmaFilter>(PP));
     return std::make_unique<Consumer>(
         PP, Compiler.getModuleCache(), PrecompiledPath, "", Result,
         Compiler.getCodeGenOpts(),
@@ -266,15 +248,22 @@ Facts parse(const CompilerInvocation &Original, StringRef Directory,
 
 Facts parseAsClang(const CompilerInvocation &Invocation,
                    const RewriteOptions &Options) {
-  return parse(Invocation, Invocation.getFileSystemOpts().WorkingDir,
-               Dialect::Clang, Options, [](Preprocessor &PP) {
-                 // Clang would drop it as an unknown attribute.
-                 PP.setPredefines(
-                     PP.getPredefines() +
-                     "\n#undef __maxnreg__\n#define __maxnreg__(n) "
-                     "__attribute__((annotate(\"cuda:maxnreg\", "
-                     "n)))\n");
-               });
+  bool TestsTarget = false;
+  Facts Parsed =
+      parse(Invocation, Invocation.getFileSystemOpts().WorkingDir,
+            Dialect::Clang, Options, [&](Preprocessor &PP) {
+              // Clang would drop it as an unknown attribute.
+              PP.setPredefines(PP.getPredefines() + R"(
+#undef __maxnreg__
+#define __maxnreg__(n) __attribute__((annotate("cuda:maxnreg", n)))
+)");
+              discardPragmas(PP, Dialect::Clang);
+              watchTargetTests(PP, TestsTarget, [&PP](SourceLocation Loc) {
+                return !PP.getSourceManager().isInSystemHeader(Loc);
+              });
+            });
+  Parsed.DependsOnTarget = TestsTarget;
+  return Parsed;
 }
 
 } // namespace regopt

@@ -5,6 +5,7 @@
 #include "Plan/Planner.h"
 #include "Target/Gpu.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -26,6 +27,29 @@ std::set<Arch> allTargets(const RewriteJob &What, const Parses &Parsed) {
   for (const auto &[Target, All] : Parsed.ByTarget)
     Targets.insert(Target);
   return Targets;
+}
+
+/// A rewrite lends its facts to targets that were not parsed. Where that could
+/// give a wrong result, these lines keep it from being compiled for them.
+std::string targetGuard(const Parses &Parsed) {
+  bool IsExact = true;
+  for (const auto &[Target, All] : Parsed.ByTarget)
+    for (const std::shared_ptr<const Facts> &Each : All)
+      IsExact &= !Each->DependsOnTarget || !restsOnCallees(*Each);
+  if (IsExact || Parsed.ByTarget.contains(FutureTarget))
+    return "";
+  std::string Condition = "defined(__CUDA_ARCH__)";
+  std::vector<std::string> Names;
+  for (Arch Target : make_first_range(Parsed.ByTarget)) {
+    Condition += " && __CUDA_ARCH__ != " + std::to_string(Target * 10);
+    Names.push_back(archName(Target));
+  }
+  return "#if " + Condition +
+         "\n#error \"this code differs between targets, and was rewritten "
+         "for " +
+         join(Names, ", ") +
+         " alone; rewrite the original with all your -gencode "
+         "flags\"\n#endif\n";
 }
 
 /// One attempt at a rewrite.
@@ -50,11 +74,12 @@ public:
       planFor(Target);
     if (any_of(Expansions, [](auto &E) { return !E.second.Changes.empty(); })) {
       Result.Diags = {};
-      return apply(Expansions, false);
+      return apply(Expansions, false, "");
     }
     if (!Result.Diags.hasErrors()) {
       Result.Diags.append(Unparsed);
-      Result.Files = apply(Rewrites, Options.NameOriginals);
+      Result.Files =
+          apply(Rewrites, Options.NameOriginals, targetGuard(Parsed));
     }
     return {};
   }
@@ -103,8 +128,8 @@ private:
             {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
   }
 
-  FileContents apply(const std::map<Arch, Edits> &ByTarget,
-                     bool NameOriginals) {
+  FileContents apply(const std::map<Arch, Edits> &ByTarget, bool NameOriginals,
+                     const std::string &Guard) {
     std::set<std::string> Paths;
     for (const auto &[Target, All] : ByTarget) {
       for (const Edit &Change : All.Changes)
@@ -124,7 +149,7 @@ private:
         return {};
       }
       StringRef Text = (*Buffer)->getBuffer();
-      FileToEdit File{Path, Text, findLandmarks(Text)};
+      FileToEdit File{Path, Text, findLandmarks(Text), "", Guard};
       if (auto Spelled = What.Spellings.find(Path); NameOriginals)
         File.NameForLine = Spelled == What.Spellings.end() ? displayPath(Path)
                                                            : Spelled->second;
@@ -150,6 +175,13 @@ private:
 };
 
 } // namespace
+
+bool restsOnCallees(const Facts &Parsed) {
+  return any_of(Parsed.Marks, [](const MarkFacts &Mark) {
+    return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
+           Mark.Variable;
+  });
+}
 
 /// Expanding a macro for the device alone adds lines, which the user's file
 /// lacks.
@@ -188,6 +220,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
   // One round frees the directives, one the code that they edit, one rewrites.
   constexpr unsigned MaxRounds = 3;
   RewriteOptions Now = Options;
+  Now.RestrictParameters = What.Codegen.RestrictParameters;
   FileContents Expanded;
   std::vector<FunctionOutline> Outlines;
   for (unsigned Count = 0; Count < MaxRounds; ++Count) {

@@ -23,6 +23,10 @@ struct RewriteJob {
   std::map<std::string, std::string> Spellings;
 };
 
+/// Barriers and bounds are right whatever other functions do. The other
+/// directives depend on what callees do with their arguments.
+bool restsOnCallees(const Facts &Parsed);
+
 /// Parse is called again whenever macros had to be expanded in place.
 RewriteResult
 runPipeline(const RewriteJob &What, const RewriteOptions &Options,

@@ -1,6 +1,7 @@
 #include "Frontend/Recorder.h"
 
 #include "Directive/Grammar.h"
+#include "Frontend/Pragmas.h"
 #include "Frontend/RawText.h"
 #include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/Pragma.h"
@@ -139,31 +140,9 @@ public:
         Out.add(*Tok, RecordedToken::Unparsed);
     if (Id->isStr("__COUNTER__"))
       Out.CountingUses.insert(SM.getExpansionLoc(Name.getLocation()));
-    noteTargetTest(Name, true);
-  }
-
-  void Defined(const Token &Name, const MacroDefinition &,
-               SourceRange) override {
-    noteTargetTest(Name, false);
-  }
-  void Ifdef(SourceLocation, const Token &Name,
-             const MacroDefinition &) override {
-    noteTargetTest(Name, false);
-  }
-  void Ifndef(SourceLocation, const Token &Name,
-              const MacroDefinition &) override {
-    noteTargetTest(Name, false);
   }
 
 private:
-  void noteTargetTest(const Token &Name, bool UsesValue) {
-    StringRef Text = Name.getIdentifierInfo()->getName();
-    Out.DependsOnTarget |= (Text.contains("ARCH") || Text.contains("SM_") ||
-                            Text.contains("NV_")) &&
-                           (UsesValue || Text != "__CUDA_ARCH__") &&
-                           Out.isRecorded(Name.getLocation());
-  }
-
   DirectiveText read(const Token &Name) {
     DirectiveText Written{.End = Name.getLocation()};
     bool ExpectsKeyword = false;
@@ -307,15 +286,6 @@ private:
 };
 
 } // namespace
-
-StringRef restOfPragma(const Preprocessor &PP) {
-  const auto *Text = static_cast<const Lexer *>(PP.getCurrentLexer());
-  if (!Text)
-    return "";
-  StringRef Rest(Text->getBufferLocation(),
-                 Text->getBuffer().end() - Text->getBufferLocation());
-  return Rest.split('\n').first.trim();
-}
 
 void recordInto(Recording &Out, Preprocessor &PP) {
   for (const auto &[Definition, IsUndef] : PP.getPreprocessorOpts().Macros)

@@ -10,9 +10,6 @@ namespace regopt {
 /// Out must outlive the preprocessor's work.
 void recordInto(Recording &Out, clang::Preprocessor &PP);
 
-/// In `PPCallbacks::PragmaDirective`, the pragma's words on its first line.
-llvm::StringRef restOfPragma(const clang::Preprocessor &PP);
-
 } // namespace regopt
 
 #endif

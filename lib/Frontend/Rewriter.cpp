@@ -19,14 +19,8 @@ static std::string realPath(StringRef Directory, StringRef File) {
   return std::string(sys::fs::real_path(Absolute, Real) ? Absolute : Real);
 }
 
-/// Barriers and bounds are right whatever the libraries do on another target.
-/// The other directives depend on what callees do with their arguments.
 static bool holdsForAllTargets(const Facts &Parsed) {
-  return !Parsed.DependsOnTarget &&
-         none_of(Parsed.Marks, [](const MarkFacts &Mark) {
-           return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
-                  Mark.Variable;
-         });
+  return !Parsed.DependsOnTarget && !restsOnCallees(Parsed);
 }
 
 static void refuseHostOnly(const Unit &Source, const RewriteOptions &Options,
@@ -69,8 +63,10 @@ RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
   if (Units.empty())
     return {};
   RewriteJob What{Dialect::Nvcc, Units.front().Codegen};
-  for (const Unit &Source : Units)
+  for (const Unit &Source : Units) {
     What.Spellings[realPath(Source.Directory, Source.File)] = Source.File;
+    What.Codegen.RestrictParameters |= Source.Codegen.RestrictParameters;
+  }
   return runPipeline(What, Options, [&](const RewriteOptions &Now) {
     return parseUnits(Units, Now);
   });

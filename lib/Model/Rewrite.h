@@ -31,6 +31,8 @@ struct RewriteOptions {
   bool DescribeAllKernels = false;
   /// Fills RewriteResult::Outlines, for the first unit's first target.
   bool WantOutlines = false;
+  /// The core sets it from the unit's CodegenOptions.
+  bool RestrictParameters = false;
 };
 
 struct RewriteResult {

@@ -27,6 +27,8 @@ struct CodegenOptions {
   std::optional<unsigned> MaxRegCount;
   /// Major * 100 + minor: 1300 for CUDA 13.0.
   unsigned ToolkitVersion = 0;
+  /// `-restrict`: every pointer parameter of a kernel is `__restrict__`.
+  bool RestrictParameters = false;
 };
 
 struct Unit {

@@ -117,6 +117,8 @@ void DryRunReader::readCicc(const Words &Step) {
   for (StringRef Word : Step)
     if (Word.consume_front("--c++"))
       Standard = "-std=gnu++" + Word.str();
+  Source.Codegen.RestrictParameters |=
+      is_contained(Step, "-kernel-params-are-restrict");
   if (!Source.Codegen.MaxRegCount)
     Source.Codegen.MaxRegCount = toNumber(valueOf(Step, {"-maxreg"}));
 }

@@ -4,8 +4,8 @@
 // RUN:   -DEDGE=call -ptx %s -o - | FileCheck %s --check-prefix=CALL
 // RUN: regopt nvcc -arch=sm_90 -rdc=true --extended-lambda -Xcompiler -fopenmp -w \
 // RUN:   -DEDGE=barrier -ptx %s -o - | FileCheck %s --check-prefix=BARRIER
-// CALL-COUNT-17: call.uni{{.*}}
-// BARRIER-COUNT-17: %dynamic_smem_size
+// CALL-COUNT-19: call.uni{{.*}}
+// BARRIER-COUNT-19: %dynamic_smem_size
 #include <cooperative_groups.h>
 #include <cuda/barrier>
 #include <omp.h>
@@ -147,6 +147,27 @@ __global__ void strictHostWarnings(float *p) {
 #pragma regopt end
 }
 #pragma GCC diagnostic pop
+
+__global__ void builtinAtomics(unsigned *p) {
+  unsigned seen = 0;
+#pragma regopt begin boundary(EDGE)
+  __nv_atomic_load(p, &seen, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE);
+  seen += __nv_atomic_fetch_xor(p, 1u, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+  __nv_atomic_thread_fence(__NV_ATOMIC_SEQ_CST, __NV_THREAD_SCOPE_BLOCK);
+#pragma regopt end
+  p[1] = seen;
+}
+
+const double Half = 0.5;
+__global__ void leniencies(float *p) {
+#pragma regopt begin boundary(EDGE)
+  p[0] = (unsigned)p % 16;
+#pragma STDC FP_CONTRACT ON
+#pragma optimize("", off)
+  constexpr float one = Half * 2;
+  p[1] = one;
+#pragma regopt end
+}
 
 #define ROLLED #pragma unroll 1
 __global__ void pragmaFromMacro(float *p) {

@@ -1,5 +1,6 @@
-#include "Frontend/PragmaMacros.h"
+#include "Frontend/Pragmas.h"
 
+#include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -48,10 +49,62 @@ private:
   Preprocessor &PP;
 };
 
+/// Empty when a comment or a continued line makes the word uncertain.
+StringRef takeWord(StringRef &Text) {
+  StringRef Word =
+      Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+  Text = Text.drop_front(Word.size());
+  if (Text.starts_with("\\"))
+    return "";
+  Text = Text.ltrim();
+  return Word;
+}
+
+class PragmaFilter : public PPCallbacks {
+public:
+  PragmaFilter(Preprocessor &PP, Dialect Language)
+      : PP(PP), Language(Language) {}
+
+  void PragmaDirective(SourceLocation, PragmaIntroducerKind) override {
+    bool Kept = keeps(restOfPragma(PP));
+    PP.setPragmasEnabled(Kept);
+    if (!Kept)
+      PP.DiscardUntilEndOfDirective();
+  }
+
+private:
+  bool keeps(StringRef Text) const {
+    StringRef Name = takeWord(Text);
+    if (Name == "GCC" || Name == "clang")
+      Name = takeWord(Text);
+    if (Language == Dialect::Clang)
+      return Name != "diagnostic";
+    return llvm::is_contained({"", "regopt", "once", "system_header", "pack",
+                               "push_macro", "pop_macro", "unroll", "nounroll"},
+                              Name);
+  }
+
+  Preprocessor &PP;
+  Dialect Language;
+};
+
 } // namespace
 
 void acceptPragmaMacros(Preprocessor &PP) {
   PP.addPPCallbacks(std::make_unique<PragmaMacros>(PP));
+}
+
+void discardPragmas(Preprocessor &PP, Dialect Language) {
+  PP.addPPCallbacks(std::make_unique<PragmaFilter>(PP, Language));
+}
+
+StringRef restOfPragma(const Preprocessor &PP) {
+  const auto *Text = static_cast<const Lexer *>(PP.getCurrentLexer());
+  if (!Text)
+    return "";
+  StringRef Rest(Text->getBufferLocation(),
+                 Text->getBuffer().end() - Text->getBufferLocation());
+  return Rest.split('\n').first.trim();
 }
 
 } // namespace regopt
