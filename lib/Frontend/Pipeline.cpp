@@ -185,32 +185,37 @@ bool restsOnCallees(const Facts &Parsed) {
 
 /// Expanding a macro for the device alone adds lines, which the user's file
 /// lacks.
-static void restoreLine(SourcePos &Where, const FileContents &Expanded) {
-  auto File = Expanded.find(Where.File);
-  if (File == Expanded.end() || !Where.Line)
-    return;
-  StringRef Text = File->second;
-  for (const Landmark &L : findLandmarks(Text))
-    if (L.Kind == Landmark::Line && L.Next <= Where.Offset)
-      Where.Line = L.Number + Text.slice(L.Next, Where.Offset).count('\n');
-}
-
 static void restoreLines(RewriteResult &Result, const FileContents &Expanded) {
+  std::map<std::string, std::vector<Landmark>> Numberings;
+  for (const auto &[Path, Text] : Expanded)
+    copy_if(findLandmarks(Text), std::back_inserter(Numberings[Path]),
+            [](const Landmark &L) { return L.Kind == Landmark::Line; });
+  auto RestoreLine = [&](SourcePos &Where) {
+    ArrayRef<Landmark> All = Numberings[Where.File];
+    const Landmark *After = partition_point(
+        All, [&](const Landmark &L) { return L.Next <= Where.Offset; });
+    if (!Where.Line || After == All.begin())
+      return;
+    const Landmark &Last = *std::prev(After);
+    Where.Line = Last.Number + StringRef(Expanded.at(Where.File))
+                                   .slice(Last.Next, Where.Offset)
+                                   .count('\n');
+  };
+
   Diagnostics Restored;
   for (Diagnostic &D : Result.Diags.distinct()) {
-    restoreLine(D.Where, Expanded);
-
+    RestoreLine(D.Where);
     for (Note &N : D.Notes)
-      restoreLine(N.Where, Expanded);
+      RestoreLine(N.Where);
     // The assignment brings back the severity, the notes and the fix.
     Restored.error({}, {}) = D;
   }
   Result.Diags = Restored;
   for (KernelSummary &Kernel : Result.Kernels) {
-    restoreLine(Kernel.Where, Expanded);
+    RestoreLine(Kernel.Where);
     for (RegionSummary &Region : Kernel.Regions) {
-      restoreLine(Region.Begin, Expanded);
-      restoreLine(Region.End, Expanded);
+      RestoreLine(Region.Begin);
+      RestoreLine(Region.End);
     }
   }
 }
