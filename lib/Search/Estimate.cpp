@@ -66,9 +66,10 @@ static double shareOfJob(const Workload &Build, const Workload &Original) {
   if (Ratios.empty())
     Ratios.push_back(std::max(Build.Runs[Instruction::Other], 1.0) /
                      std::max(Original.Runs[Instruction::Other], 1.0));
-  // A directive can add work by giving up reuse, but it takes none away.
-  const auto [Least, Most] = std::ranges::minmax(Ratios);
-  return Least > 1.45 ? Least : std::min(Most, 1.0);
+  // A directive can add work by giving up reuse, but it takes none away. The
+  // arithmetic tells that best.
+  const double Least = std::ranges::min(Ratios);
+  return Least > 1.45 ? Least : std::min(Ratios.front(), 1.0);
 }
 
 /// FirstLoads is the share of the loads that the original makes too. The others
