@@ -45,7 +45,13 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   Out.SkippedDirective = Tokens.SkippedDirective;
   for (const RecordedDirective &D : Tokens.Directives)
     Out.Directives.push_back(Tokens.position(D.Range.getBegin()));
-  for (const Diagnostic &Malformed : Tokens.Diags.distinct())
+  for (const ParseError &Error : Tokens.Errors)
+    if (Tokens.pragmaInArguments(Error).starts_with("regopt"))
+      Out.Diags
+          .error(Tokens.position(Error.Where),
+                 "a '#pragma' cannot stand inside the arguments of a macro")
+          .advise("write it as '_Pragma(\"regopt ...\")'");
+  for (const Diagnostic &Malformed : Out.Diags.distinct())
     if (Malformed.Level == Severity::Error)
       Out.Directives.push_back(Malformed.Where);
   for (const ParseError &Error : Tokens.Errors)
@@ -58,6 +64,7 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
        !Options.WantOutlines))
     return Out;
   ParsedUnit Whole(Context, Tokens, Instantiated);
+  Whole.RestrictParameters = Options.RestrictParameters;
   findHidden(Whole, Out);
   Marks Marked(Whole, Out);
   describeKernels(Whole, Marked, Out);

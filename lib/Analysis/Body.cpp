@@ -32,6 +32,8 @@ void Body::walk(const Stmt *S, const Stmt *Parent) {
     walk(Opaque->getSourceExpr(), S);
   } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(S)) {
     walk(Default->getExpr(), S);
+  } else if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(S)) {
+    walk(Argument->getExpr(), S);
   } else {
     for (const Stmt *Child : S->children())
       walk(Child, S);
@@ -51,6 +53,8 @@ void Body::note(const Stmt &S) {
   } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(&S)) {
     addCallee(Construct->getConstructor());
     addDestructorOf(Construct->getType());
+  } else if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(&S)) {
+    addCallee(Inherited->getConstructor());
   } else if (const auto *Self = dyn_cast<CXXThisExpr>(&S)) {
     This.push_back(Self);
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {

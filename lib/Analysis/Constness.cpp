@@ -14,8 +14,7 @@ constexpr TokenIndex Never = ~0u;
 /// Past this, unrolling costs more than it saves.
 constexpr unsigned MaxUnrolledTrips = 256;
 
-static std::optional<int64_t> valueOf(const Expr *E,
-                                      const ASTContext &Context) {
+std::optional<int64_t> constantValue(const Expr *E, const ASTContext &Context) {
   Expr::EvalResult Result;
   if (!E || E->isValueDependent() || !E->EvaluateAsInt(Result, Context))
     return std::nullopt;
@@ -53,9 +52,9 @@ std::optional<unsigned> tripCount(const Stmt &Loop, const ASTContext &Context) {
   else if (const auto *By = dyn_cast_or_null<BinaryOperator>(For->getInc());
            By &&
            llvm::is_contained({BO_AddAssign, BO_SubAssign}, By->getOpcode()))
-    Step = valueOf(By->getRHS(), Context);
-  std::optional<int64_t> Start = valueOf(startOf(*For, Counter), Context),
-                         Bound = valueOf(Test->getRHS(), Context);
+    Step = constantValue(By->getRHS(), Context);
+  std::optional<int64_t> Start = constantValue(startOf(*For, Counter), Context),
+                         Bound = constantValue(Test->getRHS(), Context);
   if (!Start || !Bound || !Step || !*Step)
     return std::nullopt;
   uint64_t Distance = llvm::AbsoluteDifference(*Bound, *Start) +
@@ -148,8 +147,8 @@ void Constness::addDefinitions(const Local &L) {
     const Stmt *Owner = Code.parent(By);
     if (isa_and_nonnull<AsmStmt>(Owner))
       Visible = false;
-    Definitions[L.Id].push_back(
-        {&L, Visible ? By : nullptr, reachOf(U.Mention, L, U.At)});
+    Definitions[L.Id].push_back({&L, Visible ? By : nullptr,
+                                 reachOf(U.Mention, L, U.At), U.Does.Captured});
 
     const auto *For = dyn_cast_or_null<ForStmt>(Owner);
     if (!For || For->getInit() != By || !For->getInc() ||
@@ -197,7 +196,7 @@ bool Constness::canUnroll(const Stmt &Loop) const {
   bool Result = Trips.value_or(0) <= MaxUnrolledTrips;
   if (isa<CXXForRangeStmt>(Loop))
     Result &= Trips.has_value();
-  else if (std::optional<int64_t> Always = valueOf(Test, Context))
+  else if (std::optional<int64_t> Always = constantValue(Test, Context))
     Result &= !*Always;
   else
     Result &= Test && !isRuntime(Test);
@@ -205,7 +204,7 @@ bool Constness::canUnroll(const Stmt &Loop) const {
     for (const Attr *A : Hints->getAttrs())
       if (const auto *Hint = dyn_cast<LoopHintAttr>(A))
         Result &= Hint->getState() != LoopHintAttr::Disable &&
-                  valueOf(Hint->getValue(), Context).value_or(INT_MAX) >=
+                  constantValue(Hint->getValue(), Context).value_or(INT_MAX) >=
                       Trips.value_or(MaxUnrolledTrips);
   return Steady[&Loop] = Result;
 }
@@ -240,6 +239,14 @@ bool Constness::isRuntime(const Stmt *S) const {
     return true;
   return llvm::any_of(S->children(),
                       [&](const Stmt *Child) { return isRuntime(Child); });
+}
+
+bool Constness::isComputed(const Local &L) const {
+  return !RuntimeFrom[L.Id] ||
+         llvm::any_of(Definitions[L.Id], [&](const Definition &D) {
+           return !D.ByLambda &&
+                  (!D.By || isRuntime(D.By) || runsConditionally(D));
+         });
 }
 
 bool Constness::mayPointToLocal(const Stmt *S) const {

@@ -19,6 +19,9 @@ public:
   /// False also while the variable has no value yet.
   bool isRuntime(const Local &L, TokenIndex At) const;
   bool isRuntime(const clang::Stmt *S) const;
+  /// Whether it ever has a run-time value, leaving aside what the lambdas that
+  /// capture it may do.
+  bool isComputed(const Local &L) const;
   /// An offset that the compiler cannot see would force the target out of
   /// registers.
   bool mayPointToLocal(const Local &L) const { return ToLocal[L.Id]; }
@@ -37,6 +40,7 @@ private:
     /// Null when it cannot be seen.
     const clang::Stmt *By;
     TokenIndex From;
+    bool ByLambda = false;
   };
   /// A `for` loop that sets, tests and steps a variable declared before it.
   struct Recount {
@@ -58,6 +62,10 @@ private:
   /// Answers that hold until RuntimeFrom changes.
   mutable llvm::DenseMap<const clang::Stmt *, bool> Steady;
 };
+
+/// Missing when E is null or no constant integer.
+std::optional<int64_t> constantValue(const clang::Expr *E,
+                                     const clang::ASTContext &Context);
 
 /// For a counted loop whose start, bound and step are constant expressions.
 std::optional<unsigned> tripCount(const clang::Stmt &Loop,

@@ -1,7 +1,6 @@
 #include "Analysis/Crossings.h"
 
 #include "Analysis/Cuda.h"
-#include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
@@ -9,77 +8,64 @@ using namespace clang;
 
 namespace regopt {
 
-constexpr unsigned WordBytes = 4;
+/// Adds the pointers and the runs of numbers in Whole, which has type T.
+static void addParts(const Crossing &Whole, QualType T, bool WithPointers,
+                     const ASTContext &Context, std::vector<Crossing> &Parts);
 
-/// Arithmetic all the way down, so that it can be held as plain words.
-static bool isPlainNumbers(QualType T) {
-  T = QualType(T->getBaseElementTypeUnsafe(), T.getCVRQualifiers());
-  if (T.isVolatileQualified())
-    return false;
-  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
-  if (!Record)
-    return T->isArithmeticType() || T->isEnumeralType() || T->isVectorType();
-  return !Record->isDynamicClass() &&
-         llvm::all_of(Record->bases(),
-                      [](const CXXBaseSpecifier &Base) {
-                        return isPlainNumbers(Base.getType());
-                      }) &&
-         llvm::all_of(Record->fields(), [](const FieldDecl *Field) {
-           return isPlainNumbers(Field->getType());
-         });
+static void addField(Crossing Part, StringRef Operator, const FieldDecl &Field,
+                     bool WithPointers, std::vector<Crossing> &Parts) {
+  const RecordDecl &Record = *Field.getParent();
+  // No reference can be bound to a member that may be misaligned.
+  if (!Field.getIdentifier() || Field.isBitField() ||
+      Field.getType()->isReferenceType() || Record.isUnion() ||
+      Field.hasAttr<PackedAttr>() || Record.hasAttr<PackedAttr>() ||
+      Record.hasAttr<MaxFieldAlignmentAttr>())
+    return;
+  Part.Expression += (Operator + Field.getName()).str();
+  addParts(Part, Field.getType(), WithPointers, Field.getASTContext(), Parts);
 }
 
-Crossings::Crossings(const FunctionModel &Model, const PlacedLocals &Placed)
-    : Model(Model), Placed(Placed) {
+static void addParts(const Crossing &Whole, QualType T, bool WithPointers,
+                     const ASTContext &Context, std::vector<Crossing> &Parts) {
+  QualType Element = Context.getBaseElementType(T);
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  if (Element.isVolatileQualified() || T->isIncompleteArrayType() ||
+      (Record && (!Record->hasDefinition() || Record->isEmpty())))
+    return;
+  if (Element->isPointerType()
+          ? WithPointers && !Element->isFunctionPointerType()
+          : T->isDependentType() || isPlainNumbers(T)) {
+    Parts.emplace_back(Whole).IsInteger = Element->isIntegerType();
+  } else if (Record && !T->isArrayType()) {
+    for (const FieldDecl *Field : Record->fields())
+      if (Field->getAccess() == AS_public)
+        addField(Whole, ".", *Field, WithPointers, Parts);
+  }
+}
+
+Crossings::Crossings(const FunctionModel &Model) : Model(Model) {
   for (const Local &L : Model.Names.All)
-    if (L.isOwnObject())
-      for (auto [In, Index] : L.Total.Subscripts)
-        if (In == &Model.Code && !Placed.contains(&L))
-          Indices.insert_range(Model.Names.usedIn(
-              Model.firstOf(*Index), Model.Tokens.indexOf(Index->getEndLoc())));
+    for (auto [In, Index] : L.Total.Subscripts) {
+      if (In != &Model.Code || Model.Whole.Placed.contains(L.Decl))
+        continue;
+      std::vector<const Local *> Named = Model.Names.usedIn(
+          Model.firstOf(*Index), Model.Tokens.indexOf(Index->getEndLoc()));
+      AnyIndices.insert_range(Named);
+      if (L.isOwnObject())
+        Indices.insert_range(Named);
+    }
 }
 
 bool Crossings::holdsRegisters(const Local &L, TokenIndex At) const {
-  if (!L.isOwnObject() || Placed.lookup(&L) != Placement::Registers ||
-      !Model.Names.isVisible(L, At) || !Model.Values.isRuntime(L, At) ||
-      isGridConstant(*L.variable()) ||
-      Model.Context.getBaseElementType(L.type()).isVolatileQualified())
-    return false;
-  if (L.type()->isScalarType() || L.type()->isDependentType())
-    return true;
-  return (!L.Total.Leaks || L.Total.Captured) &&
-         (Placed.contains(&L) || !Model.runtimeIndex(L)) &&
-         bytesOf(L.type(), Model.Context) <= MaxRegistersPerThread * WordBytes;
+  return L.isOwnObject() && Model.Names.isVisible(L, At) &&
+         Model.Values.isRuntime(L, At) && !isGridConstant(*L.variable()) &&
+         !Model.Context.getBaseElementType(L.type()).isVolatileQualified() &&
+         fitsRegisters(Model, L);
 }
 
 Crossing Crossings::describe(const Local &L) const {
   return {L.name(), L.name(), Model.Tokens.position(L.Decl->getLocation()),
           llvm::divideCeil(bytesOf(L.type(), Model.Context), WordBytes)};
-}
-
-void Crossings::addParts(const Local &L, const std::string &Expression,
-                         QualType T, std::vector<Crossing> &Parts) const {
-  QualType Element = Model.Context.getBaseElementType(T);
-  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
-  if (Element.isVolatileQualified() || T->isIncompleteArrayType() ||
-      (Record && (!Record->hasDefinition() || Record->isEmpty())))
-    return;
-  bool Whole = Element->isPointerType()
-                   ? !Element->isFunctionPointerType() &&
-                         !Model.Values.mayPointToLocal(L)
-                   : T->isDependentType() || isPlainNumbers(T);
-  if (Whole) {
-    Parts.push_back(describe(L));
-    Parts.back().Expression = Expression;
-    Parts.back().IsInteger = Element->isIntegerType();
-  } else if (Record && !T->isArrayType() && !Record->isUnion()) {
-    for (const FieldDecl *Field : Record->fields())
-      if (Field->getAccess() == AS_public && Field->getIdentifier() &&
-          !Field->isBitField() && !Field->getType()->isReferenceType() &&
-          !Record->hasAttr<PackedAttr>())
-        addParts(L, Expression + "." + Field->getNameAsString(),
-                 Field->getType(), Parts);
-  }
 }
 
 const std::optional<Crossings::Anchors> &
@@ -143,9 +129,57 @@ std::vector<Crossing> Crossings::at(const Stmt &Mark,
                               [&](const Local *N) { return Held.contains(N); });
         }))
       continue;
-    addParts(*L, L->name(), L->type(), Result);
+    addParts(describe(*L), L->type(), mayHoldPointers(Model, *L), Model.Context,
+             Result);
   }
+  if (!Model.Code.Function.isDependentContext())
+    addIndirect(Mark, Live, Result);
   return Result;
+}
+
+bool Crossings::isWorthHolding(const Local &Name,
+                               const Referent &Target) const {
+  return (Target.IsComputed || Name.Total.Writes) &&
+         !AnyIndices.contains(&Name) && !Model.runtimeIndex(Name) &&
+         !onlySteersLoops(Name);
+}
+
+void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
+                            std::vector<Crossing> &Parts) const {
+  TokenIndex At = Model.firstOf(Mark);
+  for (unsigned Id : Live) {
+    const Local &L = Model.Names.All[Id];
+    const IdentifierInfo *Name = L.Decl->getIdentifier();
+    if (!L.isVariable() || L.isOwnObject() || L.IsPack || !Name ||
+        L.Decl->isImplicit() ||
+        Model.Names.lookup(Name, At) != (L.Captured ? nullptr : &L))
+      continue;
+    std::optional<Referent> Target = Targets.of(L);
+    if (!Target || !isWorthHolding(L, *Target))
+      continue;
+    Crossing Whole = describe(L);
+    Whole.MayBeShared = !Target->IsCertain;
+    addParts(Whole, L.type().getNonReferenceType(), Target->HoldsPointers,
+             Model.Context, Parts);
+  }
+
+  if (Model.Code.This.empty())
+    return;
+  TokenIndex From = Model.Values.reachOf(&Mark, Local(), At);
+  if (llvm::none_of(Model.Code.This, [&](const CXXThisExpr *Use) {
+        return Model.firstOf(*Use) >= From;
+      }))
+    return;
+  std::optional<Referent> Object = Targets.ofThis();
+  if (!Object || !Object->IsComputed)
+    return;
+  for (const FieldDecl *Field :
+       cast<CXXMethodDecl>(Model.Code.Function).getParent()->fields())
+    addField({.Expression = "this",
+              .Variable = Field->getNameAsString(),
+              .Declared = Model.Tokens.position(Field->getLocation()),
+              .MayBeShared = true},
+             "->", *Field, Object->HoldsPointers, Parts);
 }
 
 } // namespace regopt

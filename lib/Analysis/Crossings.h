@@ -5,15 +5,13 @@
 #define REGOPT_ANALYSIS_CROSSINGS_H
 
 #include "Analysis/Liveness.h"
+#include "Analysis/Referents.h"
 
 namespace regopt {
 
-/// What each `place` directive does, by the variable.
-using PlacedLocals = llvm::DenseMap<const Local *, Placement>;
-
 class Crossings {
 public:
-  Crossings(const FunctionModel &Model, const PlacedLocals &Placed);
+  explicit Crossings(const FunctionModel &Model);
 
   std::vector<Crossing> at(const clang::Stmt &Mark,
                            const Liveness::Set &Live) const;
@@ -28,13 +26,16 @@ private:
   const std::optional<Anchors> &anchorsOf(const Local &Pointer) const;
   /// No work comes of it, and it can stay in a uniform register.
   bool onlySteersLoops(const Local &L) const;
-  void addParts(const Local &L, const std::string &Expression,
-                clang::QualType T, std::vector<Crossing> &Parts) const;
+  /// What is reached through references, captures, bindings and `this`.
+  void addIndirect(const clang::Stmt &Mark, const Liveness::Set &Live,
+                   std::vector<Crossing> &Parts) const;
+  bool isWorthHolding(const Local &Name, const Referent &Target) const;
 
   const FunctionModel &Model;
-  const PlacedLocals &Placed;
-  /// Variables that subscript an array in registers.
-  llvm::DenseSet<const Local *> Indices;
+  /// Variables that subscript an array in registers: one of this function's
+  /// own, or any.
+  llvm::DenseSet<const Local *> Indices, AnyIndices;
+  mutable Referents Targets{Model};
   mutable std::map<const Local *, std::optional<Anchors>> KnownAnchors;
 };
 

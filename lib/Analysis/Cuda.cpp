@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
@@ -62,9 +63,32 @@ bool isAutomatic(const VarDecl &V) {
   return V.hasLocalStorage() && !isShared(V);
 }
 
-static bool isPackedPair(const CXXRecordDecl &Record) {
+bool hasInitializer(const VarDecl &V) {
+  const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(V.getInit());
+  return V.hasInit() && !(Construct && !Construct->getNumArgs() &&
+                          Construct->getConstructor()->isTrivial());
+}
+
+bool isPackedPair(const CXXRecordDecl &Record) {
   StringRef Name = Record.getIdentifier() ? Record.getName() : "";
   return Name == "__half2" || Name == "__nv_bfloat162";
+}
+
+bool isPlainNumbers(QualType T) {
+  T = QualType(T->getBaseElementTypeUnsafe(), T.getCVRQualifiers());
+  if (T.isVolatileQualified())
+    return false;
+  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
+  if (!Record)
+    return T->isArithmeticType() || T->isEnumeralType() || T->isVectorType();
+  return Record->hasDefinition() && !Record->isDynamicClass() &&
+         llvm::all_of(Record->bases(),
+                      [](const CXXBaseSpecifier &Base) {
+                        return isPlainNumbers(Base.getType());
+                      }) &&
+         llvm::all_of(Record->fields(), [](const FieldDecl *Field) {
+           return isPlainNumbers(Field->getType());
+         });
 }
 
 bool isPlainBytes(QualType T, const ASTContext &Context) {
@@ -100,6 +124,24 @@ unsigned bytesOf(QualType T, const ASTContext &Context) {
       !T->isConstantSizeType())
     return 0;
   return Context.getTypeSizeInChars(T).getQuantity();
+}
+
+unsigned alignmentOf(QualType T, const ASTContext &Context) {
+  return bytesOf(T, Context) ? Context.getTypeAlignInChars(T).getQuantity() : 0;
+}
+
+unsigned localAlignmentOf(const VarDecl &V) {
+  constexpr unsigned WidestAccess = 16;
+  const ASTContext &Context = V.getASTContext();
+  unsigned Bytes = bytesOf(V.getType(), Context);
+  if (!Bytes)
+    return 0;
+  unsigned Declared = std::max<unsigned>(
+      alignmentOf(V.getType(), Context),
+      Context.toCharUnitsFromBits(V.getMaxAlignment()).getQuantity());
+  if (!V.getType()->isArrayType())
+    return Declared;
+  return std::max<unsigned>(Declared, llvm::MinAlign(Bytes, WidestAccess));
 }
 
 } // namespace regopt

@@ -15,14 +15,23 @@ bool isShared(const clang::VarDecl &V);
 bool isGridConstant(const clang::VarDecl &V);
 /// A parameter or local variable of which each thread has its own.
 bool isAutomatic(const clang::VarDecl &V);
+/// False also when only a trivial constructor runs.
+bool hasInitializer(const clang::VarDecl &V);
 /// The function whose body holds the lambda F; null when F is no lambda.
 const clang::FunctionDecl *enclosingFunction(const clang::FunctionDecl &F);
 
-/// Copying its bytes copies it. `__half2` qualifies although it spells out a
-/// copy constructor.
+/// `__half2` or `__nv_bfloat162`, which spell out copies that are trivial.
+bool isPackedPair(const clang::CXXRecordDecl &Record);
+/// Arithmetic all the way down, so that it can be held as plain words.
+bool isPlainNumbers(clang::QualType T);
+/// Copying its bytes copies it.
 bool isPlainBytes(clang::QualType T, const clang::ASTContext &Context);
 /// 0 when the size is not known.
 unsigned bytesOf(clang::QualType T, const clang::ASTContext &Context);
+unsigned alignmentOf(clang::QualType T, const clang::ASTContext &Context);
+/// The alignment that V has in local memory. nvcc raises an array's as far as
+/// its size allows, and much code that casts to vectors counts on that.
+unsigned localAlignmentOf(const clang::VarDecl &V);
 
 } // namespace regopt
 

@@ -1,7 +1,9 @@
 #include "Analysis/Effects.h"
 
+#include "Analysis/Callees.h"
 #include "Analysis/Cuda.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -15,46 +17,41 @@ void Effects::add(const Effects &Other) {
   Captured |= Other.Captured;
   Returned |= Other.Returned;
   Passed |= Other.Passed;
-  Widened |= Other.Widened;
+  InMemory |= Other.InMemory;
+  Strays |= Other.Strays;
+  Alignment = std::max(Alignment, Other.Alignment);
   Aliases.insert_range(Other.Aliases);
   Subscripts.insert_range(Other.Subscripts);
-}
-
-/// Functions with no body that keep no pointer given to them.
-static bool keepsNoAddress(const FunctionDecl &F) {
-  if (!F.getIdentifier() || !F.isExternC())
-    return false;
-  StringRef Name = F.getName();
-  Name.consume_front("__builtin_");
-  Name = Name.ltrim('_');
-  return llvm::any_of(std::initializer_list<StringRef>{"memcpy", "memset",
-                                                       "sincos", "frexp",
-                                                       "modf", "remquo"},
-                      [&](StringRef Known) { return Name.starts_with(Known); });
-}
-
-/// Its body hands on its arguments without naming them.
-static bool inheritsConstructor(const FunctionDecl &F) {
-  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F);
-  return Constructor && Constructor->isInheritingConstructor();
 }
 
 /// Walks from a mention towards the root of its expression. Each step looks at
 /// the parent, and returns true when the parent stands for the variable too.
 class EffectAnalysis::Follower {
 public:
-  Follower(EffectAnalysis &Analysis, const Body &In, Effects &Result,
+  Follower(EffectAnalysis &Analysis, const Body &In, Summary &Found,
            const VarDecl *Through = nullptr)
-      : Analysis(Analysis), In(In), Result(Result), Through(Through) {}
+      : Analysis(Analysis), In(In), Context(In.Function.getASTContext()),
+        Found(Found), Result(Found.Does), Through(Through) {}
+
+  void followTarget(const DeclRefExpr &Mention) {
+    if (Mention.isNonOdrUse() != NOUR_Unevaluated)
+      follow(&Mention, Mention.getDecl()->getType()->isReferenceType()
+                           ? Role::Object
+                           : Role::Holder);
+  }
 
   void follow(const Expr *Start, Role StartRole) {
     Child = Start;
     Now = StartRole;
+    From = Origin::Given;
     while (step(In.parent(Child)))
       Child = cast<Expr>(In.parent(Child));
   }
 
 private:
+  /// Where the pointer came from, which says how far arithmetic may take it.
+  enum class Origin { Given, Array, Address };
+
   bool leak() {
     Result.Leaks = Result.Reads = Result.Writes = true;
     return false;
@@ -66,6 +63,15 @@ private:
   bool become(Role Next) {
     Now = Next;
     return true;
+  }
+
+  bool point(Origin Source) {
+    From = Source;
+    return become(Role::Pointer);
+  }
+  void noteArithmetic() {
+    Found.Steps |= From == Origin::Given;
+    Result.Strays |= From == Origin::Address;
   }
 
   bool step(const Stmt *Parent) {
@@ -91,6 +97,7 @@ private:
       if (Element->getBase() != Child || Now != Role::Pointer)
         return leak();
       Result.Subscripts.insert({&In, Element->getIdx()});
+      noteArithmetic();
       return become(Role::Object);
     }
     if (const auto *Member = dyn_cast<MemberExpr>(Parent))
@@ -103,10 +110,19 @@ private:
     return leak();
   }
 
-  unsigned bytesReachedBy(const Expr &E) const {
-    return bytesOf(Now == Role::Pointer ? E.getType()->getPointeeType()
-                                        : E.getType(),
-                   In.Function.getASTContext());
+  QualType typeReachedBy(const Expr &E) const {
+    return Now == Role::Pointer ? E.getType()->getPointeeType() : E.getType();
+  }
+
+  void noteReinterpretation(const CastExpr &Cast) {
+    QualType To = typeReachedBy(Cast);
+    // `void *` is often just a step on the way.
+    const Expr *Source = Child->IgnoreParens();
+    while (Source->getType()->isVoidPointerType() && isa<CastExpr>(Source))
+      Source = cast<CastExpr>(Source)->getSubExpr()->IgnoreParens();
+    Result.Strays |=
+        bytesOf(To, Context) > bytesOf(typeReachedBy(*Source), Context);
+    Result.Alignment = std::max(Result.Alignment, alignmentOf(To, Context));
   }
 
   bool stepCast(const CastExpr &Cast) {
@@ -120,10 +136,10 @@ private:
     case CK_LValueToRValueBitCast:
       return Now == Role::Holder ? leak() : read();
     case CK_ArrayToPointerDecay:
-      return become(Role::Pointer);
+      return point(Origin::Array);
     case CK_BitCast:
     case CK_LValueBitCast:
-      Result.Widened |= bytesReachedBy(Cast) > bytesReachedBy(*Child);
+      noteReinterpretation(Cast);
       [[fallthrough]];
     case CK_NoOp:
     case CK_DerivedToBase:
@@ -139,13 +155,15 @@ private:
     if (Unary.getOpcode() == UO_Extension)
       return true;
     if (Unary.getOpcode() == UO_AddrOf && Now == Role::Object)
-      return become(Role::Pointer);
+      return point(Origin::Address);
     if (Unary.getOpcode() == UO_Deref && Now == Role::Pointer)
       return become(Role::Object);
     if (!Unary.isIncrementDecrementOp())
       return leak();
-    if (Now == Role::Holder)
+    if (Now == Role::Holder) {
+      noteArithmetic();
       return become(Unary.isPrefix() ? Role::Holder : Role::Pointer);
+    }
     Result.Reads = Result.Writes = true;
     return Unary.isPrefix();
   }
@@ -158,6 +176,8 @@ private:
       if (Now == Role::Object) {
         Result.Writes = true;
         Result.Reads |= Binary.isCompoundAssignmentOp();
+      } else if (Binary.isCompoundAssignmentOp()) {
+        noteArithmetic();
       }
       return true;
     }
@@ -168,6 +188,7 @@ private:
     if (Binary.isAdditiveOp() && Binary.getType()->isPointerType()) {
       Result.Subscripts.insert(
           {&In, IsLeft ? Binary.getRHS() : Binary.getLHS()});
+      noteArithmetic();
       return true;
     }
     // Which of two addresses is which shows as soon as one of them is a copy,
@@ -196,6 +217,7 @@ private:
     }
     if (isa<ReturnStmt>(Parent)) {
       Result.Returned = true;
+      Found.ReturnsAddress |= From != Origin::Array;
       return Now == Role::Holder && leak();
     }
     if (const auto *Asm = dyn_cast<GCCAsmStmt>(&Parent))
@@ -222,7 +244,11 @@ private:
     if (V == Through)
       return true;
     Result.Aliases.insert(V);
-    Result.add(Analysis.through(In, V));
+    const Summary &Inner = Analysis.through(In, V);
+    Result.add(Inner.Does);
+    Found.ReturnsAddress |= Inner.Does.Returned;
+    if (Inner.Steps)
+      noteArithmetic();
     Result.Reads = true;
     return true;
   }
@@ -239,131 +265,121 @@ private:
     const auto *Argument = llvm::find(Call.Arguments, Child);
     bool IsObject = Argument == Call.Arguments.end();
     const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-    if (Method && isPlainCopy(*Method)) {
+    if (isPlainCopy(*Callee)) {
       Result.Writes |= IsObject;
       return IsObject ? become(Role::Object) : read();
     }
     if (IsObject && Method && Method->isStatic())
       return read();
-    if (Callee->isInStdNamespace() && Callee->getBuiltinID() &&
-        Callee->getReturnType()->isReferenceType())
-      return true; // std::move and its kin, whose bodies Clang leaves out.
+    if (isReferenceCast(*Callee))
+      return true;
 
     Result.Passed = Result.Reads = true;
-    const Body *Inside = Analysis.All.of(Callee);
-    if (!Inside) {
-      if (!keepsNoAddress(*Callee))
-        return leak();
-      Result.Writes = Result.Widened = true;
+    if (AddressUse Use = addressUseOf(*Callee); Use != AddressUse::Unknown) {
+      Result.Writes = true;
+      Result.Strays |= Use == AddressUse::Bytes && Now == Role::Pointer;
       return Whole.getType()->isPointerType() && become(Role::Pointer);
     }
-    const VarDecl *Parameter = nullptr;
-    if (!IsObject) {
-      size_t Index = Argument - Call.Arguments.begin();
-      if (Index >= Inside->Function.getNumParams())
-        return leak();
-      Parameter = Inside->Function.getParamDecl(Index);
-    }
-    if (Inside->Damaged || inheritsConstructor(*Callee) ||
-        (Method && Method->isVirtual()) ||
-        (Parameter ? !accepts(Parameter->getType()) : !Method))
+    const Body *Inside = Analysis.All.of(Callee);
+    if (!Inside || Inside->Damaged || inheritsConstructor(*Callee) ||
+        (Method && Method->isVirtual()))
       return leak();
-    // A closure reaches its captures without naming `this`.
-    Result.Writes |= IsObject && Method->getParent()->isLambda();
-
-    const Effects &Inner = Analysis.through(*Inside, Parameter);
-    // On another target, or with other macros, a callee may write all that its
-    // declaration allows.
-    bool MayWrite = Parameter
-                        ? !Parameter->getType()->getPointeeType().isConstant(
-                              Callee->getASTContext())
-                        : !Method->isConst();
-    Result.Writes |= Inner.Writes || (MayWrite && !Inner.Returned);
-    Result.Widened |= Inner.Widened;
-    Result.Leaks |= Inner.Leaks;
-    if (IsObject && Callee->getOverloadedOperator() == OO_Subscript &&
-        Call.Arguments.size() == 1) {
-      if (!Inner.Subscripts.empty())
-        Result.Subscripts.insert({&In, Call.Arguments.front()});
-    } else {
-      Result.Subscripts.insert_range(Inner.Subscripts);
-    }
-    return Inner.Returned &&
-           become(Whole.isGLValue() ? Role::Object : Role::Pointer);
+    if (IsObject)
+      return Method ? stepMethod(Call, *Inside, Whole) : leak();
+    size_t Index = Argument - Call.Arguments.begin();
+    if (Index >= Inside->Function.getNumParams())
+      return leak();
+    const VarDecl *Parameter = Inside->Function.getParamDecl(Index);
+    if (!accepts(Parameter->getType()))
+      return leak();
+    const Summary &Inner = Analysis.through(*Inside, Parameter);
+    Result.Subscripts.insert_range(Inner.Does.Subscripts);
+    return enter(*Inside, Inner, Parameter->getType()->getPointeeType(), Whole);
   }
 
-  static bool isPlainCopy(const CXXMethodDecl &Method) {
-    const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Method);
-    return Method.isTrivial() &&
-           (Constructor ? Constructor->isCopyOrMoveConstructor()
-                        : Method.isCopyAssignmentOperator() ||
-                              Method.isMoveAssignmentOperator());
+  bool stepMethod(const Invocation &Call, const Body &Inside,
+                  const Expr &Whole) {
+    const auto &Method = cast<CXXMethodDecl>(Inside.Function);
+    // A closure reaches its captures without naming `this`.
+    if (Method.getParent()->isLambda()) {
+      Result.Writes |= Method.getParent()->hasMutableFields();
+      if (Analysis.exposesCopies(Inside))
+        return leak();
+    }
+    if (Now == Role::Object)
+      From = Origin::Address;
+    const Summary &Inner = Analysis.through(Inside, nullptr);
+    if (Method.getOverloadedOperator() != OO_Subscript ||
+        Call.Arguments.size() != 1)
+      Result.Subscripts.insert_range(Inner.Does.Subscripts);
+    else if (!Inner.Does.Subscripts.empty())
+      Result.Subscripts.insert({&In, Call.Arguments.front()});
+    return enter(Inside, Inner, Method.getFunctionObjectParameterType(), Whole);
+  }
+
+  /// Takes on what a callee does to the object that it knows as a Target.
+  bool enter(const Body &Callee, const Summary &Inner, QualType Target,
+             const Expr &Whole) {
+    const Effects &Does = Inner.Does;
+    // On another target, or with other macros, a callee may write all that its
+    // declaration allows.
+    Result.Writes |=
+        Does.Writes || (!Target.isConstant(Context) && !Does.Returned);
+    Result.Strays |= Does.Strays;
+    Result.Alignment = std::max(Result.Alignment, Does.Alignment);
+    Result.Leaks |= Does.Leaks;
+    Result.InMemory |= Does.InMemory || Callee.Function.hasAttr<NoInlineAttr>();
+    if (Inner.Steps)
+      noteArithmetic();
+    if (!Does.Returned)
+      return false;
+    return Whole.isGLValue()
+               ? become(Role::Object)
+               : point(Inner.ReturnsAddress ? Origin::Address : Origin::Array);
   }
 
   EffectAnalysis &Analysis;
   const Body &In;
+  const ASTContext &Context;
+  Summary &Found;
   Effects &Result;
   /// The pointer whose own mentions are being followed.
   const VarDecl *Through;
   const Expr *Child = nullptr;
   Role Now = Role::Object;
+  Origin From = Origin::Given;
 };
 
 Effects EffectAnalysis::of(const Body &In, const DeclRefExpr &Mention) {
-  Effects Result;
+  Summary Found;
   if (Mention.isNonOdrUse() != NOUR_Unevaluated)
-    Follower(*this, In, Result).follow(&Mention, Role::Object);
-  return Result;
+    Follower(*this, In, Found).follow(&Mention, Role::Object);
+  return Found.Does;
 }
 
-static bool namesThis(const Stmt *S) {
-  return S && (isa<CXXThisExpr>(S) || llvm::any_of(S->children(), namesThis));
+Effects EffectAnalysis::ofTarget(const Body &In, const DeclRefExpr &Mention) {
+  Summary Found;
+  Follower(*this, In, Found, dyn_cast<VarDecl>(Mention.getDecl()))
+      .followTarget(Mention);
+  return Found.Does;
 }
 
-bool EffectAnalysis::constructionLeaks(const Expr *Init) {
-  if (!Init)
-    return false;
-  Init = Init->IgnoreImplicit();
-  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Init))
-    return namesThis(Default->getExpr()) ||
-           constructionLeaks(Default->getExpr());
-  if (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(Init))
-    return constructionLeaks(Cast->getSubExpr());
-  if (const auto *List = dyn_cast<InitListExpr>(Init))
-    return constructionLeaks(List->getArrayFiller()) ||
-           llvm::any_of(List->inits(),
-                        [&](const Expr *E) { return constructionLeaks(E); });
-  const auto *Construct = dyn_cast<CXXConstructExpr>(Init);
-  if (!Construct || Construct->getConstructor()->isTrivial())
-    return false;
-  const Body *Inside = All.of(Construct->getConstructor());
-  return !Inside || inheritsConstructor(Inside->Function) ||
-         through(*Inside, nullptr).Leaks ||
-         llvm::any_of(cast<CXXConstructorDecl>(Inside->Function).inits(),
-                      [&](const CXXCtorInitializer *Member) {
-                        return constructionLeaks(Member->getInit());
-                      });
-}
-
-const Effects &EffectAnalysis::through(const Body &In,
-                                       const VarDecl *Variable) {
+const EffectAnalysis::Summary &
+EffectAnalysis::through(const Body &In, const VarDecl *Variable) {
   // Recursion and cycles of pointers meet this entry while it is unfinished,
   // and so assume the worst.
   auto [Entry, IsNew] = Summaries.try_emplace(
-      {&In, Variable}, Effects{.Reads = true, .Writes = true, .Leaks = true});
+      {&In, Variable}, Summary{{.Reads = true, .Writes = true, .Leaks = true}});
   if (!IsNew)
     return Entry->second;
-  Effects Result;
-  Follower Walk(*this, In, Result, Variable);
+  Summary Found;
+  Follower Walk(*this, In, Found, Variable);
   if (!Variable)
     for (const CXXThisExpr *This : In.This)
       Walk.follow(This, Role::Pointer);
   for (const DeclRefExpr *Mention : In.mentionsOf(Variable))
-    if (Mention->isNonOdrUse() != NOUR_Unevaluated)
-      Walk.follow(Mention, Variable->getType()->isReferenceType()
-                               ? Role::Object
-                               : Role::Holder);
-  return Entry->second = std::move(Result);
+    Walk.followTarget(*Mention);
+  return Entry->second = std::move(Found);
 }
 
 } // namespace regopt

@@ -22,8 +22,13 @@ struct Effects {
   bool Returned = false;
   /// A function is given its address.
   bool Passed = false;
-  /// A part of it is used as a larger type, which reaches the bytes beside it.
-  bool Widened = false;
+  /// That function is never inlined, so the variable has to be in memory.
+  bool InMemory = false;
+  /// From one part of it, a cast or arithmetic reaches the bytes beside that
+  /// part.
+  bool Strays = false;
+  /// The most that any cast of its address assumes, in bytes.
+  unsigned Alignment = 0;
   /// The local pointers and references that come to refer to it.
   llvm::SmallSetVector<const clang::VarDecl *, 1> Aliases;
   llvm::SmallSetVector<Subscript, 2> Subscripts;
@@ -37,6 +42,12 @@ public:
   explicit EffectAnalysis(Bodies &All) : All(All) {}
 
   Effects of(const Body &In, const clang::DeclRefExpr &Mention);
+  /// What a mention of a pointer or reference does to its target.
+  Effects ofTarget(const Body &In, const clang::DeclRefExpr &Mention);
+  /// The same for all its mentions.
+  const Effects &ofTarget(const Body &In, const clang::VarDecl &Variable) {
+    return through(In, &Variable).Does;
+  }
   /// Whether an object initialised by Init may have its address kept, in itself
   /// or elsewhere.
   bool constructionLeaks(const clang::Expr *Init);
@@ -51,14 +62,24 @@ private:
     /// It is a pointer variable whose value does.
     Holder
   };
+  struct Summary {
+    Effects Does;
+    /// Arithmetic is done on the pointer as it was given.
+    bool Steps = false;
+    /// A pointer that is returned may have come from `&`, not from an array.
+    bool ReturnsAddress = false;
+  };
   class Follower;
 
   /// What is done to the target of a pointer or reference variable, or with a
   /// null Variable to the target of `this`.
-  const Effects &through(const Body &In, const clang::VarDecl *Variable);
+  const Summary &through(const Body &In, const clang::VarDecl *Variable);
+  /// Whether a lambda's body hands out the address of one of its own copies.
+  bool exposesCopies(const Body &Lambda);
 
   Bodies &All;
-  std::map<std::pair<const Body *, const clang::VarDecl *>, Effects> Summaries;
+  std::map<std::pair<const Body *, const clang::VarDecl *>, Summary> Summaries;
+  llvm::DenseMap<const Body *, bool> Exposing;
 };
 
 } // namespace regopt

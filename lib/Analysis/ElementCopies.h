@@ -3,26 +3,24 @@
 #ifndef REGOPT_ANALYSIS_ELEMENTCOPIES_H
 #define REGOPT_ANALYSIS_ELEMENTCOPIES_H
 
-#include "Analysis/Locals.h"
+#include "Analysis/PlacedUses.h"
 
 namespace regopt {
 
-struct ElementUse {
-  const Body *In;
-  const Use *Of;
-  const clang::Expr *Element;
+struct ElementUse : Access {
+  /// To the array, also where the mention is of a pointer or reference to it.
+  Effects Does;
   PlacedUse::KindType Kind;
 };
 
 struct CopyClash {
-  const Use *Copy;
+  TokenIndex Copy;
   const clang::Stmt *Other;
 };
 
-/// Together are one array's uses in one full expression. Captured says that
-/// some lambda has the array by reference.
-std::optional<CopyClash> findCopyClash(llvm::ArrayRef<ElementUse> Together,
-                                       bool Captured);
+/// Together are the array's uses in one full expression.
+std::optional<CopyClash> findCopyClash(const Local &Array,
+                                       llvm::ArrayRef<ElementUse> Together);
 
 } // namespace regopt
 

@@ -2,8 +2,10 @@
 
 #include "Analysis/Cuda.h"
 #include "Analysis/Numbers.h"
+#include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/Mangle.h"
 #include "clang/Lex/Lexer.h"
 
@@ -119,7 +121,7 @@ public:
         addAttribute(*A, *On);
       } else if (standsBefore(*D, *On)) {
         Used.insert(D);
-        addDirective(*D, *A);
+        addDirective(*D, *A, *On);
       }
     }
     llvm::SetVector<const Body *> Reached = Whole.reachedFrom(Code);
@@ -160,6 +162,27 @@ private:
     return Tokens.position(First);
   }
 
+  /// Text from the declaration On, with the names that the definition gives to
+  /// the template's parameters.
+  std::string forDefinition(StringRef Text, const FunctionDecl &On) const {
+    const TemplateParameterList *Old = On.getDescribedTemplateParams(),
+                                *New = Written.getDescribedTemplateParams();
+    std::string Renamed = Text.str();
+    if (!Old || !New)
+      return Renamed;
+    std::vector<StringRef> Names = identifiersIn(Text);
+    for (StringRef Name : llvm::reverse(Names)) {
+      size_t At = Name.data() - Text.data();
+      StringRef Before = Text.take_front(At).rtrim();
+      if (Before.ends_with("::") || Before.ends_with("."))
+        continue;
+      for (auto [Was, Now] : llvm::zip(*Old, *New))
+        if (Was->getName() == Name && Now->getIdentifier())
+          Renamed.replace(At, Name.size(), Now->getName());
+    }
+    return Renamed;
+  }
+
   /// The attribute as this instantiation has it.
   SmallVector<const Expr *, 4> instantiated(const Attr &A) const {
     for (const FunctionDecl *Each : F.redecls())
@@ -175,7 +198,8 @@ private:
     return evaluate(Text, What, *instantiated(A)[Index], Whole.Context, Diags);
   }
 
-  void addDirective(const RecordedDirective &D, const Attr &A) {
+  void addDirective(const RecordedDirective &D, const Attr &A,
+                    const FunctionDecl &On) {
     KernelHint &Hint = K.Hints.emplace_back();
     Hint.Parsed = D.Parsed;
     Hint.Where = Tokens.position(D.Range.getBegin());
@@ -183,9 +207,10 @@ private:
       return;
     unsigned Index = 0;
     for (const auto &[What, Text] : D.Parsed.Numbers)
-      Hint.Numbers[What] = number(
-          A, Index++, What,
-          {Text.Text, Tokens.position(D.Words.at(Text.Offset))}, Out.Diags);
+      Hint.Numbers[What] = number(A, Index++, What,
+                                  {forDefinition(Text.Text, On),
+                                   Tokens.position(D.Words.at(Text.Offset))},
+                                  Out.Diags);
   }
 
   std::string textOf(const Expr &E) const {
@@ -215,8 +240,9 @@ private:
     // nvcc has its own word on values that make no sense.
     Diagnostics Ignored;
     auto Read = [&](unsigned Index, Quantity What) {
-      Number N = number(A, Index, What, {textOf(*Arguments[Index]), Hint.Where},
-                        Ignored);
+      Number N = number(
+          A, Index, What,
+          {forDefinition(textOf(*Arguments[Index]), On), Hint.Where}, Ignored);
       if (N.Value || N.Dependent)
         Hint.Numbers[What] = N;
     };
@@ -224,7 +250,7 @@ private:
     if (Arguments.size() > 1)
       Read(1, Quantity::Blocks);
     if (Arguments.size() > 2)
-      Hint.ClusterBlocks = textOf(*Arguments[2]);
+      Hint.ClusterBlocks = forDefinition(textOf(*Arguments[2]), On);
     if (!Tokens.isRecorded(A.getLocation()))
       return;
     // `__attribute__((` comes just before the attribute's name.

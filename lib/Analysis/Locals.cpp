@@ -188,6 +188,14 @@ const Local *Locals::lookup(const IdentifierInfo *Name, TokenIndex At) const {
   return nullptr;
 }
 
+bool Locals::hasAliasIn(const Effects &Does, TokenIndex First,
+                        TokenIndex Last) const {
+  return llvm::any_of(Does.Aliases, [&](const VarDecl *V) {
+    const Local *Alias = find(V);
+    return Alias->Declared <= Last && Alias->ScopeEnd >= First;
+  });
+}
+
 std::vector<const Local *> Locals::usedIn(TokenIndex First,
                                           TokenIndex Last) const {
   llvm::SetVector<const Local *, std::vector<const Local *>> Found;

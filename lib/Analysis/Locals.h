@@ -64,6 +64,9 @@ public:
   bool isVisible(const Local &L, TokenIndex At) const {
     return lookup(L.Decl->getIdentifier(), At) == &L;
   }
+  /// Whether one of the pointers and references in Does.Aliases is in scope
+  /// anywhere from First to Last.
+  bool hasAliasIn(const Effects &Does, TokenIndex First, TokenIndex Last) const;
   /// The variables used from First to Last, in order of first use.
   std::vector<const Local *> usedIn(TokenIndex First, TokenIndex Last) const;
   /// Whether the use is the whole operand of `decltype`.

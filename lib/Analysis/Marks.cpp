@@ -31,7 +31,7 @@ bool reportParseErrors(const Recording &Tokens, const SourceManager &SM,
   CharSourceRange Written = SM.getExpansionRange(Range);
   bool Any = false;
   for (const ParseError &Error : Tokens.Errors) {
-    if (Error.Where.isInvalid() ||
+    if (Error.Where.isInvalid() || !Tokens.pragmaInArguments(Error).empty() ||
         !SM.isPointWithin(SM.getExpansionLoc(Error.Where), Written.getBegin(),
                           Written.getEnd()))
       continue;
@@ -168,9 +168,9 @@ private:
         place(Model, Flow, M, Facts);
     }
     Liveness Live(Model, Statements);
-    Crossings Held(Model, Placed);
+    Crossings Held(Model);
     InlinePtx Ptx(Model);
-    MarkContext In{Model, Flow, Live, Held, Ptx, Placed};
+    MarkContext In{Model, Flow, Live, Held, Ptx};
     for (unsigned Index = 0; Index < All.size(); ++Index) {
       const Mark &M = All[Index];
       MarkFacts &Facts = Described[Index];
@@ -197,8 +197,8 @@ private:
         Model, Flow, Rest.empty() ? nullptr : Rest.data(), Facts);
     if (!L)
       return;
-    Owner.Placed.insert(L->Decl);
-    Placed[L] = std::max(Placed[L], Facts.Parsed.Place);
+    Placement &Where = Whole.Placed[L->Decl];
+    Where = std::max(Where, Facts.Parsed.Place);
     if (Facts.Parsed.Place == Placement::Shared)
       refuseRecursion(Facts);
   }
@@ -309,7 +309,6 @@ private:
   Facts &Out;
   llvm::DenseMap<const CompoundStmt *, std::vector<BlockEntry>> Blocks;
   std::map<unsigned, unsigned> Ends;
-  PlacedLocals Placed;
   std::optional<bool> Recursive;
 };
 

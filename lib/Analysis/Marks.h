@@ -22,7 +22,6 @@ public:
   /// Indices into Out.Marks.
   llvm::ArrayRef<unsigned> in(const Body &Code) const;
   bool isMark(const clang::Stmt &S) const { return directiveOf(S); }
-  bool isPlaced(const clang::Decl &D) const { return Placed.contains(&D); }
 
 private:
   class Reader;
@@ -30,7 +29,6 @@ private:
 
   llvm::DenseMap<clang::SourceLocation, const RecordedDirective *> ByLocation;
   llvm::DenseSet<const RecordedDirective *> Found;
-  llvm::DenseSet<const clang::Decl *> Placed;
   llvm::DenseMap<const Body *, std::vector<unsigned>> ByFunction;
 };
 

@@ -64,7 +64,7 @@ private:
     V.IsInteger = Model.Context.getBaseElementType(L.type())->isIntegerType();
     V.IsParameter = !L.Statement;
     V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
-    V.IsPlaced = Marked.isPlaced(*L.Decl);
+    V.IsPlaced = Model.Whole.Placed.contains(L.Decl);
     if (L.Statement && L.Statement->isSingleDecl() &&
         isa<CompoundStmt>(Model.Code.parent(L.Statement)))
       V.Declaration = placeBefore(Model.firstOf(*L.Statement));

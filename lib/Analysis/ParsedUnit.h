@@ -44,6 +44,12 @@ public:
   llvm::SetVector<const Body *> Functions;
   /// In any file.
   llvm::SetVector<const Body *> Kernels;
+  /// What the `place` directives that were read so far do.
+  llvm::DenseMap<const clang::Decl *, Placement> Placed;
+  /// Every pointer parameter of a kernel is `__restrict__`.
+  bool RestrictParameters = false;
+  /// The answers of isEntangled.
+  std::map<const Local *, bool> Entangled;
 
   const FunctionModel &modelOf(const Body &Code);
   /// The calls in recorded files.

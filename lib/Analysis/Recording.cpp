@@ -43,6 +43,14 @@ void Recording::addPragma(SourceLocation Loc, StringRef Text) {
   add(Tok, RecordedToken::Pragma);
 }
 
+StringRef Recording::pragmaInArguments(const ParseError &Error) const {
+  if (Error.Where.isInvalid() || Error.Where.isMacroID() ||
+      !StringRef(Error.Message).contains("macro arguments"))
+    return "";
+  StringRef Text = SM.getCharacterData(Error.Where);
+  return Text.consume_front("pragma") ? Text.ltrim(" \t\\\r\n") : "";
+}
+
 const RecordedToken &Recording::operator[](TokenIndex Index) const {
   static const RecordedToken End = [] {
     RecordedToken Result;

@@ -77,6 +77,10 @@ public:
   void add(const clang::Token &Tok, RecordedToken::OriginType Origin);
   void addPragma(clang::SourceLocation Loc, llvm::StringRef Text);
 
+  /// Clang drops a `#pragma` inside a macro's arguments, with an error. This is
+  /// the text from its first word on, or empty for any other error.
+  llvm::StringRef pragmaInArguments(const ParseError &Error) const;
+
   TokenIndex size() const { return Tokens.size(); }
   /// Past either end there are end-of-file tokens.
   const RecordedToken &operator[](TokenIndex Index) const;

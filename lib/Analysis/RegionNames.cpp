@@ -1,8 +1,9 @@
 // The names that a `call` region shares with the code around it.
 #include "Analysis/Cuda.h"
 #include "Analysis/Regions.h"
+#include "Analysis/Restricts.h"
+#include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace clang;
@@ -98,7 +99,12 @@ private:
                    (!In.Live.isExact(*Range.EndMark) && In.Flow.hasLabels());
     if (N.DeclaredIn && N.Kind != NameFacts::Static)
       N.Type = spell(L.type());
-    if (N.IsConst)
+    N.IsRestrict = L.type().isRestrictQualified();
+    N.IsEntangled = isEntangled(Model, L);
+    const CXXRecordDecl *Record =
+        L.type()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (N.IsConst &&
+        !(Record && Record->hasDefinition() && Record->hasMutableFields()))
       N.WrittenIn.clear();
     return N;
   }
@@ -108,7 +114,7 @@ private:
     if (!L.isVariable() || L.isLanguageConstant() || (V && !isAutomatic(*V)))
       return NameFacts::Static;
     if (L.IsPack || !L.Decl->getIdentifier() ||
-        In.Placed.lookup(&L) != Placement::Registers)
+        Model.Whole.Placed.lookup(L.Decl) != Placement::Registers)
       return NameFacts::Object;
     if (L.type()->isReferenceType())
       return V && !extendsTemporary(V->getInit()) ? NameFacts::Reference
@@ -122,8 +128,11 @@ private:
     if (const auto *Record = L.type()->getAsCXXRecordDecl();
         Record && Record->isEmpty())
       return NameFacts::Value;
+    // A copy in memory would lack the alignment that nvcc gives to an array.
     return L.Total.Leaks || hasLastingAlias(L) ||
-                   (Model.runtimeIndex(L) && !In.Placed.contains(&L))
+                   (L.Total.InMemory && L.type()->isArrayType()) ||
+                   (Model.runtimeIndex(L) &&
+                    !Model.Whole.Placed.contains(L.Decl))
                ? NameFacts::Object
                : NameFacts::Value;
   }
@@ -151,14 +160,10 @@ private:
            !Model.Whole.Mentions.constructionLeaks(Whole->getInit());
   }
 
-  /// A pointer or reference to L is in scope at an edge of a statement.
+  /// A pointer or reference is in scope at an edge of a statement.
   bool hasLastingAlias(const Local &L) const {
-    return llvm::any_of(L.Total.Aliases, [&](const VarDecl *V) {
-      const Local &Alias = *Model.Names.find(V);
-      if (Alias.ScopeEnd < Range.First || Alias.Declared > Range.Last)
-        return false;
-      return Alias.Declared < Range.First || Alias.ScopeEnd >= Range.BlockEnd;
-    });
+    return Model.Names.hasAliasIn(L.Total, Range.First, Range.First - 1) ||
+           Model.Names.hasAliasIn(L.Total, Range.BlockEnd, Range.Last);
   }
 
   unsigned neededUntil(const Local &L, NameFacts::KindType Kind) const {
@@ -205,29 +210,31 @@ private:
     PrintingPolicy Policy(Model.Context.getLangOpts());
     Policy.SuppressTagKeyword = true;
     std::string Text = T.getAsString(Policy);
-    StringRef Rest = Text;
-    if (Rest.contains("(lambda") || Rest.contains("(unnamed") ||
-        Rest.contains("(anonymous") || Rest.contains("type-parameter-"))
+    StringRef Printed = Text;
+    if (Printed.contains("(lambda") || Printed.contains("(unnamed") ||
+        Printed.contains("(anonymous") || Printed.contains("type-parameter-") ||
+        llvm::any_of(identifiersIn(Printed), [&](StringRef Name) {
+          return DeclaredInside.contains(Name);
+        }))
       return "";
-    auto InName = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-    while (!(Rest = Rest.drop_until(InName)).empty()) {
-      if (DeclaredInside.contains(Rest.take_while(InName)))
-        return "";
-      Rest = Rest.drop_while(InName);
-    }
     return Text;
   }
 
   std::string returnType() const {
     const FunctionDecl &F = Model.Code.Function;
     QualType T = F.getReturnType();
-    if (T->isVoidType() ||
-        llvm::none_of(In.Flow.from(0, ~0u), [](const Jump &J) {
+    if (llvm::none_of(In.Flow.from(0, ~0u), [](const Jump &J) {
           const auto *Return = dyn_cast<ReturnStmt>(J.Statement);
           return Return && Return->getRetValue();
         }))
       return "void";
-    if (!F.isDependentContext() && !isPlainBytes(T, Model.Context))
+    // Another instantiation may return a value where this one has none.
+    if (T->isVoidType())
+      return T->getAs<SubstTemplateTypeParmType>() ? "" : "void";
+    // `decltype(auto)` would make a reference of the value that is handed on.
+    if (const AutoType *Deduced = T->getContainedAutoType();
+        (Deduced && Deduced->isDecltypeAuto()) ||
+        (!F.isDependentContext() && !isPlainBytes(T, Model.Context)))
       return "";
     // An instantiation only vouches for the type: its template spells it.
     if (F.isTemplateInstantiation() && !F.isDependentContext())

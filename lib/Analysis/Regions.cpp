@@ -1,6 +1,7 @@
 #include "Analysis/Regions.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Restricts.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -100,6 +101,14 @@ private:
       const CXXRecordDecl *Record = L->type()->getAsCXXRecordDecl();
       if (Record && Record->isAnonymousStructOrUnion())
         return "no lambda can capture an anonymous union";
+      if (L->Declared < Range.First && L->isOwnObject() &&
+          llvm::any_of(
+              L->usesIn(Entry.First, Entry.Last),
+              [&](const Use &U) {
+                return U.Does.Alignment > localAlignmentOf(*L->variable());
+              }))
+        return "it casts '" + L->name() +
+               "' to a type that needs more alignment; add 'alignas'";
       bool IsEmpty = Record && Record->hasDefinition() && Record->isEmpty();
       if (!IsEmpty && L->Declared < Range.First &&
           llvm::any_of(
@@ -147,9 +156,14 @@ private:
           .advise("keep them on one side, or use 'boundary(barrier)'");
   }
 
+  bool isReachable(const Effects &Does) const {
+    return Does.Leaks || Model.Names.hasAliasIn(Does, Range.First, Range.Last);
+  }
+
   bool mayPark(const Local &L) const {
-    return L.isOwnObject() && !L.isLanguageConstant() && !L.Total.Leaks &&
-           L.Total.Aliases.empty() && !isGridConstant(*L.variable()) &&
+    return L.isOwnObject() && !L.isLanguageConstant() &&
+           !isEntangled(Model, L) && !isReachable(L.Total) &&
+           !isGridConstant(*L.variable()) &&
            isPlainBytes(L.type(), Model.Context);
   }
 
@@ -158,7 +172,8 @@ private:
       const Local &L = Model.Names.All[Id];
       // A parameter that is only read waits in constant memory for free, and a
       // pointer would come back without its address space.
-      if (L.Declared < Range.First && mayPark(L) && !In.Placed.contains(&L) &&
+      if (L.Declared < Range.First && mayPark(L) &&
+          !Model.Whole.Placed.contains(L.Decl) &&
           (L.Statement || L.Total.Writes) && !L.type()->isPointerType() &&
           L.usesIn(Range.First, Range.Last).empty() &&
           In.Held.holdsRegisters(L, Range.First - 1) &&
@@ -180,9 +195,8 @@ private:
       Mark.Problems.error(Where, "cannot park '" + Name + "': " + Why)
           .note(Tokens.position(At), Note);
     };
-    auto Escape = llvm::find_if(L->Uses, [](const Use &U) {
-      return U.Does.Leaks || !U.Does.Aliases.empty();
-    });
+    auto Escape = llvm::find_if(
+        L->Uses, [&](const Use &U) { return isReachable(U.Does); });
     auto Inside =
         L->usesIn(Range.First, Range.Last).drop_while([](const Use &U) {
           return !U.Does.evaluated();
@@ -199,8 +213,11 @@ private:
     else if (!Mark.FromPattern && Escape != L->Uses.end())
       Refuse("it may change through a pointer or reference while it waits",
              Escape->At, "its address is taken here");
+    else if (!Mark.FromPattern && isEntangled(Model, *L))
+      Refuse(EntangledReason, L->Declared, "declared here");
     else if (!Mark.FromPattern &&
-             (!mayPark(*L) || In.Placed.lookup(L) != Placement::Registers))
+             (!mayPark(*L) ||
+              Model.Whole.Placed.lookup(L->Decl) != Placement::Registers))
       Refuse("only a plain value that lives in registers can wait in shared "
              "memory",
              L->Declared, "declared here");

@@ -15,7 +15,6 @@ struct MarkContext {
   const Liveness &Live;
   const Crossings &Held;
   const InlinePtx &Ptx;
-  const PlacedLocals &Placed;
 };
 
 struct RegionRange {

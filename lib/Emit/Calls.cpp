@@ -58,8 +58,7 @@ public:
     for (const NameFacts *N : Call.Bindings)
       Captures.push_back("&" + N->Name + " = " + N->Name);
     for (const NameFacts *N : Call.Arguments)
-      Parameters.push_back((N->IsCaptured ? "const decltype(" : "decltype(") +
-                           N->Name + ") " + N->Name);
+      Parameters.push_back(parameterFor(*N));
     for (const std::string &Name : Call.FunctionNames)
       Captures.push_back("&" + aliasOf(Name) + " = " + Name);
     std::string Region =
@@ -116,6 +115,12 @@ private:
   /// With nothing to declare for later code, it declares nothing that a jump
   /// could pass.
   bool isScoped() const { return Call.Exports.empty() && !Packed.empty(); }
+  static std::string parameterFor(const NameFacts &N) {
+    std::string Type = "decltype(" + N.Name + ")";
+    if (N.IsRestrict && N.IsEntangled)
+      Type = "::regopt::unrestricted<" + Type + ">";
+    return (N.IsCaptured ? "const " : "") + Type + " " + N.Name;
+  }
   static std::string slotOf(const NameFacts &N) {
     return "regopt_out_" + N.Name;
   }

@@ -1,8 +1,7 @@
 // Boundaries and launch bounds, each of which is one line:
 //
-//   #pragma regopt cut        ->  REGOPT_BARRIER(i, sum);
-//   __global__ void step(     ->  __global__ void __launch_bounds__(256, 4)
-//   step(
+//   #pragma regopt cut  ->  REGOPT_BARRIER(i, sum);
+//   void step(          ->  void __launch_bounds__(256, 4) step(
 #include "Emit/Edit.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,10 +9,15 @@ using namespace llvm;
 
 namespace regopt {
 
+static std::string spell(const Crossing *Value) {
+  return Value->MayBeShared ? "::regopt::if_own(" + Value->Expression + ")"
+                            : Value->Expression;
+}
+
 static void emitBoundary(const BoundaryPlan &Edge, Edits &Out) {
   std::string Text =
       Edge.Kind == Boundary::Light ? "REGOPT_LIGHT(" : "REGOPT_BARRIER(";
-  Text += join(Edge.Held, ", ") + ");";
+  Text += join(map_range(Edge.Held, spell), ", ") + ");";
   if (Edge.At->MayRunAtCompileTime)
     Text = "if (!__builtin_is_constant_evaluated()) " + Text;
   bool IsEnd = Edge.At->Parsed.Kind == DirectiveKind::End;
@@ -29,11 +33,9 @@ static void emitBounds(const BoundsPlan &Bounds, Dialect For, Edits &Out) {
                          join(Bounds.LaunchBounds, ", ") + ")");
   // nvcc rejects __maxnreg__ beside launch bounds, and Clang has neither.
   if (!Bounds.MaxRegs.empty())
-    Attributes.push_back(
-        (For == Dialect::Nvcc && !Bounds.Bounded ? "__maxnreg__("
-                                                 : "REGOPT_MAXNREG((") +
-        Bounds.MaxRegs +
-        (For == Dialect::Nvcc && !Bounds.Bounded ? ")" : "))"));
+    Attributes.push_back(For == Dialect::Nvcc && !Bounds.Bounded
+                             ? "__maxnreg__(" + Bounds.MaxRegs + ")"
+                             : "REGOPT_MAXNREG((" + Bounds.MaxRegs + "))");
   std::string Text = join(Attributes, " ");
   if (StringRef(Text).contains("REGOPT_"))
     Out.need(Bounds.At.Begin.File, {Support::Bounds});
@@ -50,6 +52,11 @@ Edits emit(const Plan &Planned, Dialect For) {
     emitBoundary(Edge, Out);
   for (const CallPlan &Call : Planned.Calls)
     emitCall(Call, Out);
+  for (const BlockSizePlan &Size : Planned.BlockSizes)
+    Out.Changes.push_back({Size.Entry,
+                           "enum { " + std::string(BlockSizePlan::Name) +
+                               " = (" + Size.Expression + ") };",
+                           Rank::FunctionEntry});
   for (const PlacementPlan &Place : Planned.Placements)
     emitPlacement(Place, Out);
   emitParks(Planned, Out);

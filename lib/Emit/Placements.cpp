@@ -46,6 +46,10 @@ void emitPlacement(const PlacementPlan &Place, Edits &Out) {
   Out.need(Mark.Home, {Support::Base});
   if (Mark.Parsed.Place == Placement::Registers)
     Out.need(Mark.Home, {Support::Array, Support::Registers});
+  if (Mark.Parsed.Place == Placement::Local && V.NeedsAligning)
+    Out.Changes.push_back({V.Declarator, "REGOPT_ALIGNED(" + V.Name + ", " +
+                                             std::to_string(V.Alignment) +
+                                             ")"});
   if (Mark.Parsed.Place == Placement::Local)
     Out.Changes.push_back({V.After, "(void)REGOPT_LOCAL(" + V.Name + ");",
                            Rank::AfterDeclaration});

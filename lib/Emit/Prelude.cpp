@@ -1,6 +1,6 @@
 #include "Emit/Prelude.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Directive/Identifiers.h"
 
 using namespace llvm;
 
@@ -27,11 +27,8 @@ std::string prelude(const std::set<Support> &Parts, StringRef File,
   if (Text.empty())
     return "";
   std::set<std::string> Clashes;
-  auto InName = [](char C) { return isAlnum(C) || C == '_'; };
-  for (StringRef Rest = Text; !(Rest = Rest.drop_until(InName)).empty();
-       Rest = Rest.drop_while(InName))
-    if (StringRef Name = Rest.take_while(InName);
-        MacroNames.contains(Name.str()) && !Name.starts_with("_") &&
+  for (StringRef Name : identifiersIn(Text))
+    if (MacroNames.contains(Name.str()) && !Name.starts_with("_") &&
         !Name.starts_with("REGOPT_"))
       Clashes.insert(Name.str());
   for (const std::string &Name : Clashes)

@@ -41,6 +41,9 @@ struct Number {
   bool Local = false;
 };
 
+/// Of a register, and of a bank of shared memory.
+constexpr unsigned WordBytes = 4;
+
 /// A value that is live across a boundary and can be kept in registers.
 struct Crossing {
   /// The variable, or one of its members: "s.x".
@@ -50,6 +53,8 @@ struct Crossing {
   /// In 32-bit registers.
   unsigned Words = 0;
   bool IsInteger = false;
+  /// It belongs to a caller, and an unseen one may pass what threads share.
+  bool MayBeShared = false;
 };
 
 /// The ways in which control leaves a region other than by its end.
@@ -111,6 +116,10 @@ struct NameFacts {
   bool IsArray = false, IsScalar = false, IsConst = false, IsBinding = false;
   /// The lambda that holds the region captures it.
   bool IsCaptured = false;
+  bool IsRestrict = false;
+  /// It is one of several ways into the memory of a `__restrict__` pointer, so
+  /// no call may hand it back.
+  bool IsEntangled = false;
   /// `decltype` is applied to it.
   bool TypeIsQueried = false;
   /// Its type, as it can be written where the region begins, or empty.
@@ -164,6 +173,8 @@ struct PlacementFacts {
   unsigned Bytes = 0;
   /// Of the innermost element, or of the variable when it is no array.
   unsigned ElementBytes = 0, Alignment = 0;
+  /// A cast assumes that Alignment, and the declaration does not give it.
+  bool NeedsAligning = false;
   /// Every use subscripts this many levels deep, so elements need not be
   /// adjacent. 0 when the variable must stay in one piece.
   unsigned Rank = 0;

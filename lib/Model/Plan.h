@@ -10,7 +10,7 @@ namespace regopt {
 struct BoundaryPlan {
   const MarkFacts *At;
   Boundary Kind;
-  std::vector<std::string> Held;
+  std::vector<const Crossing *> Held;
 };
 
 /// A run of a region's statements that becomes one call.
@@ -46,6 +46,14 @@ struct ParkingLot {
   std::string Threads;
 };
 
+/// A block size that depends on a template's parameters. It is named at the
+/// kernel's entry, before any local name can hide one that it uses.
+struct BlockSizePlan {
+  static constexpr char Name[] = "regopt_threads";
+  Spot Entry;
+  std::string Expression;
+};
+
 struct PlacementPlan {
   const MarkFacts *At;
   /// For `shared`.
@@ -69,6 +77,7 @@ struct Plan {
   std::vector<const Site *> Sites;
   std::vector<BoundaryPlan> Boundaries;
   std::vector<CallPlan> Calls;
+  std::vector<BlockSizePlan> BlockSizes;
   std::vector<ParkPlan> Parks;
   std::vector<ParkingLot> Lots;
   std::vector<PlacementPlan> Placements;

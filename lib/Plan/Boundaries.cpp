@@ -70,12 +70,13 @@ void planBoundaries(Planning &P) {
     if (Owner->Parsed.Edge != Boundary::Light)
       Edge.Kind = Boundary::Barrier;
     StringSet<> Parked = parkedAt(P, Edge.At->where()), Taken;
-    Taken.insert_range(Edge.Held);
+    for (const Crossing *Value : Edge.Held)
+      Taken.insert(Value->Expression);
     const CallPlan *Around = callAround(P, *Edge.At);
     for (const Crossing &Value : Edge.At->Live)
       if (isChosen(Owner->Parsed, Value) && !Parked.contains(Value.Variable) &&
           isAtHand(Value, Around) && !Taken.contains(Value.Expression))
-        Edge.Held.push_back(Value.Expression);
+        Edge.Held.push_back(&Value);
   }
 }
 

@@ -13,6 +13,10 @@ namespace {
 /// The prelude packs results by recursion, and nvcc stops at 200 levels.
 constexpr unsigned MaxResults = 150;
 
+constexpr StringLiteral Entangled =
+    "comes from a '__restrict__' pointer, which nvcc cannot follow out of a "
+    "call";
+
 struct Run {
   unsigned First, Last;
 
@@ -30,7 +34,7 @@ public:
   RegionSplitter(Planning &P, const MarkFacts &Begin)
       : P(P), Begin(Begin), Region(*Begin.Region),
         Statements(Region.Statements), Declared(Statements.size()),
-        Stays(Statements.size()) {
+        EntangledIn(Statements.size()), Stays(Statements.size()) {
     for (const StatementFacts &S : Statements)
       Leaves.add(S.Leaves);
     for (const NameFacts &N : Region.Names) {
@@ -38,6 +42,9 @@ public:
         Declared[*N.DeclaredIn].push_back(&N);
       else
         Outer.insert(N.Name);
+      if (N.IsEntangled && (N.Kind == NameFacts::Value || N.IsScalar))
+        for (unsigned Statement : N.WrittenIn)
+          EntangledIn[Statement].push_back(&N);
     }
   }
 
@@ -63,6 +70,8 @@ private:
       return "is needed afterwards and is no run-time value";
     if (N.Kind == NameFacts::Object)
       return "must outlive the call in place";
+    if (N.IsEntangled)
+      return Entangled;
     if (Region.LabelFollows || !Leaves.Labels.empty())
       return "is needed after a label that is jumped to";
     if (Leaves.any() && (N.Type.empty() || N.Kind == NameFacts::Reference))
@@ -73,12 +82,19 @@ private:
     return "";
   }
 
+  bool isNeededAfter(const NameFacts &N, unsigned RunEnd) const {
+    return N.LiveOnExit || RunEnd + 1 < Statements.size() || Leaves.any();
+  }
+
   std::string reasonToStay(unsigned Index, unsigned RunEnd) const {
     const StatementFacts &S = Statements[Index];
     if (!S.Immovable.empty())
       return S.Immovable;
     if (S.Leaves.Return && Region.ReturnType.empty())
       return "what it returns cannot be passed on by copying";
+    for (const NameFacts *N : EntangledIn[Index])
+      if (N->DeclaredIn ? N->NeededUntil > RunEnd : isNeededAfter(*N, RunEnd))
+        return ("'" + N->Name + "' " + Entangled).str();
     for (const NameFacts *N : Declared[Index]) {
       if (Outer.contains(N->Name))
         return "'" + N->Name + "' hides a variable that the region uses";
@@ -189,7 +205,7 @@ private:
       }
       (N.IsArray || !N.HasValueOnEntry ? Call.Copies : Call.Arguments)
           .push_back(&N);
-      if (R.meets(N.WrittenIn) && (N.LiveOnExit || !IsLast || Leaves.any()))
+      if (R.meets(N.WrittenIn) && isNeededAfter(N, R.Last))
         Call.Results.push_back(&N);
     }
     return Call;
@@ -199,7 +215,9 @@ private:
   const MarkFacts &Begin;
   const RegionFacts &Region;
   const std::vector<StatementFacts> &Statements;
-  std::vector<std::vector<const NameFacts *>> Declared;
+  /// By statement: the names that it declares, and the entangled ones that it
+  /// changes.
+  std::vector<std::vector<const NameFacts *>> Declared, EntangledIn;
   /// For each statement, why it stays, or empty.
   std::vector<std::string> Stays;
   StringSet<> Outer;

@@ -8,13 +8,15 @@ using namespace llvm;
 namespace regopt {
 
 static void keepCommon(std::vector<Crossing> &Kept, ArrayRef<Crossing> Other) {
-  StringMap<unsigned> Words;
+  StringMap<const Crossing *> Same;
   for (const Crossing &C : Other)
-    Words[C.Expression] = C.Words;
+    Same[C.Expression] = &C;
   erase_if(Kept,
-           [&](const Crossing &C) { return !Words.contains(C.Expression); });
-  for (Crossing &C : Kept)
-    C.Words = std::max(C.Words, Words[C.Expression]);
+           [&](const Crossing &C) { return !Same.contains(C.Expression); });
+  for (Crossing &C : Kept) {
+    C.Words = std::max(C.Words, Same[C.Expression]->Words);
+    C.MayBeShared |= Same[C.Expression]->MayBeShared;
+  }
 }
 
 static void mergeName(NameFacts &N, const NameFacts &Other) {
@@ -29,6 +31,8 @@ static void mergeName(NameFacts &N, const NameFacts &Other) {
   N.HasValueOnEntry |= Other.HasValueOnEntry;
   N.LiveOnExit |= Other.LiveOnExit;
   N.IsScalar &= Other.IsScalar;
+  N.IsRestrict |= Other.IsRestrict;
+  N.IsEntangled |= Other.IsEntangled;
   N.TypeIsQueried |= Other.TypeIsQueried;
   if (N.Type != Other.Type)
     N.Type.clear();
@@ -118,6 +122,7 @@ static void mergeVariable(PlacementFacts &V, const PlacementFacts &Other) {
     V.ElementBytes = Other.ElementBytes;
   }
   V.Alignment = std::max(V.Alignment, Other.Alignment);
+  V.NeedsAligning |= Other.NeedsAligning;
   V.Rank = std::min(V.Rank, Other.Rank);
   V.HasInitializer |= Other.HasInitializer;
   append_range(V.Uses, Other.Uses);

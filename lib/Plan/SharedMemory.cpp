@@ -7,9 +7,8 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-constexpr unsigned WordBytes = 4;
-
-/// For one thread. It mirrors `shared_copies` in Emit/Prelude/Shared.cuh.
+/// For one thread. Only `shared_copies` in Emit/Prelude/Shared.cuh can do this
+/// for each instantiation, and a test holds the two together.
 unsigned paddedBytes(const PlacementFacts &V) {
   unsigned Unit = std::max(WordBytes, V.Alignment);
   unsigned Cell = (divideCeil(V.ElementBytes, Unit) | 1) * Unit;
@@ -77,12 +76,13 @@ private:
     if (!Size.Largest)
       return std::nullopt;
     if (!Size.Text.empty())
-      Size.Text = "(" + Size.Text + ")";
+      P.Result.BlockSizes.push_back({Mark.FunctionEntry, Size.Text});
     return Size;
   }
 
   static std::string spell(const BlockSize &Size) {
-    return Size.Text.empty() ? std::to_string(Size.Largest) : Size.Text;
+    return Size.Text.empty() ? std::to_string(Size.Largest)
+                             : BlockSizePlan::Name;
   }
 
   static unsigned threadsFor(const PlannedKernel &Kernel,

@@ -110,3 +110,19 @@ template <class T> __global__ void byType(T *p) {
 }
 template __global__ void byType(float *);
 template __global__ void byType(double *);
+
+// A declaration and its definition may name the parameters differently, and the
+// body may hide a name that the block size uses.
+// CHECK-LABEL: .entry _Z7renamedILi2ELi64EEvPf
+// CHECK: .maxntid 128
+// CHECK: .shared {{.*}}regopt_copies_own[1024]
+constexpr int Rows = 2;
+#pragma regopt kernel threads(Rows * B)
+template <int A, int B> __global__ void renamed(float *p);
+template <int B, int A> __global__ void renamed(float *p) {
+  const int Rows = 1;
+#pragma regopt place(shared)
+  float own[2] = {Rows};
+  *p = own[int(*p)];
+}
+template __global__ void renamed<2, 64>(float *);

@@ -7,7 +7,7 @@
 //--- uses.cu
 __device__ float *kept;
 __device__ float pick(const float *all, int at) { return all[at]; }
-__device__ void exchange(float &a, float &b) { float was = a; a = b; b = was; }
+__device__ void exchange(float &a, float &b) { a += b; b = a - b; a -= b; }
 __global__ void registers(float *p, int i, int j) {
 #pragma regopt place(registers)
   float a[4] = {};
@@ -28,14 +28,61 @@ __global__ void registers(float *p, int i, int j) {
 __global__ void copies(float *p, int i) {
 #pragma regopt place(registers)
   float a[4] = {};
-// CHECK: uses.cu:[[@LINE+1]]:44: error: cannot keep 'a' in registers: this use reaches it
+// CHECK: uses.cu:[[@LINE+1]]:44: error: cannot keep 'a' in registers: a reference or pointer to an element
   auto at = [&](int k) -> float & { return a[k]; };
-// CHECK: uses.cu:[[@LINE+1]]:35: error: cannot keep 'a' in registers: this use reaches it
+// CHECK: uses.cu:[[@LINE+1]]:35: error: cannot keep 'a' in registers: 'asm' writes an element
   asm("neg.f32 %0, %0;" :    "+f"(a[i]));
-// CHECK: uses.cu:[[@LINE+1]]:20: error: cannot keep 'a' in registers: this use reaches it
+// CHECK: uses.cu:[[@LINE+1]]:20: error: cannot keep 'a' in registers: this use reaches past an element
   p[0] = ((float2&)a[i]).y;
 // CHECK: uses.cu:[[@LINE+1]]:12: error: cannot keep 'a' in registers: this statement reaches it twice
   exchange(a[i], at(i));
+}
+struct Two { float x, y; };
+__device__ void swap(float &a, float &b) { float was = a; a = b; b = was; }
+__device__ void rotate(float &a, float &b, float &c) { swap(a, b), swap(b, c); }
+__device__ void crosses(Two &a, Two &b) { a.x = b.y; b.y = a.y; }
+__device__ void doubles(float &a, float &b) { float was = a; was *= 2; a = b; b = was; }
+__device__ float next(const float &at) { const float *p = &at; return *++p; }
+template <class F> struct Runs {
+  F f;
+  __device__ float operator()(float &v) { return ++v, f(); }
+};
+// Each of these would show that it works on a copy, when the indices are equal.
+__global__ void sameElement(float *p, int i, int j) {
+#pragma regopt place(registers)
+  float a[4] = {};
+#pragma regopt place(registers)
+  Two b[4] = {};
+  float &first = a[0];
+// CHECK: uses.cu:[[@LINE+1]]:15: error: cannot keep 'a' in registers: this use reaches past an element
+  p[0] = next(a[i]);
+// CHECK: uses.cu:[[@LINE+1]]:10: error: cannot keep 'a' in registers: this statement reaches it twice
+  rotate(a[i], a[j], a[1]);
+// CHECK: uses.cu:[[@LINE+1]]:11: error: cannot keep 'a' in registers: this statement reaches it twice
+  doubles(a[i], first);
+// CHECK: uses.cu:[[@LINE+1]]:11: error: cannot keep 'a' in registers: this statement reaches it twice
+  doubles(a[j + 1], a[j++]);
+// CHECK: uses.cu:[[@LINE+1]]:8: error: cannot keep 'b' in registers: this statement reaches it twice
+  swap(b[i].x, b[j].y);
+// CHECK: uses.cu:[[@LINE+1]]:11: error: cannot keep 'b' in registers: this statement reaches it twice
+  crosses(b[i], b[j]);
+#pragma regopt place(registers)
+  float c[4] = {};
+  auto read = [&] { return c[0]; };
+  Runs<decltype(read)> runs{read};
+// CHECK: uses.cu:[[@LINE+1]]:15: error: cannot keep 'c' in registers: this statement reaches it twice
+  p[1] = runs(c[i]);
+}
+__global__ void restricted(float *__restrict__ p, int i) {
+  float *row = p + i;
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'cell': nvcc would forget that it comes from a '__restrict__' pointer
+#pragma regopt place(shared)
+  float *cell = row + i;
+// CHECK: uses.cu:[[@LINE+1]]:27: error: cannot park 'row': nvcc would forget
+#pragma regopt begin park(row)
+  p[0] += *cell;
+#pragma regopt end
+  *row = 1;
 }
 __device__ int applies(int (*f)(int), int n) {
 // CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory

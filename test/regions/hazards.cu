@@ -122,3 +122,72 @@ KERNEL(registersByReference) {
   sums[x & 3] = sums[x >> 30] + Two{x, 2};
   out[0] = sums[1].first + sums[2].second;
 }
+
+struct Counted {
+  mutable unsigned reads;
+  __device__ unsigned read() const { return ++reads; }
+};
+#pragma nv_diag_suppress 836 // Plain nvcc takes a closure's copy for a local.
+KERNEL(changedUnseen) {
+  PROLOGUE;
+  const Counted counted{x};
+  auto own = [x]() mutable -> unsigned & { return x; };
+  unsigned &inClosure = own();
+#pragma regopt begin boundary(call)
+  out[0] = counted.read();
+  inClosure += 3;
+  own() *= 5;
+#pragma regopt end
+  out[1] = counted.read() + inClosure;
+}
+
+__device__ decltype(auto) tripled(unsigned x) {
+#pragma regopt begin boundary(call)
+  if (x & 1) return x * 3;
+  x += 1;
+#pragma regopt end
+  return x * 3;
+}
+template <class Result> __device__ Result store(unsigned *to, unsigned x) {
+#pragma regopt begin boundary(call)
+  *to += x;
+  return Result(x);
+#pragma regopt end
+}
+KERNEL(returnTypes) {
+  PROLOGUE;
+  store<void>(out, tripled(x));
+  out[1] = store<unsigned>(out, x);
+}
+
+__device__ unsigned sumOfTwo(const unsigned &first) {
+  const unsigned *at = &first, sum = *at++;
+  return sum + *at;
+}
+KERNEL(sharedNeighbours) {
+  PROLOGUE;
+#pragma regopt place(shared)
+  Two pairs[2] = {{x, 1}, {2, 3}};
+#pragma regopt place(shared)
+  unsigned words[3] = {x, 1, 2};
+  unsigned sameLength[lengthOf(words)];
+  static_assert(lengthOf(words) == 3, "");
+  out[0] = (&pairs[0].first)[x & 3] + sumOfTwo(words[x & 1]) + sizeof sameLength;
+}
+
+// Plain nvcc aligns what a vector is stored to, whatever the declaration says.
+KERNEL(castToVector) {
+  PROLOGUE;
+  const uint4 given = ((const uint4 *)in)[thread];
+#pragma regopt place(shared)
+  unsigned inShared[4];
+#pragma regopt place(local)
+  unsigned inLocal[5];
+  unsigned odd[5], pad[1] = {x}, lent[4];
+  *(uint4 *)inShared = *(uint4 *)inLocal = given;
+#pragma regopt begin boundary(call)
+  *(uint4 *)odd = given;
+  fillWide(lent, pad[0]);
+#pragma regopt end
+  out[0] = inShared[x & 3] + inLocal[x & 3] + odd[x & 3] + lent[3];
+}

@@ -197,12 +197,16 @@ KERNEL(sharedAndVolatile) {
 
 #define PHASE(statement) _Pragma("regopt begin boundary(EDGE)") statement; _Pragma("regopt end")
 #define CUT _Pragma("regopt cut")
+#define ONCE(statement) statement
 KERNEL(macros) {
   PROLOGUE;
   PHASE(x = x * 3 + __LINE__)
   CUT
   PHASE(unsigned y = x >> 3;
         x += y)
+  ONCE(
+#pragma unroll
+      for (int k = 0; k < 2; ++k) y += x;)
   out[0] = x + y + __LINE__;
 }
 

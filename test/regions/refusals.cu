@@ -22,6 +22,11 @@ __global__ void k(int *p) {
 #pragma regopt cut boundary(call)
 // CHECK: grammar.cu:[[@LINE+1]]:3: error: unknown regopt directive 'ned'
   _Pragma("regopt ned")
+#define ONCE(statements) statements
+  ONCE(
+// CHECK: grammar.cu:[[@LINE+1]]:2: error: a '#pragma' cannot stand inside the arguments of a macro
+#pragma regopt cut
+  )
 }
 // CHECK: status 1
 

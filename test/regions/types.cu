@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <mma.h>
 
 enum class Mode : char { Slow, Fast };
 struct View { const float *data; int stride; };
@@ -33,6 +34,22 @@ __global__ void mixed(__half2 *pairs, __nv_bfloat16 *brains, float4 *quads, View
   brains[i] = brain;
   if (mode == Mode::Fast) quads[i] = quad;
   quads[i + 32].x = view.data[i + view.stride];
+}
+
+__global__ void fragments(const __half *in, float *out, int steps) {
+  using namespace nvcuda::wmma;
+  fragment<matrix_a, 16, 16, 16, __half, row_major> left;
+  fragment<matrix_b, 16, 16, 16, __half, col_major> right;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 0.f);
+  for (int step = 0; step < steps; ++step) {
+    load_matrix_sync(left, in + step * 256, 16);
+#pragma regopt begin boundary(EDGE)
+    load_matrix_sync(right, in + step * 512, 16);
+    mma_sync(sum, left, right, sum);
+#pragma regopt end
+  }
+  store_matrix_sync(out, sum, 16, mem_row_major);
 }
 
 __host__ __device__ const char *both(int &x) {

@@ -57,6 +57,19 @@ template <class Type, size_type Size> struct parts<Type[Size]> {
     REGOPT_UNROLL for (unsigned at = 0; at < Size; ++at) parts<Type>::each(op, held[at]);
   }
 };
+// Storing a value again is harmless only where no other thread can write. nvcc
+// 13 settles the test early enough to keep the value in registers.
+template <class Type> struct maybe_own { const Type &held; };
+template <class Type> REGOPT_INLINE maybe_own<Type> if_own(const Type &held) { return {held}; }
+template <class Type> struct parts<maybe_own<Type>> {
+  template <class Op> static REGOPT_INLINE void each(Op op, const maybe_own<Type> &value) {
+#if __CUDACC_VER_MAJOR__ >= 13
+    if (__isLocal((const void *)address_of(value.held))) parts<Type>::each(op, value.held);
+#else
+    (void)op, (void)value;
+#endif
+  }
+};
 template <class Op, class... Types> REGOPT_INLINE void on_all(Op op, const Types &...held) {
   int in_order[] = {0, (parts<Types>::each(op, held), 0)...};
   (void)in_order, (void)op;

@@ -45,6 +45,11 @@ template <class Type> struct argument<Type, false> {
 };
 template <class Type> REGOPT_INLINE Type &unwrap(Type &plain) { return plain; }
 template <class Type> REGOPT_INLINE Type &unwrap(words_of<Type> &all) { return *all; }
+// A parameter's __restrict__ would not cover pointers made from it earlier.
+template <class Type> struct without_restrict { typedef Type type; };
+template <class Type> struct without_restrict<Type *__restrict__> { typedef Type *type; };
+template <class Type> struct without_restrict<Type *const __restrict__> { typedef Type *const type; };
+template <class Type> using unrestricted = typename without_restrict<Type>::type;
 template <int Line> struct region_at {};
 template <class Region, int MaxRegs> struct function_for {
   template <class Result, class Body, class... Types>

@@ -37,6 +37,15 @@ template <class Cells, class Part, int Rank> struct shared_view {
   template <class Index> REGOPT_INLINE typename inner::result operator[](Index at) const {
     return inner::make(mine, flat * dimension<Part>::extent + (unsigned)at);
   }
+  struct cursor {
+    const shared_view *over;
+    unsigned at;
+    REGOPT_INLINE typename inner::result operator*() const { return (*over)[at]; }
+    REGOPT_INLINE void operator++() { ++at; }
+    REGOPT_INLINE bool operator!=(cursor other) const { return at != other.at; }
+  };
+  REGOPT_INLINE cursor begin() const { return {this, 0}; }
+  REGOPT_INLINE cursor end() const { return {this, dimension<Part>::extent}; }
   static REGOPT_INLINE void fill(result to, Part &from) {
     REGOPT_UNROLL for (unsigned at = 0; at < dimension<Part>::extent; ++at) inner::fill(to[at], element_of(from, at));
   }
