@@ -8,7 +8,8 @@ void Generator::declaration() {
   (this->*Dice.pick({&G::object, &G::object, &G::object, &G::object, &G::array,
                      &G::array, &G::array, &G::constant, &G::lateValue,
                      &G::alias, &G::alias, &G::alias, &G::structuredBinding,
-                     &G::objectWithDestructor}))();
+                     &G::objectWithDestructor, &G::vectorArray, &G::outputAlias,
+                     &G::mutableMember}))();
 }
 
 Variable *
@@ -37,6 +38,7 @@ Variable &Generator::declare(const Type &Element) {
   New.Hidden = true;
   New.MayAlias = Dice.oneIn(2);
   New.MayPark = !New.MayAlias;
+  New.MayLend = true;
   return New;
 }
 
@@ -59,9 +61,9 @@ void Generator::object() {
     line("using $0 = $1;", {Spelling, Of.Name});
     break;
   case 4:
-    if (Of.Fields.empty()) {
+    if (Of.Fields.empty() && Of.Operations != Arithmetic::Half) {
       Spelling = "volatile " + Of.Name;
-      New.MayAlias = New.MayPark = false;
+      New.MayAlias = New.MayPark = New.MayLend = false;
     }
     break;
   case 5:
@@ -69,7 +71,7 @@ void Generator::object() {
       Spelling = freshName("Local");
       line("struct $0 : Pair { using Pair::operator=; };", {Spelling});
       line("$0 $1{" + Of.Value + "};", {Spelling, New.Name});
-      New.Hidden = New.MayAlias = false;
+      New.Hidden = New.MayAlias = New.MayLend = false;
       return;
     }
     [[fallthrough]];
@@ -132,7 +134,7 @@ void Generator::alias() {
 
   Variable New{freshName("alias"), Target->Element};
   New.Writable = Target->Writable && !Dice.oneIn(5);
-  New.MayAlias = true;
+  New.MayAlias = New.MayLend = true;
   std::string Referent = Exprs.element(*Target);
   if (const Place Part = Exprs.place(*Target);
       !Part.IsBitField && Dice.oneIn(2)) {
@@ -187,7 +189,8 @@ void Generator::structuredBinding() {
 
 void Generator::objectWithDestructor() {
   const std::string Name = freshName("guard");
-  line("Guard $0($1, $u);", {Name, Dice.pick({"hash", "out[2]"})});
+  line("Guard $0($1, $u);",
+       {Name, Restricted ? "hash" : Dice.pick({"hash", "out[2]"})});
   Names.add({Name + ".token", &typeNamed("unsigned")});
 }
 

@@ -60,14 +60,14 @@ void Generator::cut() {
 }
 
 void Generator::maybePlace(Variable &New) {
-  if (Dice.oneIn(2))
+  if (Dice.oneIn(New.Lengths.empty() ? 2 : 3))
     return;
   New.MayPark = false;
-  if (Dice.oneIn(4))
+  if (Dice.oneIn(5))
     return directive("place(local)");
   // Selects do not reach an array inside an element.
   const bool IsFlat = std::ranges::none_of(New.Element->Fields, &Field::Length);
-  if (!New.Lengths.empty() && IsFlat && Dice.oneIn(2)) {
+  if (!New.Lengths.empty() && IsFlat && !Dice.oneIn(3)) {
     New.MayAlias = false;
     directive("place(registers)");
   } else if (reserveShared(New)) {

@@ -60,7 +60,10 @@ void Generator::function() {
     Names.add({"value", &ByValue});
     Names.add({"result", &typeNamed("unsigned")});
   });
-  Calls = {"hash += helper(in, out, $u, " + ByValue.Value + ", out[1]);"};
+  const std::string Call = "hash += helper(in, out, $u, " + ByValue.Value;
+  Calls = {"{ unsigned own = $u; " + Call + ", own); hash ^= own; }"};
+  if (Dice.oneIn(2))
+    Calls.push_back(Call + ", out[1]);");
 }
 
 void Generator::functionTemplate() {
@@ -103,11 +106,11 @@ void Generator::kernel() {
   if (!HasBounds)
     line("#pragma regopt kernel threads($0)$1",
          {Threads, Dice.pick({"", "", " maxregs(32)", " blocks(8)"})});
-  line("$0 __global__ void $1$2(const unsigned *$3in, unsigned *out, "
+  line("$0 __global__ void $1$2(const unsigned *$3in, unsigned *$4out, "
        "unsigned salt) {",
        {Around.IsTemplate ? "template <class T>" : "extern \"C\"",
         HasBounds ? "__launch_bounds__(" + Threads + ") " : "", Name,
-        Dice.pick({"", "__restrict__ "})});
+        Dice.pick({"", "__restrict__ "}), Restricted ? "__restrict__ " : ""});
   body(Dice.between(8, 18), [&] {
     line("const unsigned thread = threadInBlock();");
     line("unsigned hash = in[thread];");
@@ -118,6 +121,8 @@ void Generator::kernel() {
       sharedTile();
     for (unsigned Left = Dice.between(1, 3); Left; --Left)
       declaration();
+    if (Dice.oneIn(6))
+      shuffle();
     if (!Calls.empty())
       line(Calls.back());
   });
@@ -141,11 +146,20 @@ void Generator::sharedTile() {
              false});
 }
 
+/// The same goes for a warp's threads, of which the second has only a few.
+void Generator::shuffle() {
+  region([&] {
+    line("hash += __shfl_xor_sync(thread < 32 ? ~0u : 255u, $u, $0);",
+         {std::to_string(Dice.between(1, 7))});
+  });
+}
+
 void Generator::lambda() {
   const bool ByValue = Dice.oneIn(3);
   const std::string Name = freshName("lambda");
   line("auto $0 = [$1](unsigned hash, $2 argument)$3 -> unsigned {",
-       {Name, ByValue ? "=" : "&", Dice.pick({"unsigned", "auto"}),
+       {Name, ByValue ? "=" : "&",
+        Dice.pick({"unsigned", "auto", "unsigned &", "auto &"}),
         ByValue ? " mutable" : ""});
 
   auto OutOfReach = Names.visible([](const Variable &V) {
@@ -156,7 +170,7 @@ void Generator::lambda() {
   Context Outer = std::exchange(
       Around, {.ReturnsValue = true, .InLambda = true, .Loops = 1});
   Names.enter();
-  Names.add({"argument", &typeNamed("unsigned")});
+  Names.add({"argument", &typeNamed("unsigned")}).MayLend = true;
   statements(Dice.between(1, 3));
   observeBlock();
   Names.leave();

@@ -38,6 +38,7 @@ private:
   void memberFunction();
   void kernel();
   void sharedTile();
+  void shuffle();
   void lambda();
 
   // Statements.cpp
@@ -70,6 +71,18 @@ private:
   void objectWithDestructor();
   Variable *anyVariable(const std::function<bool(const Variable &)> &Test);
 
+  // Addresses.cpp
+  void addressUse();
+  Variable *anyLendable(const std::function<bool(const Variable &)> &Test);
+  void lend();
+  void exchange();
+  void pun();
+  void walk();
+  void vectorArray();
+  void vectorAccess();
+  void outputAlias();
+  void mutableMember();
+
   // Directives.cpp
   void directive(const std::string &Words);
   std::string boundaryClauses();
@@ -80,6 +93,9 @@ private:
 
   unsigned Seed;
   Random Dice;
+  /// The kernel's `out` is `__restrict__`. No object may then keep an address
+  /// in it, for plain nvcc miscompiles that.
+  bool Restricted = Dice.oneIn(3);
   Scope Names;
   Expressions Exprs{Dice, Names};
   Context Around;

@@ -18,6 +18,8 @@ struct Type {
   /// 'b', 'u', 's' or 'f'. A predicate is one bit.
   char Kind = 'b';
   unsigned Bits = 0;
+  /// Two numbers of 16 bits each: f16x2.
+  bool IsPair = false;
 
   /// The low Bits of Raw, extended by sign or zero.
   uint64_t extend(uint64_t Raw) const {
@@ -56,6 +58,7 @@ struct Instruction {
     Call,
     Return,
     Sync,
+    Shuffle,
     Trap
   };
   Action Does = Calculate;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace regopt::ptx {
 namespace {
@@ -47,7 +48,9 @@ public:
     }
     auto IsRunning = [](const auto &Stack) { return !Stack.empty(); };
     while (std::ranges::any_of(Stacks, IsRunning)) {
-      SharedAccesses.clear();
+      if (Offers.empty())
+        SharedAccesses.clear();
+      Offered = std::exchange(Offers, {});
       for (Thread = 0; Thread < launch::Threads; ++Thread)
         while (!Stacks[Thread].empty() && step())
           ;
@@ -185,7 +188,25 @@ private:
     write(I.First[0], I.Result, I.Function(I, Sources));
   }
 
-  /// Returns false at a barrier.
+  /// Runs twice: first to offer a value, then to take another thread's. So all
+  /// threads must come to it together, as to a barrier.
+  bool shuffle(const Instruction &I) {
+    constexpr unsigned WholeWarp = 31;
+    if (!std::exchange(HasOffered[Thread], !HasOffered[Thread])) {
+      Offers[Thread] = read(I.Rest[0]);
+      --frame().Next;
+      return false;
+    }
+    auto Partner = Offered.find(Thread ^ (read(I.Rest[1]) & WholeWarp));
+    if (Partner == Offered.end() || uint32_t(read(I.Rest[2])) != WholeWarp)
+      stop(I, "a shuffle with a thread that takes no part");
+    write(I.First[0], I.Result, Partner->second);
+    if (I.First.size() > 1)
+      write(I.First[1], {'b', 1}, 1);
+    return true;
+  }
+
+  /// Returns false where the thread must wait for the others.
   bool step() {
     const Function &Running = *frame().Running;
     const Instruction &I = Running.Code.at(frame().Next++);
@@ -216,6 +237,8 @@ private:
       break;
     case Instruction::Sync:
       return false;
+    case Instruction::Shuffle:
+      return shuffle(I);
     case Instruction::Trap:
       stop(I, "a trap");
     }
@@ -227,6 +250,9 @@ private:
   std::vector<Object> Objects;
   std::map<uint64_t, Accesses> SharedAccesses;
   std::vector<Frame> Stacks[launch::Threads];
+  /// To shuffles, by thread: in this round, and in the one before.
+  std::map<unsigned, uint64_t> Offers, Offered;
+  bool HasOffered[launch::Threads] = {};
   unsigned Thread = 0;
   unsigned Steps = 0;
 };

@@ -19,21 +19,57 @@ Wide integer(Type Of, uint64_t Bits) {
   return Of.Kind == 's' ? Wide(int64_t(Of.extend(Bits))) : Of.extend(Bits);
 }
 
+constexpr int HalfFractionBits = 10, HalfLeastExponent = -14;
+constexpr unsigned HalfSign = 0x8000, HalfInfinity = 0x7c00, HalfNaN = 0x7fff;
+
+double fromHalf(uint16_t Bits) {
+  const unsigned Magnitude = Bits & ~HalfSign;
+  const int Scale = std::max(int(Magnitude >> HalfFractionBits) - 1, 0);
+  const double Value =
+      Magnitude > HalfInfinity ? NAN
+      : Magnitude == HalfInfinity
+          ? INFINITY
+          : std::ldexp(Magnitude - (Scale << HalfFractionBits),
+                       Scale + HalfLeastExponent - HalfFractionBits);
+  return Bits & HalfSign ? -Value : Value;
+}
+
+uint16_t toHalf(double Value) {
+  if (std::isnan(Value))
+    return HalfNaN;
+  const double Magnitude = std::min(std::abs(Value), 65536.0);
+  const int Exponent = std::max(std::ilogb(Magnitude), HalfLeastExponent);
+  // A fraction that rounds up to 2 carries into the exponent.
+  const unsigned Digits =
+      std::lrint(std::ldexp(Magnitude, HalfFractionBits - Exponent));
+  return (std::signbit(Value) ? HalfSign : 0) + Digits +
+         ((Exponent - HalfLeastExponent) << HalfFractionBits);
+}
+
 // A double holds the sum, difference, product or quotient of two floats so
 // closely that rounding it again gives the correctly rounded float.
 double real(Type Of, uint64_t Bits) {
+  if (Of.Bits == 16)
+    return fromHalf(Bits);
   return Of.Bits == 32 ? std::bit_cast<float>(uint32_t(Bits))
                        : std::bit_cast<double>(Bits);
 }
 template <class Number> uint64_t rounded(Type To, Number Value) {
+  if (To.Bits == 16)
+    return toHalf(double(Value));
   return To.Bits == 32 ? std::bit_cast<uint32_t>(float(Value))
                        : std::bit_cast<uint64_t>(double(Value));
 }
 
 template <class Operation> uint64_t arithmetic(In I, Raw S) {
-  const Type T = I.Source;
+  const Type T = I.Source, Half{'f', 16};
+  auto Lane = [&](Type Of, unsigned Shift) {
+    return rounded(Of, Operation()(real(Of, S[0] >> Shift),
+                                   real(Of, S[1] >> Shift)))
+           << Shift;
+  };
   if (T.Kind == 'f')
-    return rounded(T, Operation()(real(T, S[0]), real(T, S[1])));
+    return T.IsPair ? Lane(Half, 0) | Lane(Half, 16) : Lane(T, 0);
   return Operation()(integer(T, S[0]), integer(T, S[1]));
 }
 
@@ -174,11 +210,12 @@ const std::map<std::string, Compute> Calculations = {
     {"cvta", [](In, Raw S) { return S[0]; }}};
 
 const std::map<std::string, Instruction::Action> Actions = {
-    {"mov", Instruction::Move},   {"ld", Instruction::Load},
-    {"ldu", Instruction::Load},   {"st", Instruction::Store},
-    {"bra", Instruction::Branch}, {"brx", Instruction::Branch},
-    {"call", Instruction::Call},  {"ret", Instruction::Return},
-    {"bar", Instruction::Sync},   {"trap", Instruction::Trap}};
+    {"mov", Instruction::Move},    {"ld", Instruction::Load},
+    {"ldu", Instruction::Load},    {"st", Instruction::Store},
+    {"bra", Instruction::Branch},  {"brx", Instruction::Branch},
+    {"call", Instruction::Call},   {"ret", Instruction::Return},
+    {"bar", Instruction::Sync},    {"trap", Instruction::Trap},
+    {"shfl", Instruction::Shuffle}};
 
 const std::map<std::string, Space> Spaces = {{"global", Space::Global},
                                              {"const", Space::Global},
@@ -187,8 +224,8 @@ const std::map<std::string, Space> Spaces = {{"global", Space::Global},
                                              {"param", Space::Local}};
 
 const std::set<std::string> Modes = {
-    "lo", "hi",  "wide", "l",   "r",   "eq",  "ne",  "lt",  "le", "gt",
-    "ge", "equ", "neu",  "ltu", "leu", "gtu", "geu", "nan", "num"};
+    "lo", "hi",  "wide", "l",   "r",   "eq",  "ne",  "lt",  "le",  "gt",
+    "ge", "equ", "neu",  "ltu", "leu", "gtu", "geu", "nan", "num", "bfly"};
 
 const std::set<std::string> WithoutEffect = {
     "rn", "uni", "to", "nc", "volatile", "v2", "v4", "idx", "sync", "wrap"};
@@ -196,8 +233,10 @@ const std::set<std::string> WithoutEffect = {
 std::optional<Type> parseType(const std::string &Word) {
   if (Word == "pred")
     return Type{'b', 1};
+  if (Word == "f16x2")
+    return Type{'f', 32, true};
   const unsigned Bits = std::strtoul(Word.c_str() + 1, nullptr, 10);
-  if (Bits < (Word[0] == 'f' ? 32 : 8) || Bits > 64)
+  if (Bits < 8 || Bits > 64)
     return std::nullopt;
   return Type{Word[0], Bits};
 }
@@ -230,6 +269,10 @@ bool decode(const std::string &Opcode, Instruction &Into) {
   }
   if (Into.Mode == "wide")
     Into.Result.Bits *= 2;
+  if (Into.Result.IsPair || Into.Source.IsPair)
+    return Name == "add" || Name == "sub" || Name == "mul";
+  if (Name == "shfl")
+    return Into.Mode == "bfly";
   const bool IntegersOnly = Name == "min" || Name == "max" || Name == "mad";
   return !IntegersOnly || Into.Source.Kind != 'f';
 }

@@ -108,6 +108,16 @@ private:
     return Found;
   }
 
+  /// A number, or an address: `generic(name)+4`.
+  uint64_t parseConstant() {
+    if (!accept("generic"))
+      return parseNumber();
+    expect("(");
+    const uint64_t Address = parseValue().Offset;
+    expect(")");
+    return Address + (accept("+") ? parseNumber() : 0);
+  }
+
   void parseObject() {
     const std::string &Kind = next();
     if (Kind != ".shared" && Kind != ".global" && Kind != ".const")
@@ -117,7 +127,7 @@ private:
     if (accept("=")) {
       accept("{");
       do {
-        uint64_t Value = parseNumber();
+        uint64_t Value = parseConstant();
         for (unsigned I = 0; I < Name.ElementBytes; ++I, Value >>= 8)
           New.Bytes.push_back(Value);
       } while (accept(","));
@@ -257,6 +267,8 @@ private:
         New.Targets.push_back(next());
       else
         parseOperand(IsFirst ? New.First : New.Rest);
+      if (accept("|"))
+        parseOperand(New.First);
     }
     Current.Code.push_back(std::move(New));
   }

@@ -17,6 +17,7 @@ const std::vector<Type> &scalarTypes() {
       {"short", 2, Wrapping, "short($u)"},
       {"u64", 8, Wrapping, "u64($u) * 0x100000001b3"},
       {"i64", 8, Bitwise, "i64(int($u)) * 4099"},
+      {"half", 2, Half, "half(unit($u))"},
       {"bool", 1, None, "$c"},
       {"Colour", 2, None, "Colour($u & 3)"}};
   return Types;
@@ -50,6 +51,8 @@ const std::vector<Type> &structTypes() {
               {".high", Of("unsigned"), 0, true}}),
       Struct("float2", 8, "{$f, $f}",
              {{".x", Of("float")}, {".y", Of("float")}}),
+      Struct("half2", 4, "{half(unit($u)), half(1.f)}",
+             {{".x", Of("half")}, {".y", Of("half")}}),
       Struct("uint4", 16, "{$u, 1, 2, $u}",
              {{".x", Of("unsigned")},
               {".z", Of("unsigned")},

@@ -16,6 +16,8 @@ enum class Arithmetic {
   /// Signed, so that a sum could overflow.
   Bitwise,
   Floating,
+  /// By overloaded operators, which take references.
+  Half,
   /// Assignment alone: bool, an enumeration, a template parameter.
   None
 };
@@ -58,6 +60,10 @@ struct Variable {
   bool Writable = true;
   /// Pointers, references and lambdas may refer to it.
   bool MayAlias = false;
+  /// It may be passed by reference to a function that keeps no address.
+  bool MayLend = false;
+  /// An array of 16 bytes, which nvcc aligns for a vector.
+  bool IsVector = false;
   /// A plain local that a `park` clause may name.
   bool MayPark = false;
   /// It still shadows, but no statement may name it.

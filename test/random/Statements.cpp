@@ -1,6 +1,5 @@
 // Assignments and control flow.
 #include "Generator.h"
-#include "Launch.h"
 
 namespace regopt {
 
@@ -25,7 +24,8 @@ void Generator::statement() {
     return region([&] { statements(Dice.between(1, 4)); });
   // A lambda that reads __func__ splits a call region, and a goto may not cross
   // the split.
-  if (!Around.InLambda && Dice.oneIn(25) && Around.Labels.empty())
+  if (!Around.InLambda && !Restricted && Dice.oneIn(18) &&
+      Around.Labels.empty())
     return lambda();
   (this->*Dice.pick({&G::declaration, &G::declaration, &G::declaration,
                      &G::declaration, &G::simpleStatement, &G::simpleStatement,
@@ -37,11 +37,11 @@ void Generator::statement() {
 void Generator::simpleStatement() {
   using G = Generator;
   if (Dice.oneIn(6))
-    return line(
-        "out[$0] = out[$0] * 3 + $u;",
-        {std::to_string(Dice.between(1, launch::OutputWordsPerThread - 1))});
+    return line("out[$0] = out[$0] * 3 + $u;",
+                {Exprs.expand(Dice.pick({"1", "2", "3", "1 + $u % 3"}))});
   (this->*Dice.pick({&G::assignment, &G::assignment, &G::assignment, &G::call,
-                     &G::retarget, &G::arrayLoop}))();
+                     &G::retarget, &G::arrayLoop, &G::addressUse,
+                     &G::addressUse}))();
 }
 
 void Generator::assignment() {
@@ -70,6 +70,9 @@ void Generator::assignment() {
     Forms.insert(Forms.end(), {"$0 += $f;", "$0 *= unit($u);", "++$0;",
                                "if ($c) $0 -= $f;"});
     break;
+  case Arithmetic::Half:
+    Forms.insert(Forms.end(), {"$0 += half(unit($u));", "$0 *= half(0.7f);"});
+    break;
   case Arithmetic::None:
     break;
   }
@@ -78,7 +81,11 @@ void Generator::assignment() {
 
 void Generator::observe(const Variable &Seen) {
   if (Seen.Kind == Variable::Lambda)
-    return line("hash = $0(hash, unsigned($u));", {Seen.Name});
+    return line(
+        Dice.pick(
+            {"{ unsigned lent = $u; hash = $0(hash, lent); hash += lent; }",
+             "hash = apply($0, hash, $u);"}),
+        {Seen.Name});
   line("MIX(hash, $0);", {Exprs.element(Seen)});
 }
 
@@ -153,6 +160,10 @@ void Generator::arrayLoop() {
       [](const Variable &V) { return V.Writable && V.Lengths.size() == 1; });
   if (!Array)
     return assignment();
+  if (Array->Kind == Variable::Object && Dice.oneIn(3))
+    return line(
+        "for (auto &e : $0) MIX(hash, e), e = " + Array->Element->Value + ";",
+        {Array->Name});
   line("for (int e = 0; e < $0; ++e)", {std::to_string(Array->Lengths[0])});
   line("  MIX(hash, $0[e]), $0[e] = " + Array->Element->Value + ";",
        {Array->Name});
