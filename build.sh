@@ -67,6 +67,7 @@ install_conda_packages() {
   [[ -d $tools/conda-meta ]] && verb=install
   for client in micromamba mamba conda; do
     have "$client" || continue
+    install_debian_packages ca-certificates
     say "installing from conda-forge into $tools: $*"
     "$client" "$verb" --yes --prefix "$tools" --override-channels \
       --channel conda-forge "$@" >&2
