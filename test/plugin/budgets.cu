@@ -10,6 +10,16 @@
 #pragma regopt kernel maxregs(32) spill(none)
 __global__ void k(float *p, int n) { *p = heavy<SIZE>(p, n); }
 
+// Clang 22 takes CUDA 13 for 12.9, which has no 'spill(shared)'.
+// RUN: %{device} -DSIZE=8 -DSHARED -Werror -Xcuda-ptxas -v -c %s 2>&1 | FileCheck %s --check-prefix=SHARED
+// SHARED:      Function properties for _Z5movesPfi
+// SHARED-NEXT: 0 bytes spill stores
+// SHARED-NEXT: Used 32 registers, {{.*}} bytes smem
+#ifdef SHARED
+#pragma regopt kernel threads(256) blocks(8) spill(shared)
+__global__ void moves(float *p, int n) { *p = heavy<36>(p, n); }
+#endif
+
 // RUN: %{device} -DSIZE=8 -fplugin-arg-regopt-ptxas=--no-such-flag -S %s 2>&1 | FileCheck %s --check-prefix=UNCHECKED
 // UNCHECKED: warning: the budget of 'k' is not checked: ptxas fatal{{.*}}no-such-flag
 

@@ -34,6 +34,21 @@ private:
   std::map<std::string, FileID> Loaded;
 };
 
+/// From cuda.h, since Clang takes a toolkit that is newer than itself for the
+/// newest that it knows. 0 when there is none.
+unsigned toolkitVersion(const CompilerInstance &Compiler) {
+  for (const auto &Folder : Compiler.getHeaderSearchOpts().UserEntries) {
+    const std::string Header =
+        llvm::expectedToOptional(readFile(Folder.Path + "/cuda.h"))
+            .value_or("");
+    StringRef Value = StringRef(Header).split("#define CUDA_VERSION ").second;
+    // 12090 is 12.9.
+    if (unsigned Number = 0; !Value.consumeInteger(10, Number))
+      return Number / 1000 * 100 + Number % 1000 / 10;
+  }
+  return 0;
+}
+
 } // namespace
 
 CompilerInvocation withoutSideEffects(CompilerInstance &Compiler) {
@@ -50,10 +65,8 @@ CompilerInvocation withoutSideEffects(CompilerInstance &Compiler) {
 }
 
 CodegenOptions codegenOf(const CompilerInstance &Compiler) {
-  const llvm::VersionTuple &Toolkit = Compiler.getTargetOpts().SDKVersion;
   return {.Relocatable = Compiler.getLangOpts().GPURelocatableDeviceCode != 0,
-          .ToolkitVersion =
-              Toolkit.getMajor() * 100 + Toolkit.getMinor().value_or(0)};
+          .ToolkitVersion = toolkitVersion(Compiler)};
 }
 
 RewriteOptions optionsFor(const CompilerInstance &Compiler) {
