@@ -70,6 +70,7 @@ private:
     N.Where = Model.Tokens.position(L.Decl->getLocation());
     N.Kind = kindOf(L);
     N.IsCaptured = L.Captured && N.Kind != NameFacts::Static;
+    N.IsEntangled = isEntangled(Model, L);
     N.IsBinding = isa<BindingDecl>(L.Decl);
     if (L.Declared >= Range.First) {
       N.DeclaredIn = Range.statementAt(L.Declared);
@@ -78,7 +79,10 @@ private:
     for (const Use &U : L.usesIn(Range.First, Range.Last)) {
       if (U.Does.evaluated() && (U.Mention || !L.Captured))
         N.UsedIn.insert(Range.statementAt(U.At));
-      if (U.Does.Writes)
+      // A guess about a discarded branch would keep its statement out.
+      bool IsGuess =
+          !U.Mention && Model.Tokens[U.At].Origin == RecordedToken::Parsed;
+      if (U.Does.Writes && !(IsGuess && N.IsEntangled))
         N.WrittenIn.insert(Range.statementAt(U.At));
     }
     for (auto [At, Parked] : Range.ParkedInside)
@@ -100,7 +104,6 @@ private:
     if (N.DeclaredIn && N.Kind != NameFacts::Static)
       N.Type = spell(L.type());
     N.IsRestrict = L.type().isRestrictQualified();
-    N.IsEntangled = isEntangled(Model, L);
     const CXXRecordDecl *Record =
         L.type()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     if (N.IsConst &&

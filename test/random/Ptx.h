@@ -59,6 +59,7 @@ struct Instruction {
     Return,
     Sync,
     Shuffle,
+    TestSpace,
     Trap
   };
   Action Does = Calculate;

@@ -239,6 +239,10 @@ private:
       return false;
     case Instruction::Shuffle:
       return shuffle(I);
+    case Instruction::TestSpace:
+      write(I.First[0], {'b', 1},
+            Objects.at(read(I.Rest[0]) >> OffsetBits).Where == I.Where);
+      break;
     case Instruction::Trap:
       stop(I, "a trap");
     }

@@ -70,6 +70,20 @@ KERNEL(outOfCall) {
   out[0] = x;
 }
 
+// A discarded branch does not count as a change to the pointer.
+template <bool Adds> __device__ void maybeAdd(unsigned *to, unsigned x) {
+// SAID-NOT: warning
+#pragma regopt begin boundary(call)
+  if constexpr (Adds) to[1] += x;
+  else to[2] += x;
+#pragma regopt end
+  to[0] = x;
+}
+KERNEL(discarded) {
+  PROLOGUE;
+  maybeAdd<false>(out, x);
+}
+
 // A pointer that is the only way into its memory is held as any other.
 KERNEL(alone) {
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
