@@ -78,6 +78,8 @@ public:
     }
     if (!Result.Diags.hasErrors()) {
       Result.Diags.append(Unparsed);
+      for (const SourceSpan &Directive : Parsed.Idle)
+        hideFromHost(Directive);
       Result.Files =
           apply(Rewrites, Options.NameOriginals, targetGuard(Parsed));
     }
@@ -128,6 +130,28 @@ private:
             {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
   }
 
+  /// The host's compilers would warn of an unknown pragma.
+  void hideFromHost(const SourceSpan &Directive) {
+    auto Buffer = Files->getBufferForFile(Directive.Begin.File);
+    if (!Buffer || any_of(make_second_range(Rewrites), [&](const Edits &All) {
+          return is_contained(All.Directives, Directive);
+        }))
+      return;
+    std::string Text = (*Buffer)
+                           ->getBuffer()
+                           .substr(Directive.Begin.Offset, Directive.Length)
+                           .str();
+    // A macro may hold other code beside its `_Pragma`.
+    if (!Text.starts_with("#"))
+      return;
+    std::erase(Text, '\r');
+    for (Edits &All : make_second_range(Rewrites)) {
+      All.Directives.push_back(Directive);
+      All.Changes.push_back(
+          {{{Directive.Begin, 0}}, Text, Rank::Replace, true});
+    }
+  }
+
   FileContents apply(const std::map<Arch, Edits> &ByTarget, bool NameOriginals,
                      const std::string &Guard) {
     std::set<std::string> Paths;
@@ -140,7 +164,6 @@ private:
         Paths.insert(Path);
     }
     FileContents Changed;
-    auto Files = openFiles(Options.Overrides, "", std::nullopt);
     for (const std::string &Path : Paths) {
       auto Buffer = Files->getBufferForFile(Path);
       if (!Buffer) {
@@ -167,6 +190,8 @@ private:
   const RewriteOptions &Options;
   const Parses &Parsed;
   RewriteResult &Result;
+  IntrusiveRefCntPtr<vfs::FileSystem> Files =
+      openFiles(Options.Overrides, "", std::nullopt);
   std::set<std::string> MacroNames;
   std::map<Arch, MergedFacts> Merged;
   std::map<Arch, Edits> Rewrites, Expansions;

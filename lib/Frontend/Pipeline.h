@@ -13,6 +13,8 @@ namespace regopt {
 struct Parses {
   std::map<Arch, std::vector<std::shared_ptr<const Facts>>> ByTarget;
   std::shared_ptr<const Facts> First;
+  /// Directives for other GPUs, in branches that the host pass takes too.
+  std::vector<SourceSpan> Idle;
   Diagnostics Diags;
 };
 

@@ -23,17 +23,35 @@ static bool holdsForAllTargets(const Facts &Parsed) {
   return !Parsed.DependsOnTarget && !restsOnCallees(Parsed);
 }
 
-static void refuseHostOnly(const Unit &Source, const RewriteOptions &Options,
-                           ArrayRef<std::shared_ptr<const Facts>> Devices,
-                           Diagnostics &Diags) {
-  std::set<SourcePos> Seen;
+/// A branch that the host pass takes, and none of the build's targets, may be
+/// there for older or newer GPUs. Only one that no GPU takes is host code.
+static void findIdle(const Unit &Source, const RewriteOptions &Options,
+                     ArrayRef<std::shared_ptr<const Facts>> Devices,
+                     Parses &Out) {
+  const Facts OnHost = parseAsNvcc(Source, Source.Host, Options);
+  std::vector<SourcePos> Left = OnHost.Directives;
+  auto Excuse = [&](const Facts &Parsed) {
+    const std::set Seen(Parsed.Directives.begin(), Parsed.Directives.end());
+    erase_if(Left,
+             [&](const SourcePos &Where) { return Seen.contains(Where); });
+  };
   for (const std::shared_ptr<const Facts> &Parsed : Devices)
-    Seen.insert(Parsed->Directives.begin(), Parsed->Directives.end());
-  for (const SourcePos &Where :
-       parseAsNvcc(Source, Source.Host, Options).Directives)
-    if (!Seen.contains(Where))
-      Diags.error(Where, "this directive is outside device code")
-          .advise("only the host pass compiles this branch of the '#if'");
+    Excuse(*Parsed);
+  for (const Site &Directive :
+       concat<const Site>(OnHost.Marks, OnHost.KernelSites))
+    if (is_contained(Left, Directive.where()))
+      Out.Idle.push_back(Directive.Text.Span);
+  for (const char *Extreme : {"100", "99990"}) {
+    if (Left.empty())
+      return;
+    Pass Other = Source.Devices.front();
+    append_values(Other.Args, "-U__CUDA_ARCH__",
+                  std::string("-D__CUDA_ARCH__=") + Extreme);
+    Excuse(parseAsNvcc(Source, Other, Options));
+  }
+  for (const SourcePos &Where : Left)
+    Out.Diags.error(Where, "this directive is outside device code")
+        .advise("only the host pass compiles this branch of the '#if'");
 }
 
 static Parses parseUnits(ArrayRef<Unit> Units, const RewriteOptions &Options) {
@@ -54,7 +72,7 @@ static Parses parseUnits(ArrayRef<Unit> Units, const RewriteOptions &Options) {
     }
     if (any_of(Own,
                [](const auto &Parsed) { return Parsed->SkippedDirective; }))
-      refuseHostOnly(Source, Options, Own, All.Diags);
+      findIdle(Source, Options, Own, All);
   }
   return All;
 }
