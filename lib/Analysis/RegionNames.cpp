@@ -131,13 +131,27 @@ private:
     if (const auto *Record = L.type()->getAsCXXRecordDecl();
         Record && Record->isEmpty())
       return NameFacts::Value;
-    // A copy in memory would lack the alignment that nvcc gives to an array.
-    return L.Total.Leaks || hasLastingAlias(L) ||
-                   (L.Total.InMemory && L.type()->isArrayType()) ||
+    return L.Total.Leaks || hasLastingAlias(L) || needsOwnAlignment(L) ||
                    (Model.runtimeIndex(L) &&
                     !Model.Whole.Placed.contains(L.Decl))
                ? NameFacts::Object
                : NameFacts::Value;
+  }
+
+  /// A cast counts on the alignment that nvcc gives to an array and not to a
+  /// call's copy of it. That shows if the copy is in memory, where an array
+  /// beside it can put it.
+  bool needsOwnAlignment(const Local &L) const {
+    if (!L.type()->isArrayType() ||
+        L.Total.Alignment <= alignmentOf(L.type(), Model.Context))
+      return false;
+    return L.Total.InMemory ||
+           llvm::any_of(Model.Names.usedIn(Range.First, Range.Last),
+                        [&](const Local *Other) {
+                          return Other != &L && Other->isVariable() &&
+                                 !Other->type()->isScalarType() &&
+                                 !Other->type()->isReferenceType();
+                        });
   }
 
   /// Captured by copy in a lambda that cannot change it.

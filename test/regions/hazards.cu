@@ -175,6 +175,7 @@ KERNEL(sharedNeighbours) {
   out[0] = (&pairs[0].first)[x & 3] + sumOfTwo(words[x & 1]) + sizeof sameLength;
 }
 
+__device__ __noinline__ void fillOne(unsigned *to) { *to += 1; }
 // Plain nvcc aligns what a vector is stored to, whatever the declaration says.
 KERNEL(castToVector) {
   PROLOGUE;
@@ -189,5 +190,10 @@ KERNEL(castToVector) {
   *(uint4 *)odd = given;
   fillWide(lent, pad[0]);
 #pragma regopt end
-  out[0] = inShared[x & 3] + inLocal[x & 3] + odd[x & 3] + lent[3];
+  unsigned beside[4] = {x, 1, 2, 3};
+#pragma regopt begin boundary(call)
+  fillOne(pad);
+  *(uint4 *)out = *(uint4 *)beside;
+#pragma regopt end
+  out[0] += inShared[x & 3] + inLocal[x & 3] + odd[x & 3] + lent[3];
 }
