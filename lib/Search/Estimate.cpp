@@ -24,6 +24,15 @@ constexpr double CrampedBytes = 12 * 1024;
 /// The cycles that a block's place is idle between one block and the next.
 constexpr double Changeover = 2200;
 
+/// The threads of a warp spill in step, but may index an array each its own
+/// way, and then touch more of the cache.
+static double scatterOf(const Instruction &Each) {
+  constexpr unsigned StackPointer = 1, None = 255;
+  const bool IsLocal = Each.Kind == Instruction::LocalLoad ||
+                       Each.Kind == Instruction::LocalStore;
+  return IsLocal && Each.Source != StackPointer && Each.Source != None ? 2 : 1;
+}
+
 namespace {
 
 /// What one thread does.
@@ -32,7 +41,7 @@ struct Workload {
     for (auto [Each, Count] : zip(Code, Path.Counts)) {
       Issued += Count;
       Runs[Each.Kind] += Count;
-      Words[Each.Kind] += Count * Each.Words;
+      Words[Each.Kind] += Count * Each.Words * scatterOf(Each);
     }
   }
 
@@ -63,9 +72,11 @@ static double shareOfJob(const Workload &Build, const Workload &Original) {
   for (auto Kind : {&Workload::floating, &Workload::loaded})
     if ((Original.*Kind)() * 50 > Original.Issued && (Build.*Kind)() > 0)
       Ratios.push_back((Build.*Kind)() / (Original.*Kind)());
-  if (Ratios.empty())
-    Ratios.push_back(std::max(Build.Runs[Instruction::Other], 1.0) /
-                     std::max(Original.Runs[Instruction::Other], 1.0));
+  const double OfTheRest = std::max(Build.Runs[Instruction::Other], 1.0) /
+                           std::max(Original.Runs[Instruction::Other], 1.0);
+  // Selects multiply the arithmetic, which then says nothing of the job.
+  if (Ratios.empty() || Ratios.front() > 3 * OfTheRest)
+    Ratios = {OfTheRest};
   // A directive can add work by giving up reuse, but it takes none away. The
   // arithmetic tells that best.
   const double Least = std::ranges::min(Ratios);

@@ -106,7 +106,8 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
        << ", so nothing changes.\n";
 
   if (All.Kernel.isLaunchKnown() ||
-      (Result.changesSource() && !Winner.Code.usesLocalMemory()))
+      (Result.changesSource() && !Winner.Code.usesLocalMemory() &&
+       !Result.Original.Code.usesLocalMemory()))
     return;
   OS << "With " << (All.Kernel.Threads ? "" : "--threads N")
      << (All.Kernel.Threads || All.Kernel.DynamicSharedBytes ? "" : " and ")
