@@ -52,7 +52,7 @@ bool CompilerIdentity::isUsers(FileID File, StringRef Name) const {
 
 void CompilerIdentity::LexedFileChanged(FileID File, LexedFileChangeReason,
                                         SrcMgr::CharacteristicKind, FileID,
-                                        SourceLocation Loc) {
+                                        SourceLocation) {
   OptionalFileEntryRef Entry = PP.getSourceManager().getFileEntryRefForID(File);
   // The main file is entered once before the macros are defined.
   if (!Entry || !PP.isMacroDefined(AllDefined))
@@ -64,7 +64,7 @@ void CompilerIdentity::LexedFileChanged(FileID File, LexedFileChangeReason,
   if (IsUsers && MetUsersFile)
     *MetUsersFile = true;
   if (std::exchange(InUsersFile, IsUsers) != IsUsers)
-    swapMacros(Loc);
+    swapMacros(PP.getSourceManager().getLocForStartOfFile(File));
   // Most of a library's templates are never used, so their bodies can wait
   // until they are.
   const_cast<LangOptions &>(PP.getLangOpts()).DelayedTemplateParsing = !IsUsers;

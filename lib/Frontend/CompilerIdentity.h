@@ -33,7 +33,7 @@ public:
 
   void LexedFileChanged(clang::FileID File, LexedFileChangeReason,
                         clang::SrcMgr::CharacteristicKind, clang::FileID,
-                        clang::SourceLocation Loc) override;
+                        clang::SourceLocation) override;
 
 private:
   bool isUsers(clang::FileID File, llvm::StringRef Name) const;
