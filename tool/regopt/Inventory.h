@@ -38,8 +38,8 @@ public:
 private:
   Command &Owner;
   llvm::cl::list<std::string> Kernels;
-  NumberOption<Quantity::Threads> Threads;
-  NumberOption<Quantity::Bytes> Shared;
+  NumberOption<NumberKind::Threads> Threads;
+  NumberOption<NumberKind::Bytes> Shared;
   FormatOption Formats;
   llvm::cl::opt<std::string> Output;
 };

@@ -27,10 +27,10 @@ cl::opt<std::string> Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
                             cl::desc("The GPU's compute capability"));
 NumberOption<> Registers("regs", cl::sub(Self), cl::value_desc("N"),
                          cl::desc("Registers per thread"));
-NumberOption<Quantity::Threads> Threads("threads", cl::sub(Self),
-                                        cl::value_desc("N"),
-                                        cl::desc("Threads per block"));
-NumberOption<Quantity::Bytes>
+NumberOption<NumberKind::Threads> Threads("threads", cl::sub(Self),
+                                          cl::value_desc("N"),
+                                          cl::desc("Threads per block"));
+NumberOption<NumberKind::Bytes>
     Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
            cl::desc("Static and dynamic shared memory per block (default: 0)"));
 FormatOption Formats(Self, {Format::Json});

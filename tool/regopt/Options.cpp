@@ -25,11 +25,11 @@ const FormatSpelling &spellingOf(Format Kind) {
 }
 
 /// The product of the numbers in Text, or none.
-std::optional<unsigned> readQuantity(Quantity Kind, StringRef Text) {
+std::optional<unsigned> readNumber(NumberKind Kind, StringRef Text) {
   unsigned Product = 1;
-  if (Kind == Quantity::Bytes && (Text.consume_back_insensitive("K") ||
-                                  Text.consume_back_insensitive("KB") ||
-                                  Text.consume_back_insensitive("KiB")))
+  if (Kind == NumberKind::Bytes && (Text.consume_back_insensitive("K") ||
+                                    Text.consume_back_insensitive("KB") ||
+                                    Text.consume_back_insensitive("KiB")))
     Product = 1024;
   do {
     unsigned Factor = 0;
@@ -39,20 +39,20 @@ std::optional<unsigned> readQuantity(Quantity Kind, StringRef Text) {
     Product = SaturatingMultiply(Product, Factor, &Overflows);
     if (Overflows)
       return std::nullopt;
-  } while (Kind == Quantity::Threads && Product &&
+  } while (Kind == NumberKind::Threads && Product &&
            (Text.consume_front("x") || Text.consume_front(",")));
   return Text.empty() ? std::optional(Product) : std::nullopt;
 }
 
 } // namespace
 
-bool parseQuantity(Quantity Kind, const cl::Option &Option, StringRef Text,
-                   unsigned &Value) {
-  if (std::optional<unsigned> Number = readQuantity(Kind, Text)) {
+bool parseNumberOption(NumberKind Kind, const cl::Option &Option,
+                       StringRef Text, unsigned &Value) {
+  if (std::optional<unsigned> Number = readNumber(Kind, Text)) {
     Value = *Number;
     return false;
   }
-  // In the order of Quantity.
+  // In the order of NumberKind.
   constexpr StringLiteral Wanted[] = {"a whole number",
                                       "a block size such as 256 or 16x16",
                                       "a size such as 49152 or 48K"};

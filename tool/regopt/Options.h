@@ -6,7 +6,7 @@
 
 namespace regopt {
 
-enum class Quantity {
+enum class NumberKind {
   Count,
   /// Also a block's shape: "16x16", "8,8,4".
   Threads,
@@ -16,19 +16,19 @@ enum class Quantity {
 
 /// Reads a decimal number. True when it has printed an error, as llvm::cl has
 /// it.
-bool parseQuantity(Quantity Kind, const llvm::cl::Option &Option,
-                   llvm::StringRef Text, unsigned &Value);
+bool parseNumberOption(NumberKind Kind, const llvm::cl::Option &Option,
+                       llvm::StringRef Text, unsigned &Value);
 
-template <Quantity Kind> struct QuantityParser : llvm::cl::parser<unsigned> {
+template <NumberKind Kind> struct NumberParser : llvm::cl::parser<unsigned> {
   using parser::parser;
   bool parse(llvm::cl::Option &Option, llvm::StringRef, llvm::StringRef Text,
              unsigned &Value) {
-    return parseQuantity(Kind, Option, Text, Value);
+    return parseNumberOption(Kind, Option, Text, Value);
   }
 };
 
-template <Quantity Kind = Quantity::Count>
-using NumberOption = llvm::cl::opt<unsigned, false, QuantityParser<Kind>>;
+template <NumberKind Kind = NumberKind::Count>
+using NumberOption = llvm::cl::opt<unsigned, false, NumberParser<Kind>>;
 
 enum class Format { Text, Json, Markdown, Html, Sarif };
 

@@ -23,10 +23,10 @@ measures.)",
 regopt suggest -p build --kernel 'step<float>' --threads 256 -i)"},
     run);
 
-NumberOption<Quantity::Threads>
+NumberOption<NumberKind::Threads>
     Threads("threads", cl::sub(Self), cl::value_desc("N"),
             cl::desc("The largest block that the kernel is launched with"));
-NumberOption<Quantity::Bytes>
+NumberOption<NumberKind::Bytes>
     Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
            cl::desc("The most dynamic shared memory that it is launched with"));
 cl::opt<std::string>
