@@ -1,5 +1,6 @@
 #include "Launcher.h"
 
+#include "Analysis/Recording.h"
 #include "Frontend/Rewriter.h"
 #include "Input.h"
 #include "Nvcc/ClangCommand.h"
@@ -40,9 +41,7 @@ struct Compile {
 };
 
 bool plainlyHasDirective(const std::string &File) {
-  const std::string Text = expectedToOptional(readFile(File)).value_or("");
-  return StringRef(Text).contains("regopt") ||
-         StringRef(Text).contains("_REGISTER_OPTIMIZE");
+  return mentionsDirective(expectedToOptional(readFile(File)).value_or(""));
 }
 
 Expected<std::string> ptxOf(ArrayRef<Job> Jobs, Arch Target,
