@@ -148,7 +148,8 @@ public:
     Invocation.getLangOpts().CUDAHostDeviceConstexpr = false;
 
     // A user's `-include` comes before the main file's own.
-    if (Flags.Includes != std::vector<std::string>{"cuda_runtime.h"})
+    if (!Options.Cache.isEnabled() ||
+        Flags.Includes != std::vector<std::string>{"cuda_runtime.h"})
       return parseAfter("");
     return parseAfterPreamble(
         {llvm::join_items('\0', Source.Directory, llvm::join(Args, "\n"),

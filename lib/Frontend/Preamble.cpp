@@ -28,8 +28,6 @@ static std::string keyOf(StringRef Settings, StringRef Includes) {
 }
 
 Facts parseAfterPreamble(const PreambleUser &User, const DiskCache &Cache) {
-  if (!Cache.isEnabled())
-    return User.Parse("");
   SmallVector<StringRef, 2> Choices = {User.LeadingIncludes};
   if (!User.LeadingIncludes.empty())
     Choices.emplace_back();
