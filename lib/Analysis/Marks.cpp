@@ -193,13 +193,13 @@ private:
               const RecordedDirective *D = Owner.directiveOf(*Entry.Statement);
               return D && D->Parsed.Kind == DirectiveKind::Place;
             });
-    const Local *L = describePlacement(
+    const SmallVector<const Local *, 1> Variables = describePlacements(
         Model, Flow, Rest.empty() ? nullptr : Rest.data(), Facts);
-    if (!L)
-      return;
-    Placement &Where = Whole.Placed[L->Decl];
-    Where = std::max(Where, Facts.Parsed.Place);
-    if (Facts.Parsed.Place == Placement::Shared)
+    for (const Local *L : Variables) {
+      Placement &Where = Whole.Placed[L->Decl];
+      Where = std::max(Where, Facts.Parsed.Place);
+    }
+    if (!Variables.empty() && Facts.Parsed.Place == Placement::Shared)
       refuseRecursion(Facts);
   }
 

@@ -14,7 +14,7 @@ class PlacementReader {
 public:
   PlacementReader(const FunctionModel &Model, const Local &L, MarkFacts &Mark)
       : Model(Model), Tokens(Model.Tokens), L(L), Mark(Mark),
-        Facts(Mark.Variable.emplace()) {}
+        Facts(Mark.Variables.emplace_back()) {}
 
   void read(const BlockEntry &Declaration) {
     Facts.Name = L.name();
@@ -91,7 +91,10 @@ private:
   }
 
   void keepInOnePiece(TokenIndex At, const Twine &Why) {
-    if (std::exchange(Facts.Rank, 0))
+    // With one index for the whole warp, a copy in one piece has no conflict.
+    if (std::exchange(Facts.Rank, 0) &&
+        (Model.runtimeIndex(L) || llvm::any_of(Uses.Accesses, isLostSightOf) ||
+         !Uses.Copies.empty()))
       Mark.Problems
           .warning(Tokens.position(At),
                    "'" + Facts.Name +
@@ -124,31 +127,61 @@ StringRef obstacle(const FunctionModel &Model, const Local &L) {
   return "";
 }
 
-} // namespace
-
-const Local *describePlacement(const FunctionModel &Model, const Jumps &Flow,
-                               const BlockEntry *Next, MarkFacts &Mark) {
+/// The variables that the directive means. None after an error.
+SmallVector<const Local *, 1> chosenVariables(const FunctionModel &Model,
+                                              const BlockEntry *Next,
+                                              MarkFacts &Mark) {
   const auto *Declaration =
       Next ? dyn_cast<DeclStmt>(Next->Statement) : nullptr;
-  SmallVector<const Local *, 1> Variables;
+  SmallVector<const Local *, 1> All;
   if (Declaration)
     for (const Decl *D : Declaration->decls())
       if (isa<VarDecl>(D))
-        Variables.push_back(Model.Names.find(D));
-  if (Variables.size() != 1) {
-    Mark.Problems.error(Mark.where(),
-                        Variables.empty()
-                            ? "'place' must stand just before the declaration "
-                              "of a local variable"
-                            : "'place' applies to one variable; give it a "
-                              "declaration of its own");
-    return nullptr;
+        All.push_back(Model.Names.find(D));
+  if (All.empty()) {
+    Mark.Problems.error(Mark.where(), "'place' must stand just before the "
+                                      "declaration of a local variable");
+    return {};
   }
-  const Local &L = *Variables.front();
+  if (Mark.Parsed.Only.empty())
+    return All;
+  SmallVector<const Local *, 1> Named;
+  for (const Word &Name : Mark.Parsed.Only) {
+    const auto *Found = llvm::find_if(
+        All, [&](const Local *L) { return L->name() == Name.Text; });
+    if (Found == All.end()) {
+      Mark.Problems.error(Mark.where(),
+                          "cannot place '" + Name.Text +
+                              "': the next declaration has no such variable");
+      return {};
+    }
+    Named.push_back(*Found);
+  }
+  return Named;
+}
+
+/// A use of L by a later variable of its declaration.
+const Use *useByNeighbour(const FunctionModel &Model, const Local &L,
+                          const BlockEntry &Declaration) {
+  const Local *Next = nullptr;
+  for (const Decl *D : L.Statement->decls())
+    if (const Local *Other = isa<VarDecl>(D) ? Model.Names.find(D) : nullptr;
+        !Next && Other && Other->Declared > L.Declared)
+      Next = Other;
+  if (Next)
+    for (const Use &U : L.usesIn(Next->Declared, Declaration.Last))
+      if (U.Does.evaluated() && !Model.Names.isUnevaluated(U))
+        return &U;
+  return nullptr;
+}
+
+bool describeVariable(const FunctionModel &Model, const Jumps &Flow,
+                      const Local &L, const BlockEntry &Declaration,
+                      MarkFacts &Mark) {
   auto Refuse = [&](const Twine &Why, TokenIndex At, const Twine &Note) {
     Mark.Problems.error(Mark.where(), "cannot place '" + L.name() + "': " + Why)
         .note(Model.Tokens.position(At), Note);
-    return nullptr;
+    return false;
   };
   if (StringRef Why = obstacle(Model, L); !Why.empty())
     return Refuse(Why, L.Declared, "declared here");
@@ -159,15 +192,33 @@ const Local *describePlacement(const FunctionModel &Model, const Jumps &Flow,
     if (const Jump *Past = Flow.into(L.Declared, L.ScopeEnd))
       return Refuse("a jump passes its declaration", Past->From,
                     "the jump is here; declare the variable before it");
+    // The copy is made when the declaration ends.
+    if (const Use *Early = useByNeighbour(Model, L, Declaration))
+      return Refuse("another variable of its declaration uses it", Early->At,
+                    "used here; give it a declaration of its own");
   }
-  PlacementReader(Model, L, Mark).read(*Next);
-  bool OnlyUnrolls = Mark.Parsed.Place == Placement::Registers &&
-                     llvm::all_of(Mark.Variable->Uses, [](const PlacedUse &U) {
-                       return U.Kind == PlacedUse::Plain;
-                     });
+  PlacementReader(Model, L, Mark).read(Declaration);
+  bool OnlyUnrolls =
+      Mark.Parsed.Place == Placement::Registers &&
+      llvm::all_of(Mark.Variables.back().Uses, [](const PlacedUse &U) {
+        return U.Kind == PlacedUse::Plain;
+      });
   if (!Mark.FromPattern && !OnlyUnrolls && isEntangled(Model, L))
     return Refuse(EntangledReason, L.Declared, "declared here");
-  return &L;
+  return true;
+}
+
+} // namespace
+
+SmallVector<const Local *, 1> describePlacements(const FunctionModel &Model,
+                                                 const Jumps &Flow,
+                                                 const BlockEntry *Next,
+                                                 MarkFacts &Mark) {
+  SmallVector<const Local *, 1> Placed;
+  for (const Local *L : chosenVariables(Model, Next, Mark))
+    if (describeVariable(Model, Flow, *L, *Next, Mark))
+      Placed.push_back(L);
+  return Placed;
 }
 
 } // namespace regopt

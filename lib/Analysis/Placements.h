@@ -1,4 +1,4 @@
-// The variable under a `place` directive, and its uses.
+// The variables under a `place` directive, and their uses.
 #ifndef REGOPT_ANALYSIS_PLACEMENTS_H
 #define REGOPT_ANALYSIS_PLACEMENTS_H
 
@@ -6,10 +6,11 @@
 
 namespace regopt {
 
-/// Next is the statement after the directive, or null. Fills Mark.Variable and
-/// returns the variable, or fills Mark.Problems.
-const Local *describePlacement(const FunctionModel &Model, const Jumps &Flow,
-                               const BlockEntry *Next, MarkFacts &Mark);
+/// Next is the statement after the directive, or null. Fills Mark.Variables and
+/// Mark.Problems, and returns the variables that can be placed.
+llvm::SmallVector<const Local *, 1>
+describePlacements(const FunctionModel &Model, const Jumps &Flow,
+                   const BlockEntry *Next, MarkFacts &Mark);
 
 } // namespace regopt
 

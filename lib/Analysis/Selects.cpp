@@ -23,7 +23,7 @@ public:
   SelectChooser(const FunctionModel &Model, const Local &Array,
                 const PlacedUses &Uses, MarkFacts &Mark)
       : Model(Model), Tokens(Model.Tokens), Array(Array), Uses(Uses),
-        Mark(Mark), Facts(*Mark.Variable) {}
+        Mark(Mark), Facts(Mark.Variables.back()) {}
 
   void choose() {
     for (const Access &A : Uses.Accesses)

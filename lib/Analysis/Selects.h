@@ -7,7 +7,8 @@
 
 namespace regopt {
 
-/// Fills the Uses and LoopsToUnroll of Mark.Variable, and Mark.Problems.
+/// Fills the Uses and LoopsToUnroll of the last of Mark.Variables, and
+/// Mark.Problems.
 void chooseSelects(const FunctionModel &Model, const Local &Array,
                    const PlacedUses &Uses, MarkFacts &Mark);
 

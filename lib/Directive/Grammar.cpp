@@ -14,7 +14,7 @@ namespace {
 constexpr StringRef Kinds[] = {"begin", "end", "cut", "kernel", "place"};
 constexpr StringRef Quantities[] = {"threads", "blocks", "occupancy",
                                     "maxregs"};
-constexpr StringRef Boundaries[] = {"barrier", "light", "call"};
+constexpr StringRef Boundaries[] = {"barrier", "split", "light", "call"};
 constexpr StringRef Spills[] = {"local", "shared", "none"};
 constexpr StringRef Placements[] = {"registers", "shared", "local"};
 
@@ -31,7 +31,7 @@ std::vector<StringRef> clausesOf(DirectiveKind Kind) {
   case DirectiveKind::Place:
     break;
   }
-  return {"arch"};
+  return {"only", "arch"};
 }
 
 bool isNameByte(char C) { return isAlnum(C) || C == '_' || !isASCII(C); }
@@ -193,6 +193,8 @@ private:
       Item = Item.trim();
       if (Clause == "arch")
         return addTarget(Item);
+      if (Clause == "only")
+        return addName(Item, Result.Only);
       bool IsKeyword = Clause == "park" ? Item == "auto"
                                         : Item == "integers" || Item == "none";
       if (IsKeyword && Items.size() > 1)

@@ -15,8 +15,9 @@ static std::string spell(const Crossing *Value) {
 }
 
 static void emitBoundary(const BoundaryPlan &Edge, Edits &Out) {
-  std::string Text =
-      Edge.Kind == Boundary::Light ? "REGOPT_LIGHT(" : "REGOPT_BARRIER(";
+  std::string Text = Edge.Kind == Boundary::Light   ? "REGOPT_LIGHT("
+                     : Edge.Kind == Boundary::Split ? "REGOPT_SPLIT("
+                                                    : "REGOPT_BARRIER(";
   Text += join(map_range(Edge.Held, spell), ", ") + ");";
   if (Edge.At->MayRunAtCompileTime)
     Text = "if (!__builtin_is_constant_evaluated()) " + Text;

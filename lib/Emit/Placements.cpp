@@ -33,7 +33,7 @@ static std::string blockCheck(const MarkFacts &Mark,
 
 void emitPlacement(const PlacementPlan &Place, Edits &Out) {
   const MarkFacts &Mark = *Place.At;
-  const PlacementFacts &V = *Mark.Variable;
+  const PlacementFacts &V = *Place.Variable;
   for (const PlacedUse &Use : V.Uses)
     if (std::string Text = rewriteUse(Mark.Parsed.Place, Use, V.Name);
         !Text.empty())

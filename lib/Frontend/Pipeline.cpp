@@ -204,7 +204,7 @@ private:
 bool restsOnCallees(const Facts &Parsed) {
   return any_of(Parsed.Marks, [](const MarkFacts &Mark) {
     return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
-           Mark.Variable;
+           !Mark.Variables.empty();
   });
 }
 

@@ -34,6 +34,8 @@ struct Directive {
   bool ParkAuto = false;
   std::optional<Spill> SpillTo;
   Placement Place = Placement::Registers;
+  /// The variables of the declaration that are placed. Empty means all.
+  std::vector<Word> Only;
 
   bool appliesTo(Arch Target) const {
     return Targets.empty() ||

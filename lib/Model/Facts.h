@@ -210,7 +210,7 @@ struct MarkFacts : Site {
   std::vector<Crossing> Live;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
-  std::optional<PlacementFacts> Variable;
+  std::vector<PlacementFacts> Variables;
   /// To be reported for the targets that the directive applies to.
   Diagnostics Problems;
 };

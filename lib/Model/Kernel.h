@@ -7,7 +7,8 @@
 
 namespace regopt {
 
-enum class Boundary { Barrier, Light, Call };
+/// Of the first three, each does all that the next does.
+enum class Boundary { Barrier, Split, Light, Call };
 enum class Spill { Local, Shared, None };
 enum class Placement { Registers, Shared, Local };
 

@@ -56,6 +56,7 @@ struct BlockSizePlan {
 
 struct PlacementPlan {
   const MarkFacts *At;
+  const PlacementFacts *Variable;
   /// For `shared`.
   std::string Threads;
 };

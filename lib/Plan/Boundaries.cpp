@@ -67,8 +67,10 @@ void planBoundaries(Planning &P) {
       Planned[Where] = Adjacent->second;
     }
     BoundaryPlan &Edge = P.Result.Boundaries[Planned[Where]];
-    if (Owner->Parsed.Edge != Boundary::Light)
-      Edge.Kind = Boundary::Barrier;
+    // A call that could not be made is a barrier.
+    Edge.Kind = Owner->Parsed.Edge == Boundary::Call
+                    ? Boundary::Barrier
+                    : std::min(Edge.Kind, Owner->Parsed.Edge);
     StringSet<> Parked = parkedAt(P, Edge.At->where()), Taken;
     for (const Crossing *Value : Edge.Held)
       Taken.insert(Value->Expression);

@@ -129,6 +129,19 @@ static void mergeVariable(PlacementFacts &V, const PlacementFacts &Other) {
   append_range(V.LoopsToUnroll, Other.LoopsToUnroll);
 }
 
+static void mergeVariables(MarkFacts &Mark, const MarkFacts &Other) {
+  auto IsSame = [](const PlacementFacts &A, const PlacementFacts &B) {
+    return A.Name == B.Name;
+  };
+  if (std::ranges::equal(Mark.Variables, Other.Variables, IsSame))
+    for (auto [Own, Theirs] : zip(Mark.Variables, Other.Variables))
+      mergeVariable(Own, Theirs);
+  else if (!Mark.Problems.hasErrors())
+    Mark.Problems.error(Mark.where(),
+                        "cannot place these variables: macros give the "
+                        "declaration other names each time it is compiled");
+}
+
 /// Leaves one entry for each place: the one that asks for most.
 static void dropRepeats(PlacementFacts &V) {
   sort(V.Uses, [](const PlacedUse &A, const PlacedUse &B) {
@@ -159,16 +172,14 @@ static MarkFacts mergeInstances(ArrayRef<const MarkFacts *> All) {
           std::max(Mark.MaxRegs->Value, Other->MaxRegs->Value);
     if (Mark.Region && Other->Region)
       mergeRegion(Mark, *Other->Region, Pattern != All.end());
-    if (Mark.Variable && Other->Variable)
-      mergeVariable(*Mark.Variable, *Other->Variable);
+    mergeVariables(Mark, *Other);
   }
   if (Pattern != All.end() && !Instances.empty()) {
     Mark.SeparatesNothing &= (*Pattern)->SeparatesNothing;
     if (Mark.Region && (*Pattern)->Region)
       takeFromPattern(Mark, *(*Pattern)->Region);
   }
-  if (Mark.Variable)
-    dropRepeats(*Mark.Variable);
+  for_each(Mark.Variables, dropRepeats);
   return Mark;
 }
 

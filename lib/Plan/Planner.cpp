@@ -24,6 +24,19 @@ static void selectMarks(Planning &P) {
   }
 }
 
+static void summarizeVariable(const PlacementFacts &Variable, Placement Place,
+                              KernelSummary &Summary) {
+  const SourcePos &Where = Variable.Declarator.Span.Begin;
+  if (any_of(Summary.Placed, [&](const PlacedVariable &V) {
+        return V.Where == Where && V.Name == Variable.Name;
+      }))
+    return;
+  PlacedVariable &V = Summary.Placed.emplace_back(
+      PlacedVariable{Variable.Name, Where, Place, Variable.Bytes});
+  for (const PlacedUse &Use : Variable.Uses)
+    V.Uses.push_back(Use.Name.Span.Begin);
+}
+
 static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
   for (const ReachedMark &Reached : Kernel.Facts->Reached) {
     auto Found = P.Active.find(Reached.Where);
@@ -32,15 +45,8 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
     const MarkFacts &Mark = *Found->second;
     KernelSummary &Summary = Kernel.Summary;
     Summary.HasDirectives = true;
-    if (Mark.Variable && none_of(Summary.Placed, [&](const PlacedVariable &V) {
-          return V.Where == Mark.Variable->Declarator.Span.Begin;
-        })) {
-      PlacedVariable &V = Summary.Placed.emplace_back(PlacedVariable{
-          Mark.Variable->Name, Mark.Variable->Declarator.Span.Begin,
-          Mark.Parsed.Place, Mark.Variable->Bytes});
-      for (const PlacedUse &Use : Mark.Variable->Uses)
-        V.Uses.push_back(Use.Name.Span.Begin);
-    }
+    for (const PlacementFacts &Variable : Mark.Variables)
+      summarizeVariable(Variable, Mark.Parsed.Place, Summary);
     if (!Mark.Region ||
         (!Reached.InKernel && any_of(Summary.Regions, [&](const auto &R) {
           return R.Begin == Mark.where();

@@ -28,7 +28,7 @@ public:
 
   void plan() {
     for (const auto &[Where, Mark] : P.Active)
-      if (Mark->Variable && isCompiled(*Mark))
+      if (!Mark->Variables.empty() && isCompiled(*Mark))
         place(*Mark);
     for (const auto &[Where, Mark] : P.Active)
       if (Mark->Parsed.parks() && isCompiled(*Mark))
@@ -98,24 +98,25 @@ private:
   }
 
   void place(const MarkFacts &Mark) {
-    const PlacementFacts &V = *Mark.Variable;
-    if (auto [Earlier, IsNew] =
-            Placed.try_emplace(V.Declarator.Span.Begin, &Mark);
-        !IsNew && !V.Declarator.Macro) {
-      Diags.error(Mark.where(), "'" + V.Name + "' is placed twice")
-          .note(Earlier->second->where(), "the other directive is here");
-      return;
-    }
+    for (const PlacementFacts &V : Mark.Variables)
+      if (auto [Earlier, IsNew] =
+              Placed.try_emplace(V.Declarator.Span.Begin, &Mark);
+          !IsNew && !V.Declarator.Macro) {
+        Diags.error(Mark.where(), "'" + V.Name + "' is placed twice")
+            .note(Earlier->second->where(), "the other directive is here");
+        return;
+      }
     if (Mark.Parsed.Place == Placement::Registers && P.Codegen.DeviceDebug)
       Diags.warning(Mark.where(), "'place(registers)' has no effect under -G, "
                                   "which keeps every array in memory");
     else if (Mark.Parsed.Place != Placement::Shared)
-      P.Result.Placements.push_back({&Mark});
-    else if (std::optional<BlockSize> Size =
-                 blockSize(Mark, "'place(shared)'")) {
-      P.Result.Placements.push_back({&Mark, spell(*Size)});
-      charge(Mark, *Size, paddedBytes(V));
-    }
+      for (const PlacementFacts &V : Mark.Variables)
+        P.Result.Placements.push_back({&Mark, &V});
+    else if (std::optional<BlockSize> Size = blockSize(Mark, "'place(shared)'"))
+      for (const PlacementFacts &V : Mark.Variables) {
+        P.Result.Placements.push_back({&Mark, &V, spell(*Size)});
+        charge(Mark, *Size, paddedBytes(V));
+      }
   }
 
   /// The words that each thread can add before some kernel loses a block.

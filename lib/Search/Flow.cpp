@@ -21,8 +21,7 @@ static int startOf(unsigned Counter, ArrayRef<Instruction> Before) {
   return 0;
 }
 
-/// Known for a loop that steps a counter to a constant, and for a barrier: that
-/// doubles its counter until it is no longer negative, which it never was.
+/// Known for a loop that steps a counter to a constant.
 static std::optional<double> tripsOf(ArrayRef<Instruction> Code, size_t Begin,
                                      const LoopEnds &Loops) {
   std::vector<const Instruction *> Own;
@@ -40,8 +39,6 @@ static std::optional<double> tripsOf(ArrayRef<Instruction> Code, size_t Begin,
     if (Last == Own.rend() || (*Last)->Kind != Instruction::Add)
       continue;
     const Instruction &Step = **Last;
-    if (Step.IsDoubling && is_contained({0, -1}, *Test->Constant))
-      return 0;
     if (Step.Source != Step.Result || !Step.Constant.value_or(0) ||
         count_if(Own, Changes) > 1)
       continue;
@@ -110,7 +107,29 @@ static bool isElse(ArrayRef<Instruction> Code, size_t Begin) {
           closesLoop(Code, Last));
 }
 
-Flow followFlow(ArrayRef<Instruction> Code) {
+/// The code with each branch decided that leads into a barrier or past it.
+static std::vector<Instruction> skippingBarriers(ArrayRef<Instruction> Code) {
+  auto IsBarrier = [&](size_t Begin) {
+    const auto Rest = Code.drop_front(std::min(Begin, Code.size()))
+                          .drop_until([](auto &Each) {
+                            return Each.Kind >= Instruction::Branch &&
+                                   Each.Kind <= Instruction::Event;
+                          });
+    return !Rest.empty() && Rest.front().Kind == Instruction::Event;
+  };
+  std::vector<Instruction> Decided = Code;
+  for (auto [Index, Each] : enumerate(Decided))
+    if (Each.Kind == Instruction::Branch && Each.IsConditional) {
+      if (IsBarrier(Each.Target))
+        Each.Kind = Instruction::Other;
+      else if (IsBarrier(Index + 1))
+        Each.IsConditional = false;
+    }
+  return Decided;
+}
+
+Flow followFlow(ArrayRef<Instruction> AsCompiled) {
+  const std::vector<Instruction> Code = skippingBarriers(AsCompiled);
   LoopEnds Loops;
   for (auto [Index, Each] : enumerate(Code))
     if (closesLoop(Code, Index))

@@ -81,6 +81,8 @@ static Instruction::KindType kindOf(unsigned Opcode) {
     return Instruction::Exit;
   case 0x15c: // BPT
     return Instruction::Trap;
+  case 0x001: // PMTRIG
+    return Instruction::Event;
   case 0x118: // NOP
     return Instruction::Padding;
   default:
@@ -90,6 +92,7 @@ static Instruction::KindType kindOf(unsigned Opcode) {
 
 static bool writesRegister(unsigned Opcode) {
   constexpr unsigned Others[] = {
+      0x001,                                           // the event
       0x00b, 0x00c, 0x01c, 0x02a, 0x034, 0x08c, 0x09c, // predicates
       0x185, 0x186, 0x187, 0x188, 0x18e, 0x1ae};       // stores
   const bool IsControl = Opcode >= 0x118 && Opcode < 0x160;
@@ -106,19 +109,14 @@ static void readOperands(const Encoding &Word, Arch Target, Instruction &Into) {
     Into.Result = Word.bits(16, 8) + IsUniform * Uniform;
   Into.Source = First + IsUniform * Uniform;
 
-  // ptxas moves and adds with the multiplier when the adder is busy.
+  // ptxas moves with the multiplier when the adder is busy.
   if (Word.opcode() == IMAD) {
-    const bool HasNumber = Word.form() == Encoding::Immediate;
     if (First == ZeroRegister) {
       Into.Kind = Instruction::Move;
       if (Word.form() == Encoding::LastOperand)
         Into.Constant = Number;
       else if (Word.form() == Encoding::Register && Third == ZeroRegister)
         Into.Constant = 0;
-    } else if (HasNumber && ((Number == 1 && Third == First) ||
-                             (Number == 2 && Third == ZeroRegister))) {
-      Into.Kind = Instruction::Add;
-      Into.IsDoubling = true;
     }
     return;
   }
@@ -136,8 +134,6 @@ static void readOperands(const Encoding &Word, Arch Target, Instruction &Into) {
     Into.Constant = 0;
     Into.Source = Second + SecondIsUniform * Uniform;
   }
-  Into.IsDoubling = Into.Kind == Instruction::Add &&
-                    Word.form() == Encoding::Register && First == Second;
 }
 
 std::vector<Instruction> decode(StringRef Code, Arch Target) {

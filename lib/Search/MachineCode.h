@@ -29,6 +29,8 @@ struct Instruction {
     Return,
     Exit,
     Trap,
+    /// For the performance monitor. It marks the dead path of a barrier.
+    Event,
     Padding,
     Kinds,
   } Kind = Other;
@@ -44,8 +46,6 @@ struct Instruction {
   unsigned Source = 0;
   /// The constant of a Move, an Add or a Compare.
   std::optional<int> Constant;
-  /// An Add of Source to itself.
-  bool IsDoubling = false;
 
   /// What ptxas tells the scheduler: the cycles until the next instruction, the
   /// scoreboard that signals the result, and a bit for each to wait for.

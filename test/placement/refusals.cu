@@ -37,6 +37,16 @@ __global__ void copies(float *p, int i) {
 // CHECK: uses.cu:[[@LINE+1]]:12: error: cannot keep 'a' in registers: this statement reaches it twice
   exchange(a[i], at(i));
 }
+__global__ void __launch_bounds__(32) declarations(float *p) {
+// CHECK: uses.cu:[[@LINE+2]]:1: error: cannot place 'a': another variable of its declaration uses it
+// CHECK: uses.cu:[[@LINE+2]]:25: note: used here
+#pragma regopt place(shared) only(a)
+  float a[4] = {}, *q = a;
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'a': the next declaration has no such variable
+#pragma regopt place(local) only(b, a)
+  float b[4] = {}, c[4] = {};
+  p[0] = q[0] + b[0] + c[0];
+}
 struct Two { float x, y; };
 __device__ void swap(float &a, float &b) { float was = a; a = b; b = was; }
 __device__ void rotate(float &a, float &b, float &c) { swap(a, b), swap(b, c); }
@@ -142,6 +152,10 @@ __global__ void __launch_bounds__(32) k(float *p, int i) {
 #pragma regopt place(shared)
   float passed[4] = {large[7]};
 // CHECK: warnings.cu:[[@LINE+1]]:16: warning: 'passed' is not interleaved in shared memory
-  p[1] = first(passed);
+  p[1] = first(passed + i);
+// Where all threads use the same index, one piece does no harm.
+#pragma regopt place(shared)
+  float whole[4] = {large[8]};
+  p[3] = first(whole);
 
 }

@@ -92,3 +92,20 @@ KERNEL(parks_with_goto) {
   }
   out[0] = idle;
 }
+
+__device__ unsigned mix(const unsigned *one, const unsigned *two) { return one[0] * 3 + two[1]; }
+template <class Word> __device__ unsigned together(unsigned x) {
+#pragma regopt place(WHERE)
+  Word left[3] = {Word(x), 2}, right[sizeof left / sizeof(Word)], turns = 1;
+  for (int k = 0; k < 3; ++k) right[k] = left[k] + turns++;
+  left[x % 3] += right[(x >> 2) % 3];
+  return left[0] + left[1] * 3 + left[2] * 5 + turns;
+}
+KERNEL(declarations) {
+  PROLOGUE;
+#pragma regopt place(WHERE) only(last, first)
+#pragma regopt place(registers) only(middle)
+  unsigned first[2] = {x, 1}, middle[2] = {x >> 1, 2}, plain = middle[0], last[2] = {plain, 3};
+  first[x & 1] += middle[x >> 31];
+  out[0] = mix(first, last) + together<unsigned>(x) + together<unsigned char>(x);
+}

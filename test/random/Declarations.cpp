@@ -1,6 +1,8 @@
 // Variables, and the pointers and references that alias them.
 #include "Generator.h"
 
+#include <algorithm>
+
 namespace regopt {
 
 void Generator::declaration() {
@@ -9,7 +11,7 @@ void Generator::declaration() {
                      &G::array, &G::array, &G::constant, &G::lateValue,
                      &G::alias, &G::alias, &G::alias, &G::structuredBinding,
                      &G::objectWithDestructor, &G::vectorArray, &G::outputAlias,
-                     &G::mutableMember}))();
+                     &G::mutableMember, &G::jointDeclaration}))();
 }
 
 Variable *
@@ -102,6 +104,30 @@ void Generator::array() {
   line("$0$1 $2$3 = {" + Values + "};",
        {New.Writable ? "" : "const ", New.Element->Name, New.Name, Bounds});
   New.Hidden = false;
+}
+
+/// Two arrays and a scalar, under one directive or under one each.
+void Generator::jointDeclaration() {
+  const Type &Of = Dice.pick(scalarTypes());
+  Variable *const All[] = {&declare(Of), &declare(Of), &declare(Of)};
+  All[0]->Lengths = {2};
+  All[1]->Lengths = {3};
+  const bool IsWhole = Dice.oneIn(2);
+  if (IsWhole)
+    directive(
+        std::ranges::all_of(All, [&](auto *V) { return reserveShared(*V); })
+            ? "place(shared)"
+            : "place(local)");
+  for (Variable *Each : All)
+    if (IsWhole)
+      Each->MayPark = false;
+    else
+      maybePlace(*Each, " only(" + Each->Name + ")");
+  line("$0 $1[2] = {" + Of.Value + "}, $2[3] = {" + Of.Value + ", " + Of.Value +
+           "}, $3 = " + Of.Value + ";",
+       {Of.Name, All[0]->Name, All[1]->Name, All[2]->Name});
+  for (Variable *Each : All)
+    Each->Hidden = false;
 }
 
 void Generator::constant() {

@@ -11,8 +11,8 @@ void Generator::directive(const std::string &Words) {
 }
 
 std::string Generator::boundaryClauses() {
-  const std::string Kind =
-      Dice.pick({"", " boundary(barrier)", " boundary(light)"});
+  const std::string Kind = Dice.pick(
+      {"", " boundary(barrier)", " boundary(split)", " boundary(light)"});
   return Kind + Dice.pick({"", "", "", " values(integers)", " values(hash)"});
 }
 
@@ -59,19 +59,19 @@ void Generator::cut() {
   simpleStatement();
 }
 
-void Generator::maybePlace(Variable &New) {
+void Generator::maybePlace(Variable &New, const std::string &Clauses) {
   if (Dice.oneIn(New.Lengths.empty() ? 2 : 3))
     return;
   New.MayPark = false;
   if (Dice.oneIn(5))
-    return directive("place(local)");
+    return directive("place(local)" + Clauses);
   // Selects do not reach an array inside an element.
   const bool IsFlat = std::ranges::none_of(New.Element->Fields, &Field::Length);
   if (!New.Lengths.empty() && IsFlat && !Dice.oneIn(3)) {
     New.MayAlias = false;
-    directive("place(registers)");
+    directive("place(registers)" + Clauses);
   } else if (reserveShared(New)) {
-    directive("place(shared)");
+    directive("place(shared)" + Clauses);
   }
 }
 

@@ -63,6 +63,7 @@ private:
   const Type &anyType();
   void object();
   void array();
+  void jointDeclaration();
   void constant();
   void lateValue();
   void alias();
@@ -88,7 +89,7 @@ private:
   std::string boundaryClauses();
   void region(const Action &Inside);
   void cut();
-  void maybePlace(Variable &New);
+  void maybePlace(Variable &New, const std::string &Clauses = "");
   bool reserveShared(const Variable &Held);
 
   unsigned Seed;

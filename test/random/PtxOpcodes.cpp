@@ -210,12 +210,20 @@ const std::map<std::string, Compute> Calculations = {
     {"cvta", [](In, Raw S) { return S[0]; }}};
 
 const std::map<std::string, Instruction::Action> Actions = {
-    {"mov", Instruction::Move},     {"ld", Instruction::Load},
-    {"ldu", Instruction::Load},     {"st", Instruction::Store},
-    {"bra", Instruction::Branch},   {"brx", Instruction::Branch},
-    {"call", Instruction::Call},    {"ret", Instruction::Return},
-    {"bar", Instruction::Sync},     {"trap", Instruction::Trap},
-    {"shfl", Instruction::Shuffle}, {"isspacep", Instruction::TestSpace}};
+    {"mov", Instruction::Move},
+    {"ld", Instruction::Load},
+    {"ldu", Instruction::Load},
+    {"st", Instruction::Store},
+    {"bra", Instruction::Branch},
+    {"brx", Instruction::Branch},
+    {"call", Instruction::Call},
+    {"ret", Instruction::Return},
+    {"bar", Instruction::Sync},
+    {"trap", Instruction::Trap},
+    {"shfl", Instruction::Shuffle},
+    {"isspacep", Instruction::TestSpace},
+    // It stands only in the part of a barrier that must never run.
+    {"pmevent", Instruction::Trap}};
 
 const std::map<std::string, Space> Spaces = {{"global", Space::Global},
                                              {"const", Space::Global},

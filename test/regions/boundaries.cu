@@ -64,6 +64,19 @@ extern "C" __global__ void adjacent(float *p) {
   p[i + 2] = x;
 }
 
+// PTX-LABEL: .entry stronger
+extern "C" __global__ void stronger(float *p) {
+  float x = p[0];
+// TEXT: REGOPT_SPLIT(p, x); /* regopt cut boundary(light) */
+#pragma regopt cut boundary(light)
+#pragma regopt cut boundary(split)
+  x *= p[1];
+// TEXT: REGOPT_BARRIER(p, x); /* regopt cut boundary(split) */
+#pragma regopt cut boundary(split)
+#pragma regopt cut
+  p[2] = x;
+}
+
 // A pointer to a caller's array must not force the array into memory.
 __device__ __forceinline__ void scale(float *values, int count, float by) {
 // TEXT: REGOPT_LIGHT(by); /* regopt cut boundary(light) */
@@ -82,4 +95,4 @@ __host__ __device__ constexpr int next(int x) {
 #pragma regopt cut boundary(light)
   return x + 1;
 }
-static_assert(next(1) == 2 && __LINE__ == 85, "");
+static_assert(next(1) == 2 && __LINE__ == 98, "");

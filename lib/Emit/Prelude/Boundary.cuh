@@ -1,5 +1,6 @@
 #ifdef __CUDA_ARCH__
 #define REGOPT_LIGHT(...) ::regopt::light_boundary(__VA_ARGS__)
+#define REGOPT_SPLIT(...) ::regopt::split_boundary(__VA_ARGS__)
 #define REGOPT_BARRIER(...) ::regopt::barrier_boundary(__VA_ARGS__)
 namespace regopt {
 // Leaves a value as it is, and NVVM knowing nothing about it. Only the anchor
@@ -77,18 +78,27 @@ template <class Op, class... Types> REGOPT_INLINE void on_all(Op op, const Types
 template <class... Types> REGOPT_INLINE void light_boundary(const Types &...held) {
   on_all(hide(), held...);
 }
-// ptxas cannot tell that the loop is never entered, so it neither schedules
-// across it nor takes the values after it for the values before it.
+// The empty branch ends NVVM's basic block, and ptxas drops it.
+template <class... Types> REGOPT_INLINE void split_boundary(const Types &...held) {
+  if (not_negative() < 0) asm volatile("");
+  on_all(hide(), held...);
+}
+// ptxas cannot tell that the branch is never taken, so it does not take the
+// values after it for the values before it. The loop keeps it a branch, and
+// the event keeps loads from passing it. The values change outside the loop,
+// where ptxas does not think them worth a register.
 template <class... Types> REGOPT_INLINE void barrier_boundary(const Types &...held) {
   int never = not_negative();
-  _Pragma("unroll 1") while (__builtin_expect(never < 0, 0)) {
+  if (__builtin_expect(never < 0, 0)) {
+    _Pragma("unroll 1") do asm volatile("pmevent 0; add.s32 %0, %0, %0;" : "+r"(never));
+    while (never < 0);
     on_all(stir{never}, held...);
-    asm volatile("add.s32 %0, %0, %0;" : "+r"(never));
   }
   on_all(hide(), held...);
 }
 } // namespace regopt
 #else
 #define REGOPT_LIGHT(...) (void)0
+#define REGOPT_SPLIT(...) (void)0
 #define REGOPT_BARRIER(...) (void)0
 #endif

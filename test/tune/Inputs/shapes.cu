@@ -40,13 +40,15 @@ __global__ void counted(const float *In, double *Out) {
   Out[threadIdx.x] = Sum;
 }
 
-// The loop of a barrier, as the prelude has it.
+// A barrier, as the prelude has it.
 __global__ void barrier(float *Data, int Never) {
   float Held = Data[threadIdx.x];
+  if (__builtin_expect(Never < 0, 0)) {
 #pragma unroll 1
-  while (__builtin_expect(Never < 0, 0)) {
+    do
+      asm volatile("pmevent 0; add.s32 %0, %0, %0;" : "+r"(Never));
+    while (Never < 0);
     asm("add.f32 %0, %0, %0;" : "+f"(Held));
-    asm volatile("add.s32 %0, %0, %0;" : "+r"(Never));
   }
   Data[0] = Held;
 }
