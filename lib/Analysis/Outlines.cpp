@@ -4,6 +4,7 @@
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Liveness.h"
+#include "Analysis/Work.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -19,8 +20,9 @@ const Stmt *withoutHints(const Stmt *S) {
 
 class Outliner {
 public:
-  Outliner(const FunctionModel &Model, const Marks &Marked)
-      : Model(Model), Tokens(Model.Tokens), Marked(Marked) {}
+  Outliner(const FunctionModel &Model, const Marks &Marked,
+           WorkCounter &Counter)
+      : Model(Model), Tokens(Model.Tokens), Marked(Marked), Counter(Counter) {}
 
   FunctionOutline run() {
     const FunctionDecl &F = Model.Code.Function;
@@ -65,9 +67,11 @@ private:
     V.IsParameter = !L.Statement;
     V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
     V.IsPlaced = Model.Whole.Placed.contains(L.Decl);
-    if (L.Statement && L.Statement->isSingleDecl() &&
-        isa<CompoundStmt>(Model.Code.parent(L.Statement)))
+    if (L.Statement && isa<CompoundStmt>(Model.Code.parent(L.Statement))) {
       V.Declaration = placeBefore(Model.firstOf(*L.Statement));
+      V.Declarators =
+          llvm::count_if(L.Statement->decls(), llvm::IsaPred<VarDecl>);
+    }
     if (const Expr *Index = Model.runtimeIndex(L))
       V.RuntimeIndex = Tokens.position(Index->getBeginLoc());
     for (auto [In, Index] : L.Total.Subscripts)
@@ -82,34 +86,6 @@ private:
         V.UseLines.push_back(At.Line);
     }
     return V;
-  }
-
-  void countWork(const Stmt *S, OutlineGap &Gap) const {
-    if (!S)
-      return;
-    const auto *Binary = dyn_cast<BinaryOperator>(S);
-    Gap.Operations +=
-        isa<CallExpr>(S) ||
-        (Binary && Binary->getOpcode() != BO_Assign && !Binary->isCommaOp());
-    if (const auto *Read = dyn_cast<ImplicitCastExpr>(S);
-        Read && Read->getCastKind() == CK_LValueToRValue)
-      Gap.Loads += isInMemory(Read->getSubExpr());
-    for (const Stmt *Child : S->children())
-      countWork(Child, Gap);
-  }
-
-  bool isInMemory(const Expr *Place) const {
-    Place = Place->IgnoreParenImpCasts();
-    if (const auto *Member = dyn_cast<MemberExpr>(Place))
-      return Member->isArrow() || (!namedVariable(Member->getBase()) &&
-                                   isInMemory(Member->getBase()));
-    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Place)) {
-      const Expr *Base = Element->getBase()->IgnoreParenImpCasts();
-      return !Base->getType()->isArrayType() || isInMemory(Base);
-    }
-    if (const ValueDecl *V = namedVariable(Place))
-      return V->getType()->isArrayType() && isMutableGlobal(*V);
-    return isa<UnaryOperator>(Place);
   }
 
   OutlineGap gapIn(const CompoundStmt &Block, unsigned Number) const {
@@ -162,7 +138,9 @@ private:
           continue;
         OutlineGap Gap = Empty;
         Gap.BeforeLoop = isLoop(*withoutHints(Entry.Statement));
-        countWork(Entry.Statement, Gap);
+        const Work Own = Counter.workOf(Entry.Statement);
+        Gap.Operations = Own.Operations;
+        Gap.Loads = Own.Loads;
         addGap(Gap, Tokens.next(Entry.First - 1),
                Live.before(*Entry.Statement));
       }
@@ -179,6 +157,7 @@ private:
   const FunctionModel &Model;
   const Recording &Tokens;
   const Marks &Marked;
+  WorkCounter &Counter;
   FunctionOutline Out;
   llvm::DenseMap<unsigned, unsigned> Indices;
 };
@@ -197,8 +176,9 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
     llvm::for_each(Whole.reachedFrom(*Kernel), Choose);
   }
   std::vector<FunctionOutline> All;
+  WorkCounter Counter(Whole);
   for (auto [Code, Index] : Chosen) {
-    All.push_back(Outliner(Whole.modelOf(*Code), Marked).run());
+    All.push_back(Outliner(Whole.modelOf(*Code), Marked, Counter).run());
     for (const Body *Reached : Whole.reachedFrom(*Code))
       if (auto *Found = Chosen.find(Reached); Found != Chosen.end())
         All.back().Reaches.push_back(Found->second);

@@ -16,6 +16,8 @@ struct OutlineVariable {
   /// The start of the declaration, where a `place` directive would go. Invalid
   /// for a parameter, or when no directive can stand there.
   SourcePos Declaration;
+  /// How many variables that declaration has.
+  unsigned Declarators = 1;
   unsigned Bytes = 0;
   bool IsArray = false;
   bool IsInteger = false;
@@ -48,7 +50,8 @@ struct OutlineGap {
   std::optional<unsigned> Trips;
   /// The next statement is a loop.
   bool BeforeLoop = false;
-  /// Arithmetic operations and memory reads in the next statement, as written.
+  /// Arithmetic operations and memory reads in the next statement, as written,
+  /// and in the user's functions that it calls.
   unsigned Operations = 0;
   unsigned Loads = 0;
   /// Indices into Variables: those that hold a value needed later.

@@ -194,6 +194,8 @@ private:
       F.Advice += ", with 'threads(N)' on the kernel";
     F.Directive = InRegisters ? "#pragma regopt place(registers)"
                               : "#pragma regopt place(shared)";
+    if (V.Declarators > 1)
+      F.Directive += " only(" + V.Name + ")";
   }
 
   Finding describeUntracedStack() const {

@@ -13,12 +13,13 @@ Candidate Candidate::with(ArrayRef<Pragma> More) const {
   Candidate Result = *this;
   for (const Pragma &New : More) {
     erase_if(Result.Pragmas, [&](const Pragma &Old) {
-      return Old.Kind == New.Kind && Old.Where == New.Where;
+      return Old.Kind == New.Kind && Old.Where == New.Where &&
+             (New.Kind != Pragma::Place || Old.End == New.End);
     });
     Result.Pragmas.push_back(New);
   }
   sort(Result.Pragmas, [](const Pragma &A, const Pragma &B) {
-    return A.Where == B.Where ? A.Kind < B.Kind : A.Where < B.Where;
+    return std::tie(A.Where, A.Kind, A.End) < std::tie(B.Where, B.Kind, B.End);
   });
   return Result;
 }
@@ -70,6 +71,7 @@ bool Candidate::needsBlockSize() const {
 
 static std::string nameOf(Boundary Edge) {
   return Edge == Boundary::Barrier ? "barrier"
+         : Edge == Boundary::Split ? "split"
          : Edge == Boundary::Light ? "light"
                                    : "call";
 }
@@ -131,16 +133,36 @@ struct Insertion {
   /// The order of those at one place: `place` must touch its declaration.
   enum { End, Cut, Begin, Place, Kernel, Argument } Rank;
   std::string Text;
-  const Pragma *Owner = nullptr;
+  std::vector<Pragma> Owners;
 };
 
 } // namespace
+
+/// One line for the variables of a declaration that get the same home.
+static std::vector<Insertion> placeLines(const Candidate &Plan,
+                                         StringRef Mark) {
+  std::map<std::pair<SourcePos, Placement>, std::vector<Pragma>> Groups;
+  for (const Pragma &Each : Plan.placements())
+    Groups[{Each.Where, Each.Home}].push_back(Each);
+  std::vector<Insertion> Lines;
+  for (const std::vector<Pragma> &Group : make_second_range(Groups)) {
+    std::string Text = clause("place", nameOf(Group[0].Home));
+    std::vector<std::string> Names;
+    for (const Pragma &Each : Group)
+      append_range(Names, Each.Names);
+    if (Group.size() < Group[0].Declarators)
+      Text += " " + clause("only", join(Names, ", "));
+    Lines.push_back(
+        {Group[0].Where, Insertion::Place, Text + Mark.str(), Group});
+  }
+  return Lines;
+}
 
 static std::vector<Insertion> insertionsFor(const Candidate &Plan,
                                             const PatchStyle &Style) {
   const std::string Mark =
       Style.Only ? " " + clause("arch", archName(Style.Only)) : "";
-  std::vector<Insertion> All;
+  std::vector<Insertion> All = placeLines(Plan, Mark);
   Budget Limit = Plan.Limit;
   if (Limit.Blocks && Style.MinBlocks.isValid())
     All.push_back({Style.MinBlocks.Begin, Insertion::Argument,
@@ -161,14 +183,11 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
       Clause += " " + clause("values", P.Values);
     if (P.isPark())
       Clause += " " + clause("park", join(P.Names, ", "));
-    if (P.Kind == Pragma::Place) {
-      All.push_back({P.Where, Insertion::Place,
-                     clause("place", nameOf(P.Home)) + Mark, &P});
-    } else if (P.Kind == Pragma::Cut) {
-      All.push_back({P.Where, Insertion::Cut, "cut" + Clause + Mark, &P});
-    } else {
-      All.push_back({P.Where, Insertion::Begin, "begin" + Clause + Mark, &P});
-      All.push_back({P.End, Insertion::End, "end", &P});
+    if (P.Kind == Pragma::Cut) {
+      All.push_back({P.Where, Insertion::Cut, "cut" + Clause + Mark, {P}});
+    } else if (P.Kind == Pragma::Region) {
+      All.push_back({P.Where, Insertion::Begin, "begin" + Clause + Mark, {P}});
+      All.push_back({P.End, Insertion::End, "end", {P}});
     }
   }
   sortBy(All, [](const Insertion &Each) {
@@ -223,8 +242,8 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
     Text.resize(StringRef(Text).rtrim(" \t").size());
     if (!Text.empty() && Text.back() != '\n' && Text != "\xEF\xBB\xBF")
       Text += Newline;
-    if (New.Owner)
-      Result.Lines[{File, count(Text, '\n') + 1}] = *New.Owner;
+    for (const Pragma &Owner : New.Owners)
+      Result.Lines.insert({{File, count(Text, '\n') + 1}, Owner});
     Text += ("#pragma regopt " + New.Text + Newline + Indent).str();
   }
   for (auto &[File, Text] : Result.Files)

@@ -10,7 +10,8 @@ namespace regopt::search {
 /// A directive inside a function body.
 struct Pragma {
   enum KindType { Place, Region, Cut } Kind = Cut;
-  /// It goes before this byte, and a region's `end` before End.
+  /// It goes before this byte, and a region's `end` before End. For a `place`,
+  /// End is the variable.
   SourcePos Where, End;
   Boundary Edge = Boundary::Barrier;
   Placement Home = Placement::Registers;
@@ -18,6 +19,8 @@ struct Pragma {
   std::vector<std::string> Names;
   /// The argument of a cut's `values` clause. Empty for all values.
   std::string Values;
+  /// How many variables the declaration under a `place` has.
+  unsigned Declarators = 1;
 
   bool isPark() const { return Kind == Region && !Names.empty(); }
   bool isBoundary() const { return Kind != Place && !isPark(); }
@@ -79,8 +82,8 @@ SourceSpan findMinBlocks(const SourceSpan &Attribute, llvm::StringRef Text);
 struct PatchedSource {
   /// The files that change.
   FileContents Files;
-  /// The pragma that each new line belongs to, by file and line.
-  std::map<std::pair<std::string, unsigned>, Pragma> Lines;
+  /// The pragmas that each new line belongs to, by file and line.
+  std::multimap<std::pair<std::string, unsigned>, Pragma> Lines;
 };
 
 /// Sources holds every file that the candidate or the style names.

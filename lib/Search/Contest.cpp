@@ -81,7 +81,7 @@ static bool isSafeBet(const Subject &Kernel, const Binary &New,
 
 Expected<Verdict> Contest::suggest(const Deadline &Time) const {
   SearchOptions Options{.Jobs = Jobs,
-                        .MaxTrials = 28,
+                        .MaxTrials = 48,
                         .Margin = 0.02,
                         .PruneWidth = 4,
                         .OnProgress = OnProgress};
@@ -132,7 +132,7 @@ Expected<Verdict> Contest::tune(Judge &Referee, const Deadline &Time,
                                 const Verdict *Suggestion) const {
   SearchOptions Options{.Jobs = Jobs,
                         .RoundSize = std::clamp(Jobs, 12U, 32U),
-                        .MaxTrials = 240,
+                        .MaxTrials = 400,
                         .Patience = 5,
                         .TryAllCaps = true,
                         .OnProgress = OnProgress};

@@ -199,6 +199,14 @@ std::vector<CutPlan> CutFinder::cutPlans() const {
   return Plans;
 }
 
+CutPlan CutFinder::finestCuts() const {
+  for (unsigned Segments : {24, 16, 8, 4, 2})
+    if (CutPlan Plan = Candidate().with(evenCuts(Segments)).boundaries();
+        !Plan.empty() && Plan.size() <= MostCuts)
+      return Plan;
+  return {};
+}
+
 std::vector<CutPlan> CutFinder::callPlans() const {
   std::vector<CutPlan> Plans;
   for (const std::vector<const Block *> &Group : loopGroups())

@@ -38,6 +38,8 @@ public:
   /// Plans of barrier cuts, the likeliest first, and no two alike.
   std::vector<CutPlan> cutPlans() const;
   std::vector<CutPlan> callPlans() const;
+  /// The plan of even cuts with the shortest stretches, which may be empty.
+  CutPlan finestCuts() const;
 
   /// Cuts that halve the longest stretches that Plan leaves, longest first.
   CutPlan refinements(const CutPlan &Plan) const;

@@ -3,6 +3,7 @@
 #include "Search/Ordering.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <array>
 #include <cmath>
 
 using namespace llvm;
@@ -99,7 +100,7 @@ Candidates Moves::seeds() const {
   const Candidate Tight =
       IsTight ? Free : Free.with(below(OriginalRegisters, 2));
 
-  Candidates Stored, Barriers, Lights, Later;
+  Candidates Stored, Evicted, Barriers, Lights, Later;
   for (const std::vector<Pragma> &Rescue : Storage.Rescues)
     Stored.push_back(Free.with(Rescue));
   for (const Pragma &Park : Storage.Parks) {
@@ -110,6 +111,12 @@ Candidates Moves::seeds() const {
   for (const Pragma &Place : ArrayRef(Storage.Placements).take_front(2))
     if (Place.Home != Placement::Local)
       Stored.push_back(Capped.with(Place));
+  // Without cuts, the compiler would load an evicted array once and keep it.
+  const CutPlan Apart =
+      IsTight || CutPlans.empty() ? Cuts.finestCuts() : CutPlans.front();
+  for (const std::vector<Pragma> &Set : Storage.Evictions)
+    Evicted.push_back(
+        Capped.with(Set).with(styled(Apart, {Boundary::Barrier, ""})));
   if (!IsTight && !Steps.empty())
     Lights.push_back(Free.with(Steps.front().Limit));
   for (const CutPlan &Plan : CutPlans) {
@@ -118,6 +125,7 @@ Candidates Moves::seeds() const {
     if (&Plan == &CutPlans.front())
       for (const std::string &Index : Cuts.indices(Plan))
         Stored.push_back(Capped.with(styled(Plan, {Boundary::Light, Index})));
+    Later.push_back(Free.with(styled(Plan, {Boundary::Split})));
     Later.push_back(Free.with(styled(Plan, {Boundary::Barrier, ""})));
     Later.push_back(Capped.with(styled(Plan, {Boundary::Light, ""})));
     Later.push_back(Tight.with(styled(Plan, {})));
@@ -128,7 +136,7 @@ Candidates Moves::seeds() const {
                     Free.with(Plan));
 
   Candidates All = {Free};
-  append_range(All, interleaved({Stored, Barriers, Lights}));
+  append_range(All, interleaved({Stored, Evicted, Barriers, Lights}));
   append_range(All, Later);
   return All;
 }
@@ -182,8 +190,12 @@ static CutStyle styleOf(const CutPlan &Plan) {
                                      : CutStyle();
 }
 
-static Boundary opposite(Boundary Edge) {
-  return Edge == Boundary::Light ? Boundary::Barrier : Boundary::Light;
+/// The other two kinds of cut.
+static std::array<Boundary, 2> otherKinds(Boundary Edge) {
+  if (Edge == Boundary::Barrier)
+    return {Boundary::Split, Boundary::Light};
+  return {Boundary::Barrier,
+          Edge == Boundary::Light ? Boundary::Split : Boundary::Light};
 }
 
 Candidates Moves::otherCuts(const Candidate &Parent) const {
@@ -216,8 +228,10 @@ Candidates Moves::restyledCuts(const Candidate &Parent) const {
   const auto [Edge, Values] = styleOf(Own);
   std::vector<std::string> Choices = Cuts.indices(Own);
   append_range(Choices, ArrayRef<std::string>{"", "none", "integers"});
-  Candidates All = {Parent.with(styled(Own, {opposite(Edge), Values}))};
-  for (Boundary Kind : {Edge, opposite(Edge)})
+  const auto [Second, Third] = otherKinds(Edge);
+  Candidates All = {Parent.with(styled(Own, {Second, Values})),
+                    Parent.with(styled(Own, {Third, Values}))};
+  for (Boundary Kind : {Edge, Second, Third})
     for (const std::string &Held : Choices)
       All.push_back(Parent.with(styled(Own, {Kind, Held})));
   return All;
@@ -233,7 +247,7 @@ Candidates Moves::adjustedCuts(const Candidate &Parent) const {
   for (const Pragma &Cut : Own) {
     Dropped.push_back(Parent.without(Cut));
     Flipped.push_back(
-        Parent.with(styled({Cut}, {opposite(Cut.Edge), Cut.Values})));
+        Parent.with(styled({Cut}, {otherKinds(Cut.Edge)[0], Cut.Values})));
     for (const Pragma &Moved : Cuts.shifts(Cut))
       Shifted.push_back(Parent.without(Cut).with(Moved));
   }
@@ -242,23 +256,30 @@ Candidates Moves::adjustedCuts(const Candidate &Parent) const {
 
 Candidates Moves::otherStorage(const Trial &Parent) const {
   const Candidate &Plan = Parent.Plan;
-  Candidates Rescued, Placed, Parked;
+  Candidates Rescued, Evicted, Placed, Parked;
   for (const std::vector<Pragma> &Rescue : Storage.Rescues)
     Rescued.push_back(Plan.with(Rescue));
+  // What makes room pays through fewer spills, or else through a tighter cap.
+  const Candidate Short =
+      Parent.Code.spills() ? Plan : Plan.with(below(Parent.Code.Registers, 1));
+  for (const std::vector<Pragma> &Set : Storage.Evictions)
+    if (const Candidate More = Plan.with(Set); More != Plan)
+      Evicted.push_back(Short.with(Set));
+    else
+      Evicted.push_back(Plan.without(Set));
   for (const Pragma &Place : Storage.Placements)
     if (Place.Home != Placement::Local || Parent.Code.spills())
       Placed.push_back(Plan.with(Place));
   for (const Pragma &Place : Plan.placements())
     Rescued.push_back(Plan.without(Place));
   for (Pragma Park : Plan.parks()) {
-    Park.Edge = opposite(Park.Edge);
+    Park.Edge =
+        Park.Edge == Boundary::Light ? Boundary::Barrier : Boundary::Light;
     Parked.push_back(Plan.with(Park));
   }
   for (const Pragma &Park : Storage.Parks)
-    Parked.push_back(Parent.Code.spills() ? Plan.with(Park)
-                                          : Plan.with(Park).with(below(
-                                                Parent.Code.Registers, 1)));
-  return interleaved({Rescued, Parked, Placed});
+    Parked.push_back(Short.with(Park));
+  return interleaved({Evicted, Rescued, Parked, Placed});
 }
 
 /// Parent with one side of another result in place of its own.

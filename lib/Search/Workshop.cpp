@@ -111,10 +111,9 @@ static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
                                          const PatchedSource &Patched) {
   std::vector<Pragma> Blamed;
   auto Blame = [&](const SourcePos &At) {
-    auto Found = Patched.Lines.find({At.File, At.Line});
-    if (Found != Patched.Lines.end())
-      Blamed.push_back(Found->second);
-    return Found != Patched.Lines.end();
+    auto Owners = make_range(Patched.Lines.equal_range({At.File, At.Line}));
+    append_range(Blamed, make_second_range(Owners));
+    return !Owners.empty();
   };
   // A pragma that draws a warning would draw it in each of the user's builds.
   for (const Diagnostic &Each : Diags.distinct())

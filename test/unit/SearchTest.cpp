@@ -249,6 +249,35 @@ TEST_F(SearchTest, ParksWhatALoopLeavesIdle) {
   EXPECT_EQ(Found.Parks[0].End.Line, 13U);
 }
 
+TEST_F(SearchTest, EvictsArraysThatAreUsedAlikeTogether) {
+  FunctionOutline &Function = Kernel.Functions[0];
+  Function.Variables.clear();
+  auto Add = [&](const char *Name, unsigned Bytes, std::vector<unsigned> Uses) {
+    const SourcePos Where = lineAt(2 + Function.Variables.size());
+    Function.Variables.push_back({.Name = Name,
+                                  .Where = Where,
+                                  .Declaration = Where,
+                                  .Bytes = Bytes,
+                                  .IsArray = true,
+                                  .UseLines = std::move(Uses)});
+  };
+  Add("brief", 96, {10, 11});
+  Add("x", 32, {10, 25});
+  Add("y", 32, {11, 25});
+  Add("busy", 64, {10, 12, 14, 25});
+  Add("huge", 256, {10, 25});
+  std::vector<std::string> Sets;
+  for (const std::vector<Pragma> &Set :
+       findStorageMoves(Kernel, {}, CutFinder(Function).blocks()).Evictions) {
+    Sets.emplace_back();
+    for (const Pragma &Each : Set)
+      Sets.back() += Each.Names[0] + ";";
+  }
+  // Each of the 256 threads has room for 192 bytes.
+  EXPECT_THAT(Sets,
+              testing::ElementsAre("x;y;", "busy;", "x;y;busy;", "brief;"));
+}
+
 std::string patched(StringRef Text, const Candidate &Plan, Arch Only = 0) {
   const PatchStyle Style{{"/k.cu", 0}, 128, Only};
   return applyCandidate(Plan, Style, {{"/k.cu", Text.str()}}).Files.at("/k.cu");
@@ -276,6 +305,24 @@ TEST(SearchPatch, GivesEachDirectiveALine) {
             "#pragma regopt end\n"
             "  g();\n"
             "}\n");
+}
+
+TEST(SearchPatch, NamesVariablesOnlyWhereSomeAreLeft) {
+  const StringRef Text = "{\nint a[4], b[4];\n}\n";
+  auto Place = [&](const char *Name, Placement Home) {
+    return Pragma{.Kind = Pragma::Place,
+                  .Where = {"/k.cu", 2},
+                  .End = {"/k.cu", unsigned(Text.find(Name))},
+                  .Home = Home,
+                  .Names = {Name},
+                  .Declarators = 2};
+  };
+  const Candidate First = Candidate().with(Place("a", Placement::Local));
+  EXPECT_EQ(patched(Text, First.with(Place("b", Placement::Local))),
+            "{\n#pragma regopt place(local)\nint a[4], b[4];\n}\n");
+  EXPECT_EQ(patched(Text, First.with(Place("b", Placement::Registers))),
+            "{\n#pragma regopt place(registers) only(b)\n"
+            "#pragma regopt place(local) only(a)\nint a[4], b[4];\n}\n");
 }
 
 TEST(SearchPatch, LoosensLaunchBoundsWhereTheyAreWritten) {
