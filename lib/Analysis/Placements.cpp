@@ -90,11 +90,15 @@ private:
     return A.Of->Does.Leaks || A.Of->Does.Returned;
   }
 
+  /// Whether the threads of a warp may pick different elements at once.
+  bool mayScatter() const {
+    return Model.runtimeIndex(L) || L.Total.Captured || !Uses.Copies.empty() ||
+           !L.Total.Aliases.empty() ||
+           llvm::any_of(Uses.Accesses, isLostSightOf);
+  }
+
   void keepInOnePiece(TokenIndex At, const Twine &Why) {
-    // With one index for the whole warp, a copy in one piece has no conflict.
-    if (std::exchange(Facts.Rank, 0) &&
-        (Model.runtimeIndex(L) || llvm::any_of(Uses.Accesses, isLostSightOf) ||
-         !Uses.Copies.empty()))
+    if (std::exchange(Facts.Rank, 0) && mayScatter())
       Mark.Problems
           .warning(Tokens.position(At),
                    "'" + Facts.Name +
@@ -143,6 +147,11 @@ SmallVector<const Local *, 1> chosenVariables(const FunctionModel &Model,
                                       "declaration of a local variable");
     return {};
   }
+  if (isa<DecompositionDecl>(All.front()->Decl)) {
+    Mark.Problems.error(Mark.where(), "cannot place a structured binding")
+        .advise("place a variable, and bind references to it");
+    return {};
+  }
   if (Mark.Parsed.Only.empty())
     return All;
   SmallVector<const Local *, 1> Named;
@@ -170,7 +179,7 @@ const Use *useByNeighbour(const FunctionModel &Model, const Local &L,
       Next = Other;
   if (Next)
     for (const Use &U : L.usesIn(Next->Declared, Declaration.Last))
-      if (U.Does.evaluated() && !Model.Names.isUnevaluated(U))
+      if (!Model.Names.isUnevaluated(U))
         return &U;
   return nullptr;
 }

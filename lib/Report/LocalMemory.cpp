@@ -47,7 +47,7 @@ public:
 
   std::set<const OutlineVariable *> explain(std::vector<Finding> &Findings) {
     std::set<const OutlineVariable *> Found;
-    std::set<SourcePos> Declarations;
+    std::set<std::pair<SourcePos, std::string>> Declarations;
     unsigned Unexplained = VariableBytes;
     for (const Suspect &S : suspects()) {
       const OutlineVariable &V = *S.Variable;
@@ -60,7 +60,7 @@ public:
       Found.insert(&V);
       Unexplained -= std::min(V.Bytes, Unexplained);
       // Each instantiation of a template has an outline of its own.
-      if (Declarations.insert(V.Where).second)
+      if (Declarations.emplace(V.Where, V.Name).second)
         Findings.push_back(describe(S));
     }
     // Spills explain a frame as well.
@@ -110,7 +110,7 @@ private:
 
     if (V.IsPlaced && Facts.Summary)
       for (const PlacedVariable &Placed : Facts.Summary->Placed)
-        if (Placed.Where == V.Where)
+        if (Placed.Where == V.Where && Placed.Name == V.Name)
           return Placed.Place == Placement::Local
                      ? std::optional(Because(Cause::Placed, lineOf(V.Where)))
                      : std::nullopt;

@@ -9,17 +9,26 @@ using namespace llvm;
 
 namespace regopt::search {
 
+Pragma Pragma::place(const OutlineVariable &Variable, Placement Home) {
+  return {.Kind = Place,
+          .Where = Variable.Declaration,
+          .Home = Home,
+          .Names = {Variable.Name},
+          .Declarators = Variable.Declarators};
+}
+
 Candidate Candidate::with(ArrayRef<Pragma> More) const {
   Candidate Result = *this;
   for (const Pragma &New : More) {
     erase_if(Result.Pragmas, [&](const Pragma &Old) {
       return Old.Kind == New.Kind && Old.Where == New.Where &&
-             (New.Kind != Pragma::Place || Old.End == New.End);
+             (New.Kind != Pragma::Place || Old.Names == New.Names);
     });
     Result.Pragmas.push_back(New);
   }
   sort(Result.Pragmas, [](const Pragma &A, const Pragma &B) {
-    return std::tie(A.Where, A.Kind, A.End) < std::tie(B.Where, B.Kind, B.End);
+    return std::tie(A.Where, A.Kind, A.Names) <
+           std::tie(B.Where, B.Kind, B.Names);
   });
   return Result;
 }
@@ -118,7 +127,7 @@ std::string Candidate::describe() const {
     if (!Placed.empty())
       Parts.push_back((Placed.size() == 1
                            ? join(Placed.front().Names, ", ")
-                           : std::to_string(Placed.size()) + " arrays") +
+                           : std::to_string(Placed.size()) + " variables") +
                       " in " + nameOf(Home));
   }
   for (const Pragma &Park : parks())

@@ -10,8 +10,7 @@ namespace regopt::search {
 /// A directive inside a function body.
 struct Pragma {
   enum KindType { Place, Region, Cut } Kind = Cut;
-  /// It goes before this byte, and a region's `end` before End. For a `place`,
-  /// End is the variable.
+  /// It goes before this byte, and a region's `end` before End.
   SourcePos Where, End;
   Boundary Edge = Boundary::Barrier;
   Placement Home = Placement::Registers;
@@ -21,6 +20,8 @@ struct Pragma {
   std::string Values;
   /// How many variables the declaration under a `place` has.
   unsigned Declarators = 1;
+
+  static Pragma place(const OutlineVariable &Variable, Placement Home);
 
   bool isPark() const { return Kind == Region && !Names.empty(); }
   bool isBoundary() const { return Kind != Place && !isPark(); }

@@ -133,7 +133,7 @@ Expected<Verdict> Contest::tune(Judge &Referee, const Deadline &Time,
   SearchOptions Options{.Jobs = Jobs,
                         .RoundSize = std::clamp(Jobs, 12U, 32U),
                         .MaxTrials = 400,
-                        .Patience = 5,
+                        .Patience = 8,
                         .TryAllCaps = true,
                         .OnProgress = OnProgress};
   if (Suggestion)

@@ -15,6 +15,7 @@ namespace regopt::search {
 constexpr unsigned SmallestSegment = 10;
 /// A patch with more is not one that people would read.
 constexpr unsigned MostCuts = 48;
+constexpr unsigned UsualUnrolling = 4;
 
 CutPlan styled(CutPlan Plan, const CutStyle &Style) {
   for (Pragma &Each : Plan)
@@ -28,7 +29,8 @@ CutPlan styled(CutPlan Plan, const CutStyle &Style) {
 /// Loads count double, since it is they that the compiler hoists. A loop is
 /// taken to be unrolled a few times.
 static unsigned workOf(const OutlineGap &Gap) {
-  return (Gap.Operations + 2 * Gap.Loads) * (Gap.BeforeLoop ? 4 : 1);
+  return (Gap.Operations + 2 * Gap.Loads) *
+         (Gap.BeforeLoop ? UsualUnrolling : 1);
 }
 
 CutFinder::CutFinder(ArrayRef<FunctionOutline> Functions) {
@@ -205,6 +207,17 @@ CutPlan CutFinder::finestCuts() const {
         !Plan.empty() && Plan.size() <= MostCuts)
       return Plan;
   return {};
+}
+
+CutPlan CutFinder::mainLoopCuts() const {
+  unsigned Heaviest = 0;
+  for (const Block &Each : Blocks)
+    Heaviest = std::max(Heaviest, Each.Work);
+  CutPlan Plan;
+  for (const Block &Each : Blocks)
+    if (Each.IsLoopBody && Each.Work * UsualUnrolling * 2 > Heaviest)
+      Plan.push_back({Pragma::Cut, Each.Gaps[0]->Where});
+  return Plan;
 }
 
 std::vector<CutPlan> CutFinder::callPlans() const {

@@ -40,6 +40,8 @@ public:
   std::vector<CutPlan> callPlans() const;
   /// The plan of even cuts with the shortest stretches, which may be empty.
   CutPlan finestCuts() const;
+  /// A cut at the head of each loop that has most of the work.
+  CutPlan mainLoopCuts() const;
 
   /// Cuts that halve the longest stretches that Plan leaves, longest first.
   CutPlan refinements(const CutPlan &Plan) const;

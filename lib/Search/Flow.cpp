@@ -107,22 +107,28 @@ static bool isElse(ArrayRef<Instruction> Code, size_t Begin) {
           closesLoop(Code, Last));
 }
 
+/// Whether the code from Begin on runs straight into the loop of a barrier,
+/// which is an event and a count.
+static bool leadsIntoBarrier(ArrayRef<Instruction> Code, size_t Begin) {
+  constexpr size_t LongestLoop = 8;
+  bool HasEvent = false;
+  for (size_t I = Begin; I < Code.size(); ++I) {
+    HasEvent |= Code[I].Kind == Instruction::Event;
+    if (Code[I].Kind == Instruction::Branch || !fallsThrough(Code[I]))
+      return HasEvent && closesLoop(Code, I) && Code[I].Target >= Begin &&
+             I - Code[I].Target <= LongestLoop;
+  }
+  return false;
+}
+
 /// The code with each branch decided that leads into a barrier or past it.
 static std::vector<Instruction> skippingBarriers(ArrayRef<Instruction> Code) {
-  auto IsBarrier = [&](size_t Begin) {
-    const auto Rest = Code.drop_front(std::min(Begin, Code.size()))
-                          .drop_until([](auto &Each) {
-                            return Each.Kind >= Instruction::Branch &&
-                                   Each.Kind <= Instruction::Event;
-                          });
-    return !Rest.empty() && Rest.front().Kind == Instruction::Event;
-  };
   std::vector<Instruction> Decided = Code;
   for (auto [Index, Each] : enumerate(Decided))
     if (Each.Kind == Instruction::Branch && Each.IsConditional) {
-      if (IsBarrier(Each.Target))
+      if (leadsIntoBarrier(Code, Each.Target))
         Each.Kind = Instruction::Other;
-      else if (IsBarrier(Index + 1))
+      else if (leadsIntoBarrier(Code, Index + 1))
         Each.IsConditional = false;
     }
   return Decided;

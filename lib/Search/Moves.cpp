@@ -112,11 +112,11 @@ Candidates Moves::seeds() const {
     if (Place.Home != Placement::Local)
       Stored.push_back(Capped.with(Place));
   // Without cuts, the compiler would load an evicted array once and keep it.
-  const CutPlan Apart =
-      IsTight || CutPlans.empty() ? Cuts.finestCuts() : CutPlans.front();
+  CutPlan Apart = styled(Cuts.mainLoopCuts(), {});
+  if (Apart.empty())
+    Apart = IsTight || CutPlans.empty() ? Cuts.finestCuts() : CutPlans.front();
   for (const std::vector<Pragma> &Set : Storage.Evictions)
-    Evicted.push_back(
-        Capped.with(Set).with(styled(Apart, {Boundary::Barrier, ""})));
+    Evicted.push_back(Capped.with(Set).with(Apart));
   if (!IsTight && !Steps.empty())
     Lights.push_back(Free.with(Steps.front().Limit));
   for (const CutPlan &Plan : CutPlans) {

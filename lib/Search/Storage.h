@@ -11,7 +11,7 @@ namespace regopt::search {
 struct StorageMoves {
   /// Placements that take arrays out of local memory, the likeliest first.
   std::vector<std::vector<Pragma>> Rescues;
-  /// Sets of register arrays that could make room by moving to shared memory,
+  /// Sets of variables that could make room by moving to shared memory,
   /// the likeliest first.
   std::vector<std::vector<Pragma>> Evictions;
   /// Each placement of each array, for the largest arrays first.

@@ -11,6 +11,23 @@ def fixed:
     | "\($n / 100 | floor).\($n % 100 + 100 | tostring | .[1:])"
   end;
 
+def timed:
+  (.max_registers // 255) as $budget
+  | .candidates[]? | select(.status == "ok" and .ms and .registers <= $budget);
+
+# How far the fastest candidate whose description lacks $other beats the best cap.
+def gainWithout($other):
+  ([timed | select(.description | test("cut|region| in |park") | not) | .ms]
+   | min) as $cap
+  | ratio($cap; [timed | select(.description | test($other) | not) | .ms] | min);
+
+# The mean error of the estimate, over builds that anyone might choose.
+def estimateError:
+  .original.ms as $plain
+  | [timed | select(.estimate and .ms < 3 * $plain)
+     | .estimate * $plain / .ms | log | fabs]
+  | if length == 0 then null else add / length | exp end;
+
 # Doing nothing counts as a knob, and as a suggestion, where the budget allows.
 def speeds:
   (.max_registers // 255) as $budget
@@ -21,6 +38,10 @@ def speeds:
       knob: ratio($plain; $knob.ms),
       tune: ratio($plain; .winner.ms),
       suggest: ratio($plain; (.suggested | usable | .ms) // null),
+      tuneOverCap: ratio(.best_cap.ms; .winner.ms),
+      calls: gainWithout("cut| in |park"),
+      cuts: gainWithout("region| in |park"),
+      estimateError: estimateError,
       rounded: (.checksums[0] != .checksums[1])
     };
 
@@ -29,6 +50,10 @@ def means: {
   tune: map(.tune) | geomean,
   suggest: map(.suggest) | geomean,
   tuneOverKnob: map(ratio(.tune; .knob)) | geomean,
+  tuneOverCap: map(.tuneOverCap) | geomean,
+  calls: map(.calls) | geomean,
+  cuts: map(.cuts) | geomean,
+  estimateError: map(.estimateError) | geomean,
   suggestOverTune: map(ratio(.suggest; .tune)) | geomean
 };
 

@@ -22,5 +22,10 @@ summary
      "",
      "tune over the best knob: \(.free.tuneOverKnob | fixed) with no budget, "
        + "\(.budget.tuneOverKnob | fixed) at \($budget) registers.",
+     "Over the best cap at \($budget) registers: "
+       + "calls \(.budget.calls | fixed), cuts \(.budget.cuts | fixed), "
+       + "tune \(.budget.tuneOverCap | fixed).",
      "suggest over tune: \(.free.suggestOverTune | fixed) with no budget, "
-       + "\(.budget.suggestOverTune | fixed) at \($budget) registers.")
+       + "\(.budget.suggestOverTune | fixed) at \($budget) registers.",
+     "The estimate is off by a factor of \(.free.estimateError | fixed) with no "
+       + "budget, \(.budget.estimateError | fixed) at \($budget) registers.")

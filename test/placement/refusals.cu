@@ -46,6 +46,16 @@ __global__ void __launch_bounds__(32) declarations(float *p) {
 #pragma regopt place(local) only(b, a)
   float b[4] = {}, c[4] = {};
   p[0] = q[0] + b[0] + c[0];
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place a structured binding
+#pragma regopt place(local)
+  auto [u, v] = make_float2(p[1], p[2]);
+  auto inner = [&](auto wanted) {
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'd': another variable of its declaration uses it
+#pragma regopt place(shared) only(d)
+    float d[2] = {u}, e = [&] { if constexpr (sizeof wanted == 1) return d[0]; else return 2.f; }();
+    return d[1] + e;
+  };
+  p[3] = inner(v);
 }
 struct Two { float x, y; };
 __device__ void swap(float &a, float &b) { float was = a; a = b; b = was; }
@@ -153,6 +163,11 @@ __global__ void __launch_bounds__(32) k(float *p, int i) {
   float passed[4] = {large[7]};
 // CHECK: warnings.cu:[[@LINE+1]]:16: warning: 'passed' is not interleaved in shared memory
   p[1] = first(passed + i);
+#pragma regopt place(shared)
+  float chosen[4] = {large[9]};
+// CHECK: warnings.cu:[[@LINE+1]]:23: warning: 'chosen' is not interleaved in shared memory
+  float *either = i ? chosen : p;
+  p[4] = *either;
 // Where all threads use the same index, one piece does no harm.
 #pragma regopt place(shared)
   float whole[4] = {large[8]};

@@ -82,6 +82,8 @@ void SearchEstimate::checkFlow() {
   EXPECT_THAT(countsOf("counted", Instruction::GlobalLoad), ElementsAre(100));
   EXPECT_THAT(countsOf("barrier", Instruction::Float), ElementsAre(0));
   EXPECT_THAT(countsOf("barrier", Instruction::GlobalStore), ElementsAre(1));
+  EXPECT_THAT(countsOf("profiled", Instruction::GlobalStore),
+              ElementsAre(100, 1));
   EXPECT_THAT(countsOf("shuffles", Instruction::GlobalStore), ElementsAre(1));
 }
 

@@ -236,6 +236,25 @@ TEST_F(SearchTest, CutsWhereFewValuesCross) {
   EXPECT_EQ(CutFinder(Function).refinements({}).front().Where.Line, 16U);
 }
 
+TEST_F(SearchTest, KeepsEvictedVariablesOutOfTheMainLoop) {
+  FunctionOutline &Function = Kernel.Functions[0];
+  auto LoopWith = [&](unsigned Operations) {
+    Function.Gaps = {
+        {.Where = lineAt(10), .Operations = 100},
+        {.Where = lineAt(11), .BeforeLoop = true, .Operations = Operations},
+        {.Where = lineAt(12),
+         .Block = 1,
+         .LoopDepth = 1,
+         .Operations = Operations},
+        {.Where = lineAt(13), .Block = 1, .LoopDepth = 1},
+        {.Where = lineAt(14)}};
+    return CutFinder(Function).mainLoopCuts();
+  };
+  EXPECT_THAT(LoopWith(90),
+              testing::ElementsAre(Pragma{Pragma::Cut, lineAt(12)}));
+  EXPECT_TRUE(LoopWith(5).empty());
+}
+
 TEST_F(SearchTest, ParksWhatALoopLeavesIdle) {
   FunctionOutline &Function = Kernel.Functions[0];
   Function.Variables = {{.Name = "idle", .Bytes = 64, .UseLines = {10, 25}},
@@ -312,7 +331,6 @@ TEST(SearchPatch, NamesVariablesOnlyWhereSomeAreLeft) {
   auto Place = [&](const char *Name, Placement Home) {
     return Pragma{.Kind = Pragma::Place,
                   .Where = {"/k.cu", 2},
-                  .End = {"/k.cu", unsigned(Text.find(Name))},
                   .Home = Home,
                   .Names = {Name},
                   .Declarators = 2};

@@ -53,6 +53,17 @@ __global__ void barrier(float *Data, int Never) {
   Data[0] = Held;
 }
 
+// An event of the program's own is no barrier.
+__global__ void profiled(float *Data, int Count) {
+  if (Count > 0) {
+    __prof_trigger(0);
+#pragma unroll 1
+    for (int Step = 0; Step < 100; ++Step)
+      Data[Step] = Count;
+  }
+  Data[threadIdx.x] += 1;
+}
+
 // ptxas puts a path for diverged warps after the exit, and jumps back from it.
 __global__ void shuffles(int *Data) {
   int Value = Data[threadIdx.x];
