@@ -1,6 +1,7 @@
 #include "Frontend/Pipeline.h"
 
 #include "Frontend/Files.h"
+#include "Frontend/OriginalLines.h"
 #include "Frontend/RawText.h"
 #include "Plan/Planner.h"
 #include "Target/Gpu.h"
@@ -208,23 +209,16 @@ bool restsOnCallees(const Facts &Parsed) {
   });
 }
 
-/// Expanding a macro for the device alone adds lines, which the user's file
-/// lacks.
-static void restoreLines(RewriteResult &Result, const FileContents &Expanded) {
-  std::map<std::string, std::vector<Landmark>> Numberings;
+static void restoreLines(RewriteResult &Result, const FileContents &Expanded,
+                         llvm::vfs::FileSystem &Originals) {
+  std::map<std::string, OriginalLines> Numberings;
   for (const auto &[Path, Text] : Expanded)
-    copy_if(findLandmarks(Text), std::back_inserter(Numberings[Path]),
-            [](const Landmark &L) { return L.Kind == Landmark::Line; });
+    if (auto Original = Originals.getBufferForFile(Path))
+      Numberings.try_emplace(Path, (*Original)->getBuffer(), Text);
   auto RestoreLine = [&](SourcePos &Where) {
-    ArrayRef<Landmark> All = Numberings[Where.File];
-    const Landmark *After = partition_point(
-        All, [&](const Landmark &L) { return L.Next <= Where.Offset; });
-    if (!Where.Line || After == All.begin())
-      return;
-    const Landmark &Last = *std::prev(After);
-    Where.Line = Last.Number + StringRef(Expanded.at(Where.File))
-                                   .slice(Last.Next, Where.Offset)
-                                   .count('\n');
+    if (auto Found = Numberings.find(Where.File);
+        Where.Offset && Found != Numberings.end())
+      Where.Line = Found->second.lineAt(Where.Offset);
   };
 
   Diagnostics Restored;
@@ -265,7 +259,8 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
     FileContents More = Round(What, Now, Parsed, Result).run();
     if (More.empty()) {
       Result.Outlines = std::move(Outlines);
-      restoreLines(Result, Expanded);
+      restoreLines(Result, Expanded,
+                   *openFiles(Options.Overrides, "", std::nullopt));
       if (!Result.Diags.hasErrors())
         Result.Files.merge(Expanded);
       return Result;

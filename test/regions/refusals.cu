@@ -11,6 +11,8 @@
 // RUN: %{refuse}
 // REDEFINE: %{case} = meaning
 // RUN: %{refuse}
+// REDEFINE: %{case} = renumbered
+// RUN: %{refuse}
 
 //--- grammar.cu
 __global__ void k(int *p) {
@@ -124,3 +126,25 @@ __global__ void carry(unsigned *p) {
 #pragma regopt end
 }
 // CHECK: status 1
+
+//--- renumbered.cu
+// An error names its physical line, also where a macro had to be expanded.
+#define COUNT(at) ++bins[(at) % 4]
+#line 1000
+__host__ __device__ int count(int i) {
+#pragma regopt place(registers)
+  int bins[4] = {};
+  COUNT(i);
+#line 7
+  COUNT(i / 4);
+  return bins[0];
+}
+__global__ void k(int *p) {
+#pragma regopt begin maxregs(32)
+  *p = count(*p);
+#pragma regopt end
+}
+// CHECK: renumbered.cu:[[@LINE+2]]:{{[0-9]+}}: error: blocks(2) needs the size of a block
+// CHECK: status 1
+#pragma regopt kernel blocks(2)
+__global__ void other(int *p) { *p = count(*p); }
