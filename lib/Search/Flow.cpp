@@ -111,12 +111,13 @@ static bool isElse(ArrayRef<Instruction> Code, size_t Begin) {
 /// which is an event and a count.
 static bool leadsIntoBarrier(ArrayRef<Instruction> Code, size_t Begin) {
   constexpr size_t LongestLoop = 8;
-  bool HasEvent = false;
+  std::optional<size_t> Event;
   for (size_t I = Begin; I < Code.size(); ++I) {
-    HasEvent |= Code[I].Kind == Instruction::Event;
+    if (Code[I].Kind == Instruction::Event)
+      Event = I;
     if (Code[I].Kind == Instruction::Branch || !fallsThrough(Code[I]))
-      return HasEvent && closesLoop(Code, I) && Code[I].Target >= Begin &&
-             I - Code[I].Target <= LongestLoop;
+      return Event && closesLoop(Code, I) && Code[I].Target >= Begin &&
+             Code[I].Target <= *Event && I - Code[I].Target <= LongestLoop;
   }
   return false;
 }
