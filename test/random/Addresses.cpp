@@ -91,6 +91,7 @@ void Generator::vectorAccess() {
 void Generator::outputAlias() {
   Variable New{freshName("alias"), &typeNamed("unsigned")};
   New.Kind = Variable::Pointer;
+  New.IsFromOutput = true;
   line("unsigned *$0 = out + 1 + $u % 3;", {New.Name});
   Names.add(New);
   region([&] { line("out[2] += $u, *$0 ^= $k, hash += out[2];", {New.Name}); });

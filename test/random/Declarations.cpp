@@ -194,7 +194,8 @@ void Generator::retarget() {
            V.Element == Pointer->Element && V.Depth <= Pointer->Depth;
   });
   // A lambda's copies may die before the pointer does.
-  if (!Target || Around.InLambda)
+  if (!Target || Around.InLambda ||
+      (Pointer->IsFromOutput && !Around.Labels.empty()))
     return assignment();
   line("if ($c) $0 = &$1;", {Pointer->Name, Exprs.element(*Target)});
 }

@@ -64,6 +64,9 @@ struct Variable {
   bool MayLend = false;
   /// An array of 16 bytes, which nvcc aligns for a vector.
   bool IsVector = false;
+  /// A pointer made from `out`. Aiming it anew splits a call region, and a goto
+  /// may not cross the split.
+  bool IsFromOutput = false;
   /// A plain local that a `park` clause may name.
   bool MayPark = false;
   /// It still shadows, but no statement may name it.
