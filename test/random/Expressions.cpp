@@ -1,6 +1,16 @@
 #include "Expressions.h"
 
+#include <numeric>
+
 namespace regopt {
+
+/// nvcc 13.0 never finishes `bytes[bytes[1] * 6 % 3]` in shared memory, where
+/// the index is 0 and yet needs the byte beside it.
+static unsigned primeToLengths(unsigned Factor) {
+  while (std::gcd(Factor, 2U * 3 * 5 * 7) != 1)
+    ++Factor;
+  return Factor;
+}
 
 std::string Expressions::expand(std::string_view Pattern,
                                 const std::vector<std::string> &Arguments) {
@@ -27,6 +37,9 @@ std::string Expressions::expand(std::string_view Pattern,
       break;
     case 'k':
       Text += std::to_string(Dice.between(1, 999)) + "u";
+      break;
+    case 'p':
+      Text += std::to_string(primeToLengths(Dice.between(1, 999))) + "u";
       break;
     default:
       Text += Arguments[Code - '0'];
@@ -73,7 +86,7 @@ Place Expressions::anyPlace() {
 std::string Expressions::integer() {
   if (Depth < 3 && Dice.oneIn(3))
     return expand(
-        Dice.pick({"($u + $u)", "($u - $u)", "($u ^ $u)", "($u * $k)",
+        Dice.pick({"($u + $u)", "($u - $u)", "($u ^ $u)", "($u * $p)",
                    "($u * ($u | 1))", "($u >> ($u & 7))", "($c ? $u : $u)",
                    "in[$u & 255]", "fold($u, $f)"}));
   if (Dice.oneIn(12))

@@ -21,8 +21,8 @@ public:
   Expressions(Random &Dice, Scope &Names) : Dice(Dice), Names(Names) {}
 
   /// Replaces, from left to right: $u by an unsigned, $f by a float, $c by a
-  /// condition, $r by one that seldom holds, $k by a constant, and $0 to $9 by
-  /// the arguments.
+  /// condition, $r by one that seldom holds, $k by a constant, $p by a factor,
+  /// and $0 to $9 by the arguments.
   std::string expand(std::string_view Pattern,
                      const std::vector<std::string> &Arguments = {});
 

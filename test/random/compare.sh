@@ -19,12 +19,19 @@ else
   format=ptx arch=${ARCH:-sm_90}
 fi
 
+# A compile that hangs must not cost the results of the others.
+within_time() {
+  timeout "${COMPILE_SECONDS:-600}" "$@" && return
+  (($? == 124)) && echo "error: $1 ran out of time" >&2
+  return 1
+}
+
 # build SEED COUNT
 build() {
   local flags=(-std=c++17 -fmad=false -w "-arch=$arch" "-$format" -I "$inputs")
   regopt-random generate "$1" "$2" >"$1.cu" &&
-    nvcc "${flags[@]}" "$1.cu" -o "$1.plain.$format" &&
-    regopt nvcc "${flags[@]}" "$1.cu" -o "$1.regopt.$format" || return
+    within_time nvcc "${flags[@]}" "$1.cu" -o "$1.plain.$format" &&
+    within_time regopt nvcc "${flags[@]}" "$1.cu" -o "$1.regopt.$format" || return
   [[ $format == ptx ]] || return 0
   regopt-random run "$1.plain.ptx" >"$1.plain.out" &&
     regopt-random run "$1.regopt.ptx" >"$1.regopt.out"
@@ -35,7 +42,7 @@ build_quietly() {
   grep -m 5 -A 3 -i error "$1.log"
   return 1
 }
-export -f build build_quietly
+export -f within_time build build_quietly
 export format arch inputs
 
 mkdir -p "$folder"
