@@ -28,8 +28,9 @@ public:
     });
   }
 
-  /// Each ancestor is a pointer that is used just once, to make the next.
-  bool isOneChain() const {
+  /// Each ancestor is a pointer that is used just once, to make the next, and
+  /// the last is only read through.
+  bool isOnlyRead() const {
     return llvm::all_of(Names, [&](Name Each) {
       auto [In, L] = Each;
       if (!L || L->Captured || !L->variable() || !L->type()->isPointerType())
@@ -37,7 +38,7 @@ public:
       if (Each == Names.front()) {
         const Effects &Target =
             In->Whole.Mentions.ofTarget(In->Code, *L->variable());
-        return !Target.Leaks && Target.Aliases.empty();
+        return !Target.Writes && !Target.Leaks && Target.Aliases.empty();
       }
       const Use &Only = L->Uses.front();
       return L->Uses.size() == 1 &&
@@ -110,7 +111,7 @@ bool isEntangled(const FunctionModel &In, const Local &L) {
   auto [Known, IsNew] = In.Whole.Entangled.try_emplace(&L);
   if (IsNew) {
     Ancestry Sources(In, L);
-    Known->second = Sources.hasRestrict() && !Sources.isOneChain();
+    Known->second = Sources.hasRestrict() && !Sources.isOnlyRead();
   }
   return Known->second;
 }

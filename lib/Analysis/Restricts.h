@@ -10,7 +10,8 @@
 namespace regopt {
 
 /// Whether L may lead into memory that is written through a `__restrict__`
-/// pointer, in its function or in a caller, and is not the only way there.
+/// pointer, in its function or in a caller. Being the only way there is no
+/// help: L's values before and after a boundary are two pointers to nvcc.
 bool isEntangled(const FunctionModel &In, const Local &L);
 
 constexpr llvm::StringLiteral EntangledReason =

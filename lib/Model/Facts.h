@@ -117,7 +117,7 @@ struct NameFacts {
   /// The lambda that holds the region captures it.
   bool IsCaptured = false;
   bool IsRestrict = false;
-  /// It is one of several ways into the memory of a `__restrict__` pointer, so
+  /// It leads into memory that is written through a `__restrict__` pointer, so
   /// no call may hand it back.
   bool IsEntangled = false;
   /// `decltype` is applied to it.

@@ -104,6 +104,15 @@ __global__ void restricted(float *__restrict__ p, int i) {
 #pragma regopt end
   *row = 1;
 }
+// nvcc would load `*only` through the read-only path.
+__global__ void restrictedAlone(float *__restrict__ p, int i) {
+// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'only': nvcc would forget
+#pragma regopt place(shared)
+  float *only = p + i;
+  float before = *only;
+  __syncthreads();
+  *only = 1, only[1] = before;
+}
 __device__ int applies(int (*f)(int), int n) {
 // CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory
 #pragma regopt place(shared)

@@ -69,6 +69,8 @@ struct Instruction {
   /// A word of the opcode that selects among results: "lt", "wide".
   std::string Mode;
   Space Where = Space::Generic;
+  /// A load that takes its memory for constant while the kernel runs.
+  bool IsReadOnly = false;
   std::optional<unsigned> Predicate;
   bool Negated = false;
   /// The first operand, and the others. Vectors and lists are flattened.
@@ -115,8 +117,8 @@ Module parse(const std::string &Text);
 bool decode(const std::string &Opcode, Instruction &Into);
 
 /// Performs the launch of Launch.h and returns the output. Fails on a trap, an
-/// access that is misaligned or out of bounds, a race in shared memory or a
-/// kernel that does not end.
+/// access that is misaligned or out of bounds, a race in shared memory, a
+/// read-only load of memory that is written, or a kernel that does not end.
 std::vector<uint32_t> run(const Module &Program, const std::string &Kernel);
 
 } // namespace regopt::ptx

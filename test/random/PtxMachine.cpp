@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
 namespace regopt::ptx {
@@ -134,6 +135,15 @@ private:
     }
   }
 
+  /// A GPU may do such a load early or late, or serve it from a stale cache.
+  void checkReadOnly(const Instruction &I, uint64_t Address, unsigned Bytes) {
+    for (uint64_t Byte = Address; Byte < Address + Bytes; ++Byte) {
+      (I.IsReadOnly ? ReadOnlyBytes : StoredBytes).insert(Byte);
+      if (ReadOnlyBytes.contains(Byte) && StoredBytes.contains(Byte))
+        stop(I, "a read-only load of memory that is written");
+    }
+  }
+
   uint8_t *access(const Instruction &I, uint64_t Address, unsigned Bytes) {
     if (I.Where == Space::Shared)
       Address = uint32_t(Address);
@@ -149,6 +159,9 @@ private:
       stop(I, "a misaligned access");
     if (Found.Where == Space::Shared)
       checkRace(I, Address, Bytes);
+    if (Found.Where == Space::Global &&
+        (I.IsReadOnly || I.Does == Instruction::Store))
+      checkReadOnly(I, Address, Bytes);
     return &Found.Bytes[Offset];
   }
 
@@ -253,6 +266,7 @@ private:
   const std::string &Kernel;
   std::vector<Object> Objects;
   std::map<uint64_t, Accesses> SharedAccesses;
+  std::set<uint64_t> ReadOnlyBytes, StoredBytes;
   std::vector<Frame> Stacks[launch::Threads];
   /// To shuffles, by thread: in this round, and in the one before.
   std::map<unsigned, uint64_t> Offers, Offered;

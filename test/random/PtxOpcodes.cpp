@@ -236,7 +236,7 @@ const std::set<std::string> Modes = {
     "ge", "equ", "neu",  "ltu", "leu", "gtu", "geu", "nan", "num", "bfly"};
 
 const std::set<std::string> WithoutEffect = {
-    "rn", "uni", "to", "nc", "volatile", "v2", "v4", "idx", "sync", "wrap"};
+    "rn", "uni", "to", "volatile", "v2", "v4", "idx", "sync", "wrap"};
 
 std::optional<Type> parseType(const std::string &Word) {
   if (Word == "pred")
@@ -271,6 +271,8 @@ bool decode(const std::string &Opcode, Instruction &Into) {
       Into.Where = Spaces.at(Word);
     } else if (Modes.contains(Word)) {
       Into.Mode = Word;
+    } else if (Word == "nc") {
+      Into.IsReadOnly = true;
     } else if (!WithoutEffect.contains(Word)) {
       return false;
     }

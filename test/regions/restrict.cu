@@ -70,6 +70,16 @@ KERNEL(outOfCall) {
   out[0] = x;
 }
 
+KERNEL(handedBackAlone) {
+  PROLOGUE;
+#pragma regopt begin boundary(call)
+  x *= 7;
+// SAID: [[@LINE+1]]:3: note: this stays outside the call: 'out' comes from a '__restrict__' pointer
+  out += x % 2;
+#pragma regopt end
+  out[0] = x;
+}
+
 // A discarded branch does not count as a change to the pointer.
 template <bool Adds> __device__ void maybeAdd(unsigned *to, unsigned x) {
 // SAID-NOT: warning
@@ -84,12 +94,27 @@ KERNEL(discarded) {
   maybeAdd<false>(out, x);
 }
 
-// A pointer that is the only way into its memory is held as any other.
-KERNEL(alone) {
-  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  unsigned *mine = out + thread * 4;
-// CHECK: REGOPT_BARRIER(mine);
-#pragma regopt cut
-  *mine += 1;
+// Its values before and after a boundary are two pointers.
+KERNEL(heldAlone) {
+  PROLOGUE;
+  out[2] = x + 1, x = x * 7 + out[1], out[2] = x + 1;
+  for (int turn = 0; turn < 2; ++turn) {
+    x = x * 5 + out[2];
+    if (x % 3 == 0) {
+#pragma regopt cut boundary(light)
+    }
+    out[1 + x % 3] = out[1 + x % 3] * 3 + 325;
+    out[2] = x + 1;
+  }
+  out[0] = x + out[1 + x % 3];
 }
-void launch(unsigned *both) { alone<<<1, 1>>>(both, both + 1, 0); }
+
+// Where nothing is written through it, it is held as any other.
+__global__ void onlyRead(unsigned *RESTRICT in, unsigned *out, unsigned) {
+  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  unsigned *read = in + thread, *written = out + thread * 4;
+// CHECK: REGOPT_BARRIER(read, written);
+#pragma regopt cut
+  *written = *read;
+}
+void launch(unsigned *both) { onlyRead<<<1, 1>>>(both, both + 1, 0); }
