@@ -57,6 +57,8 @@ void Body::note(const Stmt &S) {
     addCallee(Inherited->getConstructor());
   } else if (const auto *Self = dyn_cast<CXXThisExpr>(&S)) {
     This.push_back(Self);
+  } else if (const auto *Cast = dyn_cast<CastExpr>(&S)) {
+    CastsPointerToInteger |= Cast->getCastKind() == CK_PointerToIntegral;
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
     for (const Decl *D : Declarations->decls()) {
       Damaged |= D->isInvalidDecl();

@@ -28,6 +28,7 @@ public:
   llvm::SetVector<const clang::FunctionDecl *> Callees;
   /// Clang could not make sense of a part of it.
   bool Damaged = false;
+  bool CastsPointerToInteger = false;
 
   const clang::Stmt *parent(const clang::Stmt *S) const {
     return Parents.lookup(S);

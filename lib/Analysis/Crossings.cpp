@@ -1,6 +1,7 @@
 #include "Analysis/Crossings.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Restricts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
@@ -111,7 +112,8 @@ std::vector<Crossing> Crossings::at(const Stmt &Mark,
   llvm::SetVector<const Local *> Held;
   for (unsigned Id : Live) {
     const Local &L = Model.Names.All[Id];
-    if (!holdsRegisters(L, At) || Indices.contains(&L) || onlySteersLoops(L))
+    if (!holdsRegisters(L, At) || Indices.contains(&L) || onlySteersLoops(L) ||
+        isEntangled(Model, L))
       continue;
     // A kernel's parameter needs no register until it is first used, and no
     // work before the boundary can have come from it.
@@ -155,7 +157,7 @@ void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
         Model.Names.lookup(Name, At) != (L.Captured ? nullptr : &L))
       continue;
     std::optional<Referent> Target = Targets.of(L);
-    if (!Target || !isWorthHolding(L, *Target))
+    if (!Target || !isWorthHolding(L, *Target) || refersToEntangled(Model, L))
       continue;
     Crossing Whole = describe(L);
     Whole.MayBeShared = !Target->IsCertain;
@@ -171,7 +173,7 @@ void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
       }))
     return;
   std::optional<Referent> Object = Targets.ofThis();
-  if (!Object || !Object->IsComputed)
+  if (!Object || !Object->IsComputed || isThisEntangled(Model))
     return;
   for (const FieldDecl *Field :
        cast<CXXMethodDecl>(Model.Code.Function).getParent()->fields())

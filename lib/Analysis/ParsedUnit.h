@@ -48,8 +48,8 @@ public:
   llvm::DenseMap<const clang::Decl *, Placement> Placed;
   /// Every pointer parameter of a kernel is `__restrict__`.
   bool RestrictParameters = false;
-  /// The answers of isEntangled.
-  std::map<const Local *, bool> Entangled;
+  /// The answers of isEntangled. No variable stands for `this`.
+  std::map<std::pair<const FunctionModel *, const Local *>, bool> Entangled;
 
   const FunctionModel &modelOf(const Body &Code);
   /// The calls in recorded files.

@@ -207,14 +207,13 @@ bool describeVariable(const FunctionModel &Model, const Jumps &Flow,
                     "used here; give it a declaration of its own");
   }
   PlacementReader(Model, L, Mark).read(Declaration);
-  bool OnlyUnrolls =
-      Mark.Parsed.Place == Placement::Registers &&
-      llvm::all_of(Mark.Variables.back().Uses, [](const PlacedUse &U) {
-        return U.Kind == PlacedUse::Plain;
-      });
-  if (!Mark.FromPattern && !OnlyUnrolls && isEntangled(Model, L))
-    return Refuse(EntangledReason, L.Declared, "declared here");
-  return true;
+  PlacementFacts &V = Mark.Variables.back();
+  V.Stays = !Mark.FromPattern && !V.onlyUnrolls(Mark.Parsed.Place) &&
+            isEntangled(Model, L);
+  if (V.Stays)
+    Mark.Problems.warning(
+        Mark.where(), "'" + L.name() + "' is not placed: " + EntangledReason);
+  return !V.Stays;
 }
 
 } // namespace

@@ -84,6 +84,9 @@ private:
           !U.Mention && Model.Tokens[U.At].Origin == RecordedToken::Parsed;
       if (U.Does.Writes && !(IsGuess && N.IsEntangled))
         N.WrittenIn.insert(Range.statementAt(U.At));
+      if (U.Mention && refersToEntangled(Model, L) &&
+          Model.Whole.Mentions.ofTarget(Model.Code, *U.Mention).Writes)
+        N.StoresEntangledIn.insert(Range.statementAt(U.At));
     }
     for (auto [At, Parked] : Range.ParkedInside)
       if (Parked == &L)

@@ -214,7 +214,8 @@ private:
       Refuse("it may change through a pointer or reference while it waits",
              Escape->At, "its address is taken here");
     else if (!Mark.FromPattern && isEntangled(Model, *L))
-      Refuse(EntangledReason, L->Declared, "declared here");
+      Mark.Problems.warning(Where,
+                            "'" + Name + "' is not parked: " + EntangledReason);
     else if (!Mark.FromPattern &&
              (!mayPark(*L) ||
               Model.Whole.Placed.lookup(L->Decl) != Placement::Registers))

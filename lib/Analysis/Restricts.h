@@ -13,6 +13,11 @@ namespace regopt {
 /// pointer, in its function or in a caller. Being the only way there is no
 /// help: L's values before and after a boundary are two pointers to nvcc.
 bool isEntangled(const FunctionModel &In, const Local &L);
+/// Whether L is a reference or a pointer to something that may be such a
+/// variable.
+bool refersToEntangled(const FunctionModel &In, const Local &L);
+/// The same for `this`.
+bool isThisEntangled(const FunctionModel &In);
 
 constexpr llvm::StringLiteral EntangledReason =
     "nvcc would forget that it comes from a '__restrict__' pointer";

@@ -51,8 +51,8 @@ void emitPlacement(const PlacementPlan &Place, Edits &Out) {
                                              std::to_string(V.Alignment) +
                                              ")"});
   if (Mark.Parsed.Place == Placement::Local)
-    Out.Changes.push_back({V.After, "(void)REGOPT_LOCAL(" + V.Name + ");",
-                           Rank::AfterDeclaration});
+    Out.Changes.push_back(
+        {V.After, "REGOPT_IN_LOCAL(" + V.Name + ");", Rank::AfterDeclaration});
   if (Mark.Parsed.Place != Placement::Shared)
     return;
   Out.need(Mark.Home, {Support::Array, Support::Shared});

@@ -7,6 +7,7 @@
 #include "Model/Directive.h"
 #include "Model/Outline.h"
 
+#include <algorithm>
 #include <memory>
 #include <set>
 
@@ -109,6 +110,8 @@ struct NameFacts {
   /// The statement that declares it; missing when it comes from outside.
   std::optional<unsigned> DeclaredIn;
   std::set<unsigned> UsedIn, WrittenIn;
+  /// The statements that change an entangled variable through this name.
+  std::set<unsigned> StoresEntangledIn;
   /// The last statement that needs it to exist. Forever reaches past the end.
   unsigned NeededUntil = 0;
   bool HasValueOnEntry = true;
@@ -182,6 +185,16 @@ struct PlacementFacts {
   std::vector<PlacedUse> Uses;
   /// The starts of the loops that index it and have no `#pragma unroll`.
   std::vector<Spot> LoopsToUnroll;
+  /// Moving it could change results, so a warning says that it is not placed.
+  bool Stays = false;
+
+  /// Whether placing it there leaves its declaration and its uses as written.
+  bool onlyUnrolls(Placement Where) const {
+    return Where == Placement::Registers &&
+           std::ranges::all_of(Uses, [](const PlacedUse &U) {
+             return U.Kind == PlacedUse::Plain;
+           });
+  }
 };
 
 /// Where a directive is written.

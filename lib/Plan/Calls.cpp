@@ -42,9 +42,11 @@ public:
         Declared[*N.DeclaredIn].push_back(&N);
       else
         Outer.insert(N.Name);
-      if (N.IsEntangled && (N.Kind == NameFacts::Value || N.IsScalar))
+      if (N.IsEntangled && N.Kind != NameFacts::Reference)
         for (unsigned Statement : N.WrittenIn)
           EntangledIn[Statement].push_back(&N);
+      for (unsigned Statement : N.StoresEntangledIn)
+        EntangledIn[Statement].push_back(&N);
     }
   }
 
@@ -93,7 +95,8 @@ private:
     if (S.Leaves.Return && Region.ReturnType.empty())
       return "what it returns cannot be passed on by copying";
     for (const NameFacts *N : EntangledIn[Index])
-      if (N->DeclaredIn ? N->NeededUntil > RunEnd : isNeededAfter(*N, RunEnd))
+      if (N->StoresEntangledIn.contains(Index) ||
+          (N->DeclaredIn ? N->NeededUntil > RunEnd : isNeededAfter(*N, RunEnd)))
         return ("'" + N->Name + "' " + Entangled).str();
     for (const NameFacts *N : Declared[Index]) {
       if (Outer.contains(N->Name))

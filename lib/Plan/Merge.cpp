@@ -27,6 +27,8 @@ static void mergeName(NameFacts &N, const NameFacts &Other) {
   }
   N.UsedIn.insert(Other.UsedIn.begin(), Other.UsedIn.end());
   N.WrittenIn.insert(Other.WrittenIn.begin(), Other.WrittenIn.end());
+  N.StoresEntangledIn.insert(Other.StoresEntangledIn.begin(),
+                             Other.StoresEntangledIn.end());
   N.NeededUntil = std::max(N.NeededUntil, Other.NeededUntil);
   N.HasValueOnEntry |= Other.HasValueOnEntry;
   N.LiveOnExit |= Other.LiveOnExit;
@@ -125,13 +127,15 @@ static void mergeVariable(PlacementFacts &V, const PlacementFacts &Other) {
   V.NeedsAligning |= Other.NeedsAligning;
   V.Rank = std::min(V.Rank, Other.Rank);
   V.HasInitializer |= Other.HasInitializer;
+  V.Stays |= Other.Stays;
   append_range(V.Uses, Other.Uses);
   append_range(V.LoopsToUnroll, Other.LoopsToUnroll);
 }
 
 static void mergeVariables(MarkFacts &Mark, const MarkFacts &Other) {
-  auto IsSame = [](const PlacementFacts &A, const PlacementFacts &B) {
-    return A.Name == B.Name;
+  auto IsSame = [&](const PlacementFacts &A, const PlacementFacts &B) {
+    return A.Name == B.Name || (A.onlyUnrolls(Mark.Parsed.Place) &&
+                                B.onlyUnrolls(Mark.Parsed.Place));
   };
   if (std::ranges::equal(Mark.Variables, Other.Variables, IsSame))
     for (auto [Own, Theirs] : zip(Mark.Variables, Other.Variables))
@@ -179,6 +183,7 @@ static MarkFacts mergeInstances(ArrayRef<const MarkFacts *> All) {
     if (Mark.Region && (*Pattern)->Region)
       takeFromPattern(Mark, *(*Pattern)->Region);
   }
+  erase_if(Mark.Variables, [](const PlacementFacts &V) { return V.Stays; });
   for_each(Mark.Variables, dropRepeats);
   return Mark;
 }

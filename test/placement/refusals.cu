@@ -93,26 +93,6 @@ __global__ void sameElement(float *p, int i, int j) {
 // CHECK: uses.cu:[[@LINE+1]]:15: error: cannot keep 'c' in registers: this statement reaches it twice
   p[1] = runs(c[i]);
 }
-__global__ void restricted(float *__restrict__ p, int i) {
-  float *row = p + i;
-// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'cell': nvcc would forget that it comes from a '__restrict__' pointer
-#pragma regopt place(shared)
-  float *cell = row + i;
-// CHECK: uses.cu:[[@LINE+1]]:27: error: cannot park 'row': nvcc would forget
-#pragma regopt begin park(row)
-  p[0] += *cell;
-#pragma regopt end
-  *row = 1;
-}
-// nvcc would load `*only` through the read-only path.
-__global__ void restrictedAlone(float *__restrict__ p, int i) {
-// CHECK: uses.cu:[[@LINE+1]]:1: error: cannot place 'only': nvcc would forget
-#pragma regopt place(shared)
-  float *only = p + i;
-  float before = *only;
-  __syncthreads();
-  *only = 1, only[1] = before;
-}
 __device__ int applies(int (*f)(int), int n) {
 // CHECK: uses.cu:[[@LINE+1]]:1: error: a recursive function cannot keep variables in shared memory
 #pragma regopt place(shared)

@@ -6,6 +6,7 @@
 // RUN: %S/Inputs/same-results.sh %t %s -restrict -DRESTRICT=
 // RUN: regopt rewrite %s 2> %t.log | grep -v '^ *//' | FileCheck %s
 // RUN: FileCheck %s --check-prefix=SAID < %t.log
+// RUN: FileCheck %s --check-prefix=LEFT < %t.log
 #ifndef RESTRICT
 #define RESTRICT __restrict__
 #endif
@@ -107,6 +108,99 @@ KERNEL(heldAlone) {
     out[2] = x + 1;
   }
   out[0] = x + out[1 + x % 3];
+}
+
+// The pointer gets its value under another name, or through a number.
+struct View { unsigned *to, size; };
+struct Holder { unsigned **slot; };
+#define USE_IN_LOOP(other)                                                     \
+  _Pragma("unroll 1") for (unsigned turn = 0; turn < 3 + in[0] % 2; ++turn) {  \
+    _Pragma("regopt cut") USE(other);                                          \
+  }                                                                            \
+  out[0] = x
+KERNEL(throughReference) {
+  PROLOGUE;
+  View view, &same = view;
+  same.to = out + 1 + x % 3;
+  USE_IN_LOOP(view.to);
+}
+KERNEL(throughPointer) {
+  PROLOGUE;
+  unsigned *other, **slot = &other;
+  *slot = out + 1 + x % 3;
+  USE_IN_LOOP(other);
+}
+KERNEL(throughObject) {
+  PROLOGUE;
+  unsigned *other;
+  Holder holder = {&other};
+  *holder.slot = out + 1 + x % 3;
+  USE_IN_LOOP(other);
+}
+KERNEL(throughReferenceInCall) {
+  PROLOGUE;
+  unsigned *other;
+// SAID: [[@LINE+1]]:1: warning: nothing in this region can become a call
+#pragma regopt begin boundary(call)
+  { unsigned *&same = other; same = out + 1 + x % 3; }
+#pragma regopt end
+  USE(other);
+  out[0] = x;
+}
+KERNEL(storedByCall) {
+  PROLOGUE;
+  View view, &same = view, *aimed = &view;
+#pragma regopt begin boundary(call)
+  same.to = out + 1 + x % 3;
+#pragma regopt end
+  USE(view.to);
+#pragma regopt begin boundary(call)
+  aimed->to = out + 1 + x % 3;
+#pragma regopt end
+  USE(view.to);
+  out[0] = x;
+}
+// Plain nvcc gets these wrong for some targets, so only the text is checked.
+__device__ void throughNumber(unsigned *__restrict__ out, unsigned x) {
+  size_t address = size_t(out + x);
+  unsigned *aligned = (unsigned *)((address + 3) & ~size_t(3));
+// CHECK: throughNumber
+// CHECK: REGOPT_BARRIER(x);
+#pragma regopt cut
+  USE(aligned), *(unsigned *)address = x;
+}
+struct Cursor {
+  unsigned *at, step;
+  __device__ void walk(unsigned *__restrict__ out, unsigned *&last, unsigned x) {
+    last = at = out + x;
+// CHECK: REGOPT_BARRIER(x);
+#pragma regopt cut
+    USE((at + step)), *last = x;
+  }
+};
+__device__ void walk(unsigned *out, unsigned x) {
+  Cursor cursor = {out, x};
+  unsigned *last = out;
+  cursor.walk(out, last, x);
+}
+
+// `park` and `place` leave it where it is. nvcc would load `*placed` through the
+// read-only path.
+#pragma regopt kernel threads(64)
+KERNEL(notMoved) {
+  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+// LEFT: [[@LINE+1]]:1: warning: 'placed' is not placed: nvcc would forget that it comes from a '__restrict__' pointer
+#pragma regopt place(shared)
+  unsigned *placed = out + thread * 4, before = in[thread];
+  before += placed[2];
+  __syncthreads();
+  placed[2] = 5;
+  unsigned *parked = placed + 1;
+// LEFT: [[@LINE+1]]:27: warning: 'parked' is not parked: nvcc would forget
+#pragma regopt begin park(parked)
+  before *= in[before % 8];
+#pragma regopt end
+  *parked = before;
 }
 
 // Where nothing is written through it, it is held as any other.
