@@ -4,8 +4,8 @@
 #ifndef REGOPT_FRONTEND_PREAMBLE_H
 #define REGOPT_FRONTEND_PREAMBLE_H
 
-#include "Model/DiskCache.h"
 #include "Model/Facts.h"
+#include "Support/DiskCache.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace regopt {

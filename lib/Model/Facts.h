@@ -261,6 +261,7 @@ struct KernelFacts {
   std::vector<ReachedMark> Reached;
   /// Of the `__shared__` variables that it reaches.
   unsigned StaticSharedBytes = 0;
+  LaunchLimits Launches;
 };
 
 /// All that one parse yields. A mark appears once for each instantiation and

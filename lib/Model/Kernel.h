@@ -42,6 +42,12 @@ struct PlacedVariable {
   std::vector<SourcePos> Uses;
 };
 
+/// What the source proves about every launch of a kernel. A figure is missing
+/// where some launch cannot be seen, or gives no constant.
+struct LaunchLimits {
+  std::optional<unsigned> Threads, DynamicSharedBytes;
+};
+
 /// One kernel, or one instantiation of a kernel template, on one target.
 struct KernelSummary {
   /// Qualified, with template arguments and no parameters: "ns::step<float>".
@@ -68,6 +74,7 @@ struct KernelSummary {
   /// Those in the kernel and in the functions that it reaches.
   std::vector<RegionSummary> Regions;
   std::vector<PlacedVariable> Placed;
+  LaunchLimits Launches;
 };
 
 } // namespace regopt

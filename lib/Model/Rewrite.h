@@ -3,16 +3,11 @@
 #define REGOPT_MODEL_REWRITE_H
 
 #include "Model/Diagnostic.h"
-#include "Model/DiskCache.h"
 #include "Model/Kernel.h"
 #include "Model/Outline.h"
-
-#include <map>
+#include "Support/DiskCache.h"
 
 namespace regopt {
-
-/// File contents by absolute, symlink-free path.
-using FileContents = std::map<std::string, std::string>;
 
 struct RewriteOptions {
   /// Read in place of the files on disk.

@@ -2,6 +2,8 @@
 #ifndef REGOPT_MODEL_SOURCE_H
 #define REGOPT_MODEL_SOURCE_H
 
+#include "Support/Paths.h"
+
 #include <string>
 
 namespace regopt {
@@ -33,10 +35,6 @@ struct SourceSpan {
   unsigned endOffset() const { return Begin.Offset + Length; }
   bool operator==(const SourceSpan &) const = default;
 };
-
-/// The path as a user wants to read it: relative to the working directory when
-/// it lies below it.
-std::string displayPath(const std::string &File);
 
 } // namespace regopt
 

@@ -235,6 +235,7 @@ private:
                           {Kernel.Name, Kernel.Mangled, Kernel.Where, P.Target,
                            W.HasDirective, W.value(Quantity::Threads)}};
     KernelSummary &Summary = Planned.Summary;
+    Summary.Launches = Kernel.Launches;
     if (const Stated *Threads = W.find(Quantity::Threads);
         Threads && Threads->N.Dependent && Threads->By->OnDefinition)
       Planned.ThreadsInBody = Threads->N.Text;

@@ -1,6 +1,6 @@
 #include "Replay/GpuLock.h"
 
-#include "Nvcc/Interrupt.h"
+#include "Support/Interrupt.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 #include "Replay/Program.h"
 
-#include "Resources/Symbols.h"
+#include "Binary/Symbols.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -3,10 +3,10 @@
 #define REGOPT_REPLAY_PROGRAM_H
 
 #include "Model/Unit.h"
-#include "Nvcc/Process.h"
-#include "Nvcc/Scratch.h"
 #include "Replay/GpuLock.h"
 #include "Replay/Protocol.h"
+#include "Support/Process.h"
+#include "Support/Scratch.h"
 
 #include <future>
 

@@ -1,7 +1,7 @@
 #include "Report/Baseline.h"
 
-#include "Nvcc/JsonText.h"
 #include "Report/Wording.h"
+#include "Support/JsonText.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 #include "Report/Build.h"
 
-#include "Resources/Symbols.h"
+#include "Binary/Symbols.h"
 
 using namespace llvm;
 

@@ -2,10 +2,10 @@
 #ifndef REGOPT_REPORT_BUILD_H
 #define REGOPT_REPORT_BUILD_H
 
-#include "Nvcc/DeviceCode.h"
-#include "Resources/Cubin.h"
-#include "Resources/Ptx.h"
-#include "Resources/PtxasLog.h"
+#include "Binary/Cubin.h"
+#include "Binary/Ptx.h"
+#include "Binary/PtxasLog.h"
+#include "Toolchain/DeviceCode.h"
 
 namespace regopt {
 

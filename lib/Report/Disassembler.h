@@ -2,10 +2,10 @@
 #ifndef REGOPT_REPORT_DISASSEMBLER_H
 #define REGOPT_REPORT_DISASSEMBLER_H
 
-#include "Nvcc/Job.h"
-#include "Nvcc/Scratch.h"
-#include "Resources/Cubin.h"
-#include "Resources/Sass.h"
+#include "Binary/Cubin.h"
+#include "Binary/Sass.h"
+#include "Support/Scratch.h"
+#include "Toolchain/Job.h"
 
 namespace regopt {
 

@@ -2,9 +2,9 @@
 #ifndef REGOPT_REPORT_FINDINGS_H
 #define REGOPT_REPORT_FINDINGS_H
 
+#include "Binary/PtxasLog.h"
 #include "Model/Outline.h"
 #include "Report/Report.h"
-#include "Resources/PtxasLog.h"
 
 namespace regopt {
 

@@ -1,12 +1,12 @@
 #include "Report/Measure.h"
 
+#include "Binary/Symbols.h"
+#include "Build/BudgetCheck.h"
 #include "Report/Build.h"
 #include "Report/Disassembler.h"
 #include "Report/Findings.h"
 #include "Report/Listing.h"
 #include "Report/Wording.h"
-#include "Resources/BudgetCheck.h"
-#include "Resources/Symbols.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 

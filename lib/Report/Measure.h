@@ -3,8 +3,8 @@
 #define REGOPT_REPORT_MEASURE_H
 
 #include "Model/Rewrite.h"
-#include "Nvcc/Job.h"
 #include "Report/Report.h"
+#include "Toolchain/Job.h"
 
 namespace regopt {
 

@@ -2,9 +2,9 @@
 #ifndef REGOPT_REPORT_REPORT_H
 #define REGOPT_REPORT_REPORT_H
 
+#include "Binary/Profile.h"
 #include "Model/Diagnostic.h"
 #include "Model/Kernel.h"
-#include "Resources/Profile.h"
 #include "Target/Occupancy.h"
 
 namespace regopt {

@@ -1,6 +1,6 @@
+#include "Binary/Symbols.h"
 #include "Report/Measure.h"
 #include "Report/Names.h"
-#include "Resources/Symbols.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"

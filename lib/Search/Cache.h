@@ -2,7 +2,7 @@
 #ifndef REGOPT_SEARCH_CACHE_H
 #define REGOPT_SEARCH_CACHE_H
 
-#include "Model/DiskCache.h"
+#include "Support/DiskCache.h"
 
 namespace regopt::search {
 

@@ -1,7 +1,7 @@
 #include "Search/Contest.h"
 
-#include "Nvcc/Interrupt.h"
 #include "Search/Statistics.h"
+#include "Support/Interrupt.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <csignal>

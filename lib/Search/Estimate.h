@@ -2,7 +2,7 @@
 #ifndef REGOPT_SEARCH_ESTIMATE_H
 #define REGOPT_SEARCH_ESTIMATE_H
 
-#include "Search/MachineCode.h"
+#include "Binary/MachineCode.h"
 #include "Target/Occupancy.h"
 
 namespace regopt::search {

@@ -2,7 +2,7 @@
 #ifndef REGOPT_SEARCH_FLOW_H
 #define REGOPT_SEARCH_FLOW_H
 
-#include "Search/MachineCode.h"
+#include "Binary/MachineCode.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace regopt::search {

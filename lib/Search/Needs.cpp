@@ -1,6 +1,6 @@
 #include "Search/Needs.h"
 
-#include "Resources/Ptx.h"
+#include "Binary/Ptx.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 

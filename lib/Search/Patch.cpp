@@ -1,7 +1,7 @@
 #include "Search/Patch.h"
 
-#include "Nvcc/Files.h"
-#include "Resources/Symbols.h"
+#include "Binary/Symbols.h"
+#include "Support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"

@@ -1,7 +1,7 @@
 #include "Search/Search.h"
 
-#include "Nvcc/Interrupt.h"
 #include "Search/Ordering.h"
+#include "Support/Interrupt.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/thread.h"

@@ -3,11 +3,11 @@
 #ifndef REGOPT_SEARCH_WORKSHOP_H
 #define REGOPT_SEARCH_WORKSHOP_H
 
-#include "Nvcc/DeviceCode.h"
 #include "Search/Cache.h"
 #include "Search/Estimate.h"
 #include "Search/Subject.h"
 #include "Search/Trial.h"
+#include "Toolchain/DeviceCode.h"
 
 namespace regopt::search {
 

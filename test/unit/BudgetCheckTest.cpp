@@ -1,5 +1,5 @@
 // The edges of each check. test/budget and test/plugin have real cases.
-#include "Resources/BudgetCheck.h"
+#include "Build/BudgetCheck.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

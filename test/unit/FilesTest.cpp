@@ -1,7 +1,7 @@
-#include "Nvcc/Files.h"
+#include "Support/Files.h"
 
-#include "Nvcc/Process.h"
-#include "Nvcc/Scratch.h"
+#include "Support/Process.h"
+#include "Support/Scratch.h"
 #include "llvm/Support/FileSystem.h"
 #include "gmock/gmock.h"
 

@@ -1,8 +1,8 @@
-#include "Nvcc/NvccCommand.h"
+#include "Toolchain/NvccCommand.h"
 
-#include "Nvcc/Job.h"
-#include "Nvcc/Scratch.h"
-#include "Nvcc/Shell.h"
+#include "Support/Scratch.h"
+#include "Support/Shell.h"
+#include "Toolchain/Job.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"

@@ -1,6 +1,6 @@
 #include "Target/Occupancy.h"
-#include "Nvcc/Job.h"
-#include "Nvcc/Scratch.h"
+#include "Support/Scratch.h"
+#include "Toolchain/Job.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"

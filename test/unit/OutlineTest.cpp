@@ -1,6 +1,6 @@
 // What the search is told of a kernel's source.
-#include "Frontend/Rewriter.h"
-#include "Nvcc/Job.h"
+#include "Rewrite/Rewriter.h"
+#include "Toolchain/Job.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

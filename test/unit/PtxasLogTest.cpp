@@ -1,5 +1,5 @@
-#include "Resources/PtxasLog.h"
-#include "Resources/Symbols.h"
+#include "Binary/PtxasLog.h"
+#include "Binary/Symbols.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

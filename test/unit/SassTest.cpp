@@ -1,4 +1,4 @@
-#include "Resources/Profile.h"
+#include "Binary/Profile.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

@@ -1,10 +1,10 @@
 // The decoder and the estimate, held against what nvcc makes.
 #include "Search/Estimate.h"
 
-#include "Nvcc/DeviceCode.h"
-#include "Resources/Cubin.h"
+#include "Binary/Cubin.h"
 #include "Search/Flow.h"
 #include "Search/Needs.h"
+#include "Toolchain/DeviceCode.h"
 #include "gmock/gmock.h"
 
 using namespace llvm;

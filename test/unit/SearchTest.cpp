@@ -1,6 +1,6 @@
 #include "SearchFixture.h"
 
-#include "Nvcc/Interrupt.h"
+#include "Support/Interrupt.h"
 #include "gmock/gmock.h"
 
 #include <csignal>

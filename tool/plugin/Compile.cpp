@@ -1,6 +1,6 @@
 #include "Compile.h"
 
-#include "Nvcc/Scratch.h"
+#include "Support/Scratch.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/PreprocessorOptions.h"
 

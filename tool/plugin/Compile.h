@@ -3,7 +3,7 @@
 #define REGOPT_PLUGIN_COMPILE_H
 
 #include "Model/Rewrite.h"
-#include "Nvcc/NvccCommand.h"
+#include "Toolchain/NvccCommand.h"
 
 namespace clang {
 class CompilerInstance;

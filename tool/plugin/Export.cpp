@@ -1,10 +1,10 @@
 #include "Export.h"
 
-#include "Frontend/Rewriter.h"
-#include "Nvcc/ClangCommand.h"
-#include "Nvcc/Files.h"
-#include "Nvcc/Scratch.h"
-#include "Nvcc/SourceTree.h"
+#include "Rewrite/Rewriter.h"
+#include "Support/Files.h"
+#include "Support/Scratch.h"
+#include "Toolchain/ClangCommand.h"
+#include "Toolchain/SourceTree.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Support/Path.h"
 

@@ -2,8 +2,8 @@
 
 #include "Analysis/Recording.h"
 #include "Compile.h"
-#include "Frontend/Rewriter.h"
-#include "Nvcc/Process.h"
+#include "Rewrite/Rewriter.h"
+#include "Support/Process.h"
 #include "TrialCompile.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"

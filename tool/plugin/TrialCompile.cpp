@@ -1,9 +1,9 @@
 #include "TrialCompile.h"
 
-#include "Nvcc/Process.h"
-#include "Nvcc/Scratch.h"
+#include "Build/BudgetCheck.h"
 #include "RegisterCaps.h"
-#include "Resources/BudgetCheck.h"
+#include "Support/Process.h"
+#include "Support/Scratch.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"

@@ -1,9 +1,9 @@
 #include "Inventory.h"
-#include "Nvcc/Files.h"
-#include "Nvcc/Scratch.h"
 #include "Report/Baseline.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
+#include "Support/Files.h"
+#include "Support/Scratch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 

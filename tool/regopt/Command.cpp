@@ -1,7 +1,7 @@
 #include "Command.h"
 
-#include "Nvcc/Flags.h"
-#include "Nvcc/Interrupt.h"
+#include "Support/Interrupt.h"
+#include "Toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/WithColor.h"
 

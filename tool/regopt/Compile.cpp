@@ -1,8 +1,8 @@
 // regopt compile
 #include "Input.h"
 #include "Launcher.h"
-#include "Nvcc/ClangCommand.h"
-#include "Nvcc/Interrupt.h"
+#include "Support/Interrupt.h"
+#include "Toolchain/ClangCommand.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

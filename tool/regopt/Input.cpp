@@ -1,7 +1,7 @@
 #include "Input.h"
 
-#include "Nvcc/Installation.h"
-#include "Nvcc/Scratch.h"
+#include "Support/Scratch.h"
+#include "Toolchain/Installation.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/thread.h"

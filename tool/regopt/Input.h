@@ -3,8 +3,8 @@
 #define REGOPT_TOOL_INPUT_H
 
 #include "Model/Rewrite.h"
-#include "Nvcc/Database.h"
 #include "Options.h"
+#include "Toolchain/Database.h"
 
 namespace regopt {
 

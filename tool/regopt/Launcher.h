@@ -3,7 +3,7 @@
 #ifndef REGOPT_TOOL_LAUNCHER_H
 #define REGOPT_TOOL_LAUNCHER_H
 
-#include "Nvcc/Database.h"
+#include "Toolchain/Database.h"
 
 namespace regopt {
 

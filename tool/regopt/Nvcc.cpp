@@ -1,8 +1,8 @@
 // regopt nvcc
 #include "Command.h"
 #include "Launcher.h"
-#include "Nvcc/Overlay.h"
-#include "Nvcc/Scratch.h"
+#include "Support/Scratch.h"
+#include "Toolchain/Overlay.h"
 
 using namespace llvm;
 using namespace regopt;

@@ -1,9 +1,9 @@
 // regopt rewrite
-#include "Frontend/Rewriter.h"
 #include "Input.h"
-#include "Nvcc/Files.h"
-#include "Nvcc/Scratch.h"
-#include "Nvcc/SourceTree.h"
+#include "Rewrite/Rewriter.h"
+#include "Support/Files.h"
+#include "Support/Scratch.h"
+#include "Toolchain/SourceTree.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

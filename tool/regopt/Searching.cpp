@@ -1,7 +1,7 @@
 #include "Searching.h"
 
-#include "Frontend/Rewriter.h"
-#include "Resources/Symbols.h"
+#include "Binary/Symbols.h"
+#include "Rewrite/Rewriter.h"
 #include "Search/Ordering.h"
 #include "Search/Patch.h"
 #include "Search/Summary.h"

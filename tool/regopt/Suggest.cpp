@@ -1,5 +1,5 @@
 // regopt suggest
-#include "Resources/Symbols.h"
+#include "Binary/Symbols.h"
 #include "Searching.h"
 
 using namespace llvm;

@@ -1,9 +1,9 @@
 // regopt tune
-#include "Nvcc/Installation.h"
-#include "Nvcc/Shell.h"
+#include "Binary/Symbols.h"
 #include "Replay/ProgramRig.h"
-#include "Resources/Symbols.h"
 #include "Searching.h"
+#include "Support/Shell.h"
+#include "Toolchain/Installation.h"
 
 using namespace llvm;
 

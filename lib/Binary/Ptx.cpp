@@ -1,0 +1,273 @@
+#include "Binary/Ptx.h"
+
+#include "Binary/Symbols.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <array>
+
+using namespace llvm;
+
+namespace regopt {
+
+std::string resolvedPath(StringRef Path) {
+  SmallString<256> Real;
+  if (!sys::path::is_absolute(Path) || sys::fs::real_path(Path, Real))
+    return Path.str();
+  return Real.str().str();
+}
+
+bool SourceLine::isIn(StringRef Path) const {
+  return Path == File ||
+         (Path.consume_back(sys::path::remove_leading_dotslash(File)) &&
+          Path.ends_with("/"));
+}
+
+namespace {
+
+StringRef takeSymbol(StringRef Text) {
+  return Text.ltrim().take_while(
+      [](char C) { return isAlnum(C) || C == '_' || C == '$'; });
+}
+
+/// Drops the list of results that precedes a function's name.
+StringRef withoutResults(StringRef Text) {
+  Text = Text.ltrim();
+  return Text.starts_with("(") ? Text.split(')').second.ltrim(", \t") : Text;
+}
+
+unsigned takeNumber(StringRef &Text) {
+  unsigned Number = 0;
+  Text = Text.ltrim(", \t");
+  return Text.consumeInteger(10, Number) ? 0 : Number;
+}
+
+class PtxReader {
+public:
+  PtxReader(StringRef Text,
+            std::map<std::string, PtxFunction, std::less<>> &Functions)
+      : Functions(Functions) {
+    for (StringRef Line : split(Text, '\n'))
+      if (Line = Line.trim(); Line.consume_front(".file")) {
+        unsigned Number = takeNumber(Line);
+        Files[Number] = resolvedPath(Line.split('"').second.split('"').first);
+      }
+    for (StringRef Line : split(Text, '\n'))
+      read(Line.split("//").first.rtrim());
+  }
+
+private:
+  /// File number, line and column.
+  using Place = std::array<unsigned, 3>;
+
+  void read(StringRef Line) {
+    if (Body) {
+      readStatement(Line.ltrim());
+      return;
+    }
+    for (StringRef Keyword : {".entry ", ".func "})
+      if (size_t At = Line.find(Keyword); At != StringRef::npos) {
+        Name = takeSymbol(withoutResults(Line.substr(At + Keyword.size())));
+        Header = {};
+      }
+    if (Line.starts_with(".extern .shared") && Line.ends_with("[];"))
+      DynamicArrays.push_back(takeSymbol(Line.rsplit(' ').second));
+    readBound(Line.ltrim());
+    if (Line.ends_with(";")) {
+      Name = {};
+    } else if (Line.starts_with("{") && !Name.empty()) {
+      Body = &(Functions[Name.str()] = Header);
+      Depth = 1;
+      Lines.clear();
+    }
+  }
+
+  void readBound(StringRef Line) {
+    if (Line.consume_front(".maxnreg") || Line.consume_front(".local_maxnreg"))
+      Header.MaxRegisters = takeNumber(Line);
+    else if (Line.consume_front(".minnctapersm"))
+      Header.MinBlocks = takeNumber(Line);
+    else if (Line.consume_front(".maxntid") || Line.consume_front(".reqntid"))
+      while (unsigned Extent = takeNumber(Line))
+        Header.Threads = Header.Threads.value_or(1) * Extent;
+  }
+
+  void readStatement(StringRef Line) {
+    Depth += static_cast<int>(Line.count('{') - Line.count('}'));
+    if (Depth <= 0) {
+      Body = nullptr;
+      Name = {};
+      return;
+    }
+    if (Line.starts_with("@"))
+      Line = getToken(Line).second.ltrim();
+    auto [Opcode, Operands] = getToken(Line);
+    Body->ForbidsSharedSpills |=
+        Opcode.starts_with("setmaxnreg") || namesDynamicArray(Operands);
+    if (InCall) {
+      readCallee(Line);
+    } else if (Opcode == "call" || Opcode == "call.uni") {
+      readCallee(withoutResults(Operands));
+    } else if (Opcode == ".loc") {
+      readLocation(Operands);
+    } else if (Opcode == ".local") {
+      StringRef Size = Operands.split('[').second;
+      Body->LocalBytes += takeNumber(Size);
+    } else if (Opcode.starts_with("add.") && Operands.contains("%SP,")) {
+      Body->FrameLines.insert(Lines.begin(), Lines.end());
+    } else if (Opcode.contains(".local")) {
+      if (Opcode.starts_with("ld."))
+        Body->LocalLoads.insert(Lines.begin(), Lines.end());
+      else if (Opcode.starts_with("st."))
+        Body->LocalStores.insert(Lines.begin(), Lines.end());
+    }
+  }
+
+  bool namesDynamicArray(StringRef Operands) const {
+    return !DynamicArrays.empty() &&
+           any_of(split(Operands, ','), [&](StringRef Operand) {
+             return is_contained(DynamicArrays,
+                                 takeSymbol(Operand.ltrim(" \t[")));
+           });
+  }
+
+  /// The callee stands on the line of the call or on the next.
+  void readCallee(StringRef Text) {
+    InCall = Text.trim().empty();
+    if (InCall)
+      return;
+    StringRef Callee = takeSymbol(Text);
+    if (Callee.empty())
+      Body->CallsThroughPointer = true;
+    else
+      Body->Calls.insert(Callee.str());
+    if (Callee == "vprintf")
+      Body->PrintLines.insert(Lines.begin(), Lines.end());
+    else if (!Callee.starts_with("__internal") &&
+             !is_contained({"__assertfail", "malloc", "free"}, Callee))
+      Body->CallLines.insert(Lines.begin(), Lines.end());
+  }
+
+  void readLocation(StringRef Text) {
+    auto TakePlace = [](StringRef From) {
+      return Place{takeNumber(From), takeNumber(From), takeNumber(From)};
+    };
+    Place Here = TakePlace(Text);
+    Lines.clear();
+    if (StringRef Caller = Text.split("inlined_at").second; !Caller.empty())
+      Lines = Chains[TakePlace(Caller)];
+    Lines.push_back({Files[Here[0]], Here[1]});
+    Chains[Here] = Lines;
+    if (!Body->Definition.Line)
+      Body->Definition = Lines.front();
+  }
+
+  std::map<std::string, PtxFunction, std::less<>> &Functions;
+  std::map<unsigned, std::string> Files;
+  /// The latest chain of inlined calls that ended at each place.
+  std::map<Place, std::vector<SourceLine>> Chains;
+  std::vector<SourceLine> Lines;
+  std::vector<StringRef> DynamicArrays;
+  StringRef Name;
+  PtxFunction Header;
+  PtxFunction *Body = nullptr;
+  int Depth = 0;
+  bool InCall = false;
+};
+
+} // namespace
+
+PtxModule::PtxModule(StringRef Text) { PtxReader Reader(Text, Functions); }
+
+const PtxFunction *PtxModule::find(StringRef Symbol) const {
+  if (auto Found = Functions.find(Symbol); Found != Functions.end())
+    return &Found->second;
+  std::string Signature = demangledSignature(Symbol);
+  for (const auto &[Name, Function] : Functions)
+    if (demangledSignature(Name) == Signature)
+      return &Function;
+  return nullptr;
+}
+
+std::set<std::string> PtxModule::reachedFrom(StringRef Symbol) const {
+  std::set<std::string> Reached;
+  std::vector<const PtxFunction *> Work = {find(Symbol)};
+  while (!Work.empty()) {
+    const PtxFunction *Caller = Work.back();
+    Work.pop_back();
+    if (!Caller)
+      continue;
+    for (const std::string &Callee : Caller->Calls)
+      if (auto Found = Functions.find(Callee);
+          Reached.insert(Callee).second && Found != Functions.end())
+        Work.push_back(&Found->second);
+  }
+  return Reached;
+}
+
+bool PtxModule::anyReached(
+    StringRef Symbol,
+    function_ref<bool(StringRef, const PtxFunction *)> Holds) const {
+  return Holds(Symbol, find(Symbol)) ||
+         any_of(reachedFrom(Symbol), [&](const std::string &Callee) {
+           auto Found = Functions.find(Callee);
+           return Holds(Callee,
+                        Found == Functions.end() ? nullptr : &Found->second);
+         });
+}
+
+bool PtxModule::makesAbiCall(StringRef Symbol) const {
+  return anyReached(Symbol, [&](StringRef Name, const PtxFunction *F) {
+    return !F || F->CallsThroughPointer || reachedFrom(Name).count(Name.str());
+  });
+}
+
+bool PtxModule::canSpillToShared(StringRef Symbol) const {
+  return !makesAbiCall(Symbol) &&
+         !anyReached(Symbol, [](StringRef, const PtxFunction *F) {
+           return F->ForbidsSharedSpills;
+         });
+}
+
+/// Frames has each function's own bytes. Depths remembers the results, and ends
+/// a recursion after one level.
+static int deepestStack(const std::string &Symbol, const PtxModule &Module,
+                        const std::map<std::string, int> &Frames,
+                        std::map<std::string, int> &Depths) {
+  auto [Depth, IsNew] = Depths.try_emplace(Symbol, 0);
+  auto Frame = Frames.find(Symbol);
+  const PtxFunction *F =
+      IsNew && Frame != Frames.end() ? Module.find(Symbol) : nullptr;
+  if (!F)
+    return Depth->second;
+  int Below = 0;
+  for (const std::string &Callee : F->Calls)
+    Below = std::max(Below, deepestStack(Callee, Module, Frames, Depths));
+  return Depth->second = Frame->second + Below;
+}
+
+void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
+                         const PtxModule &Module) {
+  std::set<std::string> Reached = Module.reachedFrom(Kernel.Mangled);
+  std::map<std::string, int> Frames = {{Kernel.Mangled, Kernel.Own.StackBytes}},
+                             Depths;
+  // A function may have a clone, `f$1`, for the calls in this file. The PTX
+  // calls NVVM's clones by name. One that ptxas made runs in place of `f`.
+  for (bool Clones : {true, false})
+    for (const FunctionResources &F : Log.Functions) {
+      auto [Original, Suffix] = StringRef(F.Mangled).split('$');
+      const std::string Called =
+          Module.defines(F.Mangled) ? F.Mangled : Original.str();
+      if (F.Target == Kernel.Target && Suffix.empty() != Clones &&
+          Reached.erase(Called)) {
+        Kernel.addCallee(F);
+        Frames[Called] = F.StackBytes;
+      }
+    }
+  Kernel.StackBytes = std::max<int>(
+      Kernel.StackBytes, deepestStack(Kernel.Mangled, Module, Frames, Depths));
+}
+
+} // namespace regopt

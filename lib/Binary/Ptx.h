@@ -1,0 +1,94 @@
+// The little that regopt reads from PTX: calls, and uses of local memory.
+#ifndef REGOPT_BINARY_PTX_H
+#define REGOPT_BINARY_PTX_H
+
+#include "Binary/PtxasLog.h"
+#include "Model/Source.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace regopt {
+
+/// A line as line information names it.
+struct SourceLine {
+  std::string File;
+  unsigned Line = 0;
+
+  /// A relative name fits any path that ends in it.
+  bool isIn(llvm::StringRef Path) const;
+  bool isAt(const SourcePos &At) const {
+    return Line == At.Line && isIn(At.File);
+  }
+  auto operator<=>(const SourceLine &) const = default;
+};
+
+struct PtxFunction {
+  /// Its first line, with -lineinfo.
+  SourceLine Definition;
+  std::set<std::string> Calls;
+  /// The variables that NVVM could not keep in registers. Spills come later.
+  unsigned LocalBytes = 0;
+  /// With -lineinfo, the lines that load and store them, and the lines of the
+  /// calls through which those were inlined.
+  std::set<SourceLine> LocalLoads;
+  std::set<SourceLine> LocalStores;
+  /// The lines that take an address in the frame. Code that is not optimised
+  /// has these and neither of the above.
+  std::set<SourceLine> FrameLines;
+  /// The lines of its calls, less those of the runtime and the math library.
+  std::set<SourceLine> CallLines;
+  /// The lines that call printf, and so store its arguments in local memory.
+  std::set<SourceLine> PrintLines;
+  bool CallsThroughPointer = false;
+  /// It uses dynamic shared memory or `setmaxnreg`.
+  bool ForbidsSharedSpills = false;
+  /// From `.maxnreg` or `.local_maxnreg`.
+  std::optional<unsigned> MaxRegisters;
+  /// From `.maxntid` or `.reqntid`, and `.minnctapersm`.
+  std::optional<unsigned> Threads;
+  std::optional<unsigned> MinBlocks;
+};
+
+class PtxModule {
+public:
+  /// Reads PTX as NVVM lays it out, with one statement on a line.
+  explicit PtxModule(llvm::StringRef Text);
+
+  /// By symbol, or by signature when nvcc's hashes differ. Null when the module
+  /// does not define it.
+  const PtxFunction *find(llvm::StringRef Symbol) const;
+  bool defines(llvm::StringRef Symbol) const {
+    return Functions.contains(Symbol);
+  }
+  /// The symbols that it calls by name, directly or not, defined here or not.
+  std::set<std::string> reachedFrom(llvm::StringRef Symbol) const;
+  /// Whether it reaches a call that ptxas makes by the ABI: through a pointer,
+  /// recursive, or to a function that is defined elsewhere.
+  bool makesAbiCall(llvm::StringRef Symbol) const;
+  /// Whether ptxas would take `spill(shared)` for it, flags aside.
+  bool canSpillToShared(llvm::StringRef Symbol) const;
+
+private:
+  /// Whether Holds is true of Symbol or of one that it reaches. It gets null
+  /// for a function that is not defined here.
+  bool anyReached(llvm::StringRef Symbol,
+                  llvm::function_ref<bool(llvm::StringRef, const PtxFunction *)>
+                      Holds) const;
+
+  std::map<std::string, PtxFunction, std::less<>> Functions;
+};
+
+/// Adds to Kernel those of Log's separate functions that it reaches in Module.
+/// Its stack becomes that of the deepest chain of calls.
+void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
+                         const PtxModule &Module);
+
+/// The path with symlinks resolved, when it is absolute and exists.
+std::string resolvedPath(llvm::StringRef Path);
+
+} // namespace regopt
+
+#endif

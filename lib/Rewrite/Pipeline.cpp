@@ -1,0 +1,278 @@
+#include "Rewrite/Pipeline.h"
+
+#include "Frontend/Files.h"
+#include "Frontend/RawText.h"
+#include "Plan/Planner.h"
+#include "Rewrite/OriginalLines.h"
+#include "Target/Gpu.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+/// Every target that the toolkit can compile for, so that the rewritten source
+/// is right beyond the targets that were parsed.
+std::set<Arch> allTargets(const RewriteJob &What, const Parses &Parsed) {
+  constexpr unsigned Cuda13 = 1300;
+  constexpr Arch OldestInCuda13 = 75, RenamedInCuda13 = 101;
+  bool Old =
+      What.Codegen.ToolkitVersion && What.Codegen.ToolkitVersion < Cuda13;
+  std::set<Arch> Targets = {FutureTarget};
+  for (const Gpu &G : knownGpus())
+    if (Old || (G.Target >= OldestInCuda13 && G.Target != RenamedInCuda13))
+      Targets.insert(G.Target);
+  for (const auto &[Target, All] : Parsed.ByTarget)
+    Targets.insert(Target);
+  return Targets;
+}
+
+/// A rewrite lends its facts to targets that were not parsed. Where that could
+/// give a wrong result, these lines keep it from being compiled for them.
+std::string targetGuard(const Parses &Parsed) {
+  bool IsExact = true;
+  for (const auto &[Target, All] : Parsed.ByTarget)
+    for (const std::shared_ptr<const Facts> &Each : All)
+      IsExact &= !Each->DependsOnTarget || !restsOnCallees(*Each);
+  if (IsExact || Parsed.ByTarget.contains(FutureTarget))
+    return "";
+  std::string Condition = "defined(__CUDA_ARCH__)";
+  std::vector<std::string> Names;
+  for (Arch Target : make_first_range(Parsed.ByTarget)) {
+    Condition += " && __CUDA_ARCH__ != " + std::to_string(Target * 10);
+    Names.push_back(archName(Target));
+  }
+  return "#if " + Condition +
+         "\n#error \"this code differs between targets, and was rewritten "
+         "for " +
+         join(Names, ", ") +
+         " alone; rewrite the original with all your -gencode "
+         "flags\"\n#endif\n";
+}
+
+/// One attempt at a rewrite.
+class Round {
+public:
+  Round(const RewriteJob &What, const RewriteOptions &Options,
+        const Parses &Parsed, RewriteResult &Result)
+      : What(What), Options(Options), Parsed(Parsed), Result(Result) {}
+
+  /// Returns the files with the macros expanded that stand in the way, if any.
+  FileContents run() {
+    Result.Diags = Parsed.Diags;
+    for (const auto &[Target, All] : Parsed.ByTarget)
+      for (const std::shared_ptr<const Facts> &Each : All) {
+        MacroNames.insert(Each->MacroNames.begin(), Each->MacroNames.end());
+        Result.Diags.append(Each->Diags);
+        Result.ParseFailed |= Each->ParseFailed;
+      }
+    if (Result.Diags.hasErrors())
+      return {};
+    for (Arch Target : allTargets(What, Parsed))
+      planFor(Target);
+    if (any_of(Expansions, [](auto &E) { return !E.second.Changes.empty(); })) {
+      Result.Diags = {};
+      return apply(Expansions, false, "");
+    }
+    if (!Result.Diags.hasErrors()) {
+      Result.Diags.append(Unparsed);
+      for (const SourceSpan &Directive : Parsed.Idle)
+        hideFromHost(Directive);
+      Result.Files =
+          apply(Rewrites, Options.NameOriginals, targetGuard(Parsed));
+    }
+    return {};
+  }
+
+private:
+  void planFor(Arch Target) {
+    // A target that was not parsed takes the facts of the nearest below it.
+    auto Source = Parsed.ByTarget.upper_bound(Target);
+    if (Source != Parsed.ByTarget.begin())
+      --Source;
+    auto [Known, IsNew] = Merged.try_emplace(Source->first);
+    if (IsNew)
+      Known->second = merge(map_to_vector(
+          Source->second, [](const auto &Each) { return Each.get(); }));
+
+    Plan Planned =
+        makePlan(Known->second, Target, What.Codegen, Options.IgnoreDirectives);
+    if (Source->first == Target) {
+      Result.Diags.append(Planned.Diags);
+      append_range(Result.Kernels, Planned.Kernels);
+    } else if (Planned.Diags.hasErrors()) {
+      for (const Diagnostic &D : Planned.Diags.distinct())
+        if (D.Level == Severity::Error)
+          Unparsed.warning(D.Where, "no directive takes effect on " +
+                                        archName(Target) + ": " + D.Message);
+      Planned = makePlan(Known->second, Target, What.Codegen, true);
+    }
+    Rewrites[Target] = emit(Planned, What.Language);
+
+    std::map<SourcePos, const MacroUse *> Macros;
+    for (const Edit &Change : Rewrites[Target].Changes)
+      if (const MacroUse *Use = Change.At.Macro.get())
+        Macros[Use->Span.Begin] = Use;
+    for (const std::shared_ptr<const Facts> &Each : Source->second)
+      for (const std::shared_ptr<const MacroUse> &Use : Each->Hidden)
+        Macros[Use->Span.Begin] = Use.get();
+    Edits &Expanding = Expansions[Target];
+    for (const auto &[Where, Use] : Macros)
+      if (Use->Counts)
+        Result.Diags
+            .error(Where, "a directive needs this macro expanded, which would "
+                          "change every later '__COUNTER__'")
+            .advise("write this use out by hand");
+      else
+        Expanding.Changes.push_back(
+            {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
+  }
+
+  /// The host's compilers would warn of an unknown pragma.
+  void hideFromHost(const SourceSpan &Directive) {
+    auto Buffer = Files->getBufferForFile(Directive.Begin.File);
+    if (!Buffer || any_of(make_second_range(Rewrites), [&](const Edits &All) {
+          return is_contained(All.Directives, Directive);
+        }))
+      return;
+    std::string Text = (*Buffer)
+                           ->getBuffer()
+                           .substr(Directive.Begin.Offset, Directive.Length)
+                           .str();
+    // A macro may hold other code beside its `_Pragma`.
+    if (!Text.starts_with("#"))
+      return;
+    std::erase(Text, '\r');
+    for (Edits &All : make_second_range(Rewrites)) {
+      All.Directives.push_back(Directive);
+      All.Changes.push_back(
+          {{{Directive.Begin, 0}}, Text, Rank::Replace, true});
+    }
+  }
+
+  FileContents apply(const std::map<Arch, Edits> &ByTarget, bool NameOriginals,
+                     const std::string &Guard) {
+    std::set<std::string> Paths;
+    for (const auto &[Target, All] : ByTarget) {
+      for (const Edit &Change : All.Changes)
+        Paths.insert(Change.At.Span.Begin.File);
+      for (const SourceSpan &Directive : All.Directives)
+        Paths.insert(Directive.Begin.File);
+      for (const auto &[Path, Parts] : All.Prelude)
+        Paths.insert(Path);
+    }
+    FileContents Changed;
+    for (const std::string &Path : Paths) {
+      auto Buffer = Files->getBufferForFile(Path);
+      if (!Buffer) {
+        Result.Diags.error({}, "cannot read '" + Path +
+                                   "': " + Buffer.getError().message());
+        return {};
+      }
+      StringRef Text = (*Buffer)->getBuffer();
+      FileToEdit File{Path, Text, findLandmarks(Text), "", Guard};
+      if (auto Spelled = What.Spellings.find(Path); NameOriginals)
+        File.NameForLine = Spelled == What.Spellings.end() ? displayPath(Path)
+                                                           : Spelled->second;
+      Expected<std::string> Assembled = assemble(File, ByTarget, MacroNames);
+      if (!Assembled) {
+        Result.Diags.error({Path}, toString(Assembled.takeError()));
+        return {};
+      }
+      Changed[Path] = std::move(*Assembled);
+    }
+    return Changed;
+  }
+
+  const RewriteJob &What;
+  const RewriteOptions &Options;
+  const Parses &Parsed;
+  RewriteResult &Result;
+  IntrusiveRefCntPtr<vfs::FileSystem> Files =
+      openFiles(Options.Overrides, "", std::nullopt);
+  std::set<std::string> MacroNames;
+  std::map<Arch, MergedFacts> Merged;
+  std::map<Arch, Edits> Rewrites, Expansions;
+  /// What goes wrong only for targets that were not asked for.
+  Diagnostics Unparsed;
+};
+
+} // namespace
+
+bool restsOnCallees(const Facts &Parsed) {
+  return any_of(Parsed.Marks, [](const MarkFacts &Mark) {
+    return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
+           !Mark.Variables.empty();
+  });
+}
+
+static void restoreLines(RewriteResult &Result, const FileContents &Expanded,
+                         llvm::vfs::FileSystem &Originals) {
+  std::map<std::string, OriginalLines> Numberings;
+  for (const auto &[Path, Text] : Expanded)
+    if (auto Original = Originals.getBufferForFile(Path))
+      Numberings.try_emplace(Path, (*Original)->getBuffer(), Text);
+  auto RestoreLine = [&](SourcePos &Where) {
+    if (auto Found = Numberings.find(Where.File);
+        Where.Offset && Found != Numberings.end())
+      Where.Line = Found->second.lineAt(Where.Offset);
+  };
+
+  Diagnostics Restored;
+  for (Diagnostic &D : Result.Diags.distinct()) {
+    RestoreLine(D.Where);
+    for (Note &N : D.Notes)
+      RestoreLine(N.Where);
+    // The assignment brings back the severity, the notes and the fix.
+    Restored.error({}, {}) = D;
+  }
+  Result.Diags = Restored;
+  for (KernelSummary &Kernel : Result.Kernels) {
+    RestoreLine(Kernel.Where);
+    for (RegionSummary &Region : Kernel.Regions) {
+      RestoreLine(Region.Begin);
+      RestoreLine(Region.End);
+    }
+  }
+}
+
+RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
+                          function_ref<Parses(const RewriteOptions &)> Parse) {
+  // One round frees the directives, one the code that they edit, one rewrites.
+  constexpr unsigned MaxRounds = 3;
+  RewriteOptions Now = Options;
+  Now.RestrictParameters = What.Codegen.RestrictParameters;
+  FileContents Expanded;
+  std::vector<FunctionOutline> Outlines;
+  for (unsigned Count = 0; Count < MaxRounds; ++Count) {
+    Parses Parsed = Parse(Now);
+    RewriteResult Result;
+    if (!Parsed.First) {
+      Result.Diags = Parsed.Diags;
+      return Result;
+    }
+    if (std::exchange(Now.WantOutlines, false))
+      Outlines = Parsed.First->Outlines;
+    FileContents More = Round(What, Now, Parsed, Result).run();
+    if (More.empty()) {
+      Result.Outlines = std::move(Outlines);
+      restoreLines(Result, Expanded,
+                   *openFiles(Options.Overrides, "", std::nullopt));
+      if (!Result.Diags.hasErrors())
+        Result.Files.merge(Expanded);
+      return Result;
+    }
+    for (const auto &[Path, Text] : More)
+      Expanded[Path] = Now.Overrides[Path] = Text;
+  }
+  RewriteResult Stuck;
+  Stuck.Diags.error({Expanded.begin()->first},
+                    "a directive needs an edit inside a macro that expands to "
+                    "itself");
+  return Stuck;
+}
+
+} // namespace regopt
