@@ -5,11 +5,16 @@
 
 #include <fstream>
 #include <sstream>
+#include <sys/wait.h>
+#include <unistd.h>
 
 using namespace regopt;
 
+/// What an error is about.
+static const char *Subject = "regopt-random";
+
 void ptx::fail(const std::string &Message) {
-  std::fprintf(stderr, "regopt-random: error: %s\n", Message.c_str());
+  std::fprintf(stderr, "%s: error: %s\n", Subject, Message.c_str());
   std::exit(1);
 }
 
@@ -25,14 +30,32 @@ static void generate(unsigned FirstSeed, unsigned Count) {
     std::printf("\n#line 1\n%s", Generator(FirstSeed + I).generate().c_str());
 }
 
-static void run(const std::string &Path) {
+/// Each kernel gets a process, so that one that fails costs no other.
+static bool run(const char *Path) {
+  Subject = Path;
   std::stringstream Text;
   if (!(Text << std::ifstream(Path).rdbuf()))
-    ptx::fail("cannot read " + Path);
+    ptx::fail("cannot read the file");
   const ptx::Module Program = ptx::parse(Text.str());
-  for (const auto &[Name, Function] : Program.Functions)
-    if (Function.IsKernel)
-      launch::print(Name.c_str(), ptx::run(Program, Name));
+  bool AllRan = true;
+  for (const auto &[Address, Function] : Program.Functions) {
+    if (!Function.IsKernel)
+      continue;
+    const pid_t Child = fork();
+    if (Child == 0) {
+      launch::print(Function.Name.c_str(), ptx::run(Program, Function));
+      std::fflush(stdout);
+      std::_Exit(0);
+    }
+    int Status = 0;
+    if (Child < 0 || waitpid(Child, &Status, 0) < 0)
+      ptx::fail("cannot start a process");
+    if (WIFSIGNALED(Status))
+      std::fprintf(stderr, "%s: error: %s: the interpreter crashed\n", Path,
+                   Function.Name.c_str());
+    AllRan &= Status == 0;
+  }
+  return AllRan;
 }
 
 int main(int Count, char **Arguments) {
@@ -42,7 +65,7 @@ int main(int Count, char **Arguments) {
       parseNumber(Words[1], FirstSeed) && parseNumber(Words[2], Kernels)) {
     generate(FirstSeed, Kernels);
   } else if (Words.size() == 2 && Words[0] == "run") {
-    run(Words[1]);
+    return run(Arguments[2]) ? 0 : 1;
   } else {
     std::fputs("usage: regopt-random generate FIRST_SEED COUNT\n"
                "       regopt-random run FILE.ptx\n",

@@ -14,12 +14,16 @@ namespace {
 /// threads, so that a value that was never set is unlikely to pass unseen.
 constexpr uint64_t Unset = 0xdeadbeefdeadbeef;
 constexpr unsigned MaxSteps = 50'000'000;
+constexpr unsigned MaxDepth = 100;
 
 struct Frame {
   const Function *Running;
   std::vector<uint64_t> Registers;
-  uint64_t Address;
+  /// The number of its first variable's object. The others follow.
+  size_t FirstObject;
   unsigned Next = 0;
+  /// A call does not preserve it, in either direction.
+  std::optional<bool> Carry;
 };
 
 /// The threads that have touched a shared byte since the last barrier.
@@ -29,7 +33,7 @@ struct Accesses {
 
 class Machine {
 public:
-  Machine(const Module &Program, const std::string &Kernel)
+  Machine(const Module &Program, const Function &Kernel)
       : Program(Program), Kernel(Kernel), Objects(Program.Objects) {
     for (Object &Each : Objects)
       if (Each.Where == Space::Shared)
@@ -40,12 +44,12 @@ public:
     std::vector<uint32_t> Output(launch::OutputWords);
     const uint64_t Arguments[] = {upload(launch::input()), upload(Output),
                                   launch::Salt};
-    const Function &Entry = Program.Functions.at(Kernel);
     for (Thread = 0; Thread < launch::Threads; ++Thread) {
-      enter(Entry);
-      for (size_t I = 0; I < std::size(Arguments); ++I)
-        std::memcpy(variable(frame(), Entry.Parameters.at(I)), &Arguments[I],
-                    Entry.Parameters[I].Bytes);
+      enter(Kernel);
+      for (size_t I = 0; I < std::size(Arguments); ++I) {
+        auto &Bytes = variable(frame(), Kernel.Parameters.at(I));
+        std::memcpy(Bytes.data(), &Arguments[I], Bytes.size());
+      }
     }
     auto IsRunning = [](const auto &Stack) { return !Stack.empty(); };
     while (std::ranges::any_of(Stacks, IsRunning)) {
@@ -63,22 +67,22 @@ public:
 
 private:
   [[noreturn]] void stop(const Instruction &At, const std::string &Why) const {
-    fail("line " + std::to_string(At.Line) + ": " + Kernel + " thread " +
+    fail("line " + std::to_string(At.Line) + ": " + Kernel.Name + " thread " +
          std::to_string(Thread) + ": " + Why);
   }
   Frame &frame() { return Stacks[Thread].back(); }
 
-  uint64_t allocate(Space Where, size_t Bytes) {
-    Objects.push_back({Where, std::vector<uint8_t>(Bytes, Unset + Thread)});
-    return (Objects.size() - 1) << OffsetBits;
+  uint64_t addressOf(size_t Number) const {
+    return (Number << OffsetBits) + Objects[Number].Alignment;
   }
   uint64_t upload(const std::vector<uint32_t> &Words) {
-    const uint64_t Address = allocate(Space::Global, Words.size() * 4);
+    Objects.push_back(
+        {Space::Global, 256, std::vector<uint8_t>(Words.size() * 4)});
     std::memcpy(Objects.back().Bytes.data(), Words.data(), Words.size() * 4);
-    return Address;
+    return addressOf(Objects.size() - 1);
   }
-  uint8_t *variable(const Frame &In, const Operand &Named) {
-    return &Objects[In.Address >> OffsetBits].Bytes[Named.Offset];
+  std::vector<uint8_t> &variable(const Frame &In, const Operand &Named) {
+    return Objects[In.FirstObject + Named.Index].Bytes;
   }
 
   void enter(const Function &Callee) {
@@ -86,21 +90,25 @@ private:
     std::vector<uint64_t> Registers = {
         Thread % X, Thread / X % Y, Thread / X / Y, X, Y, Z, 0};
     Registers.resize(Callee.Registers, Unset + Thread);
-    Stacks[Thread].push_back({&Callee, std::move(Registers),
-                              allocate(Space::Local, Callee.FrameBytes)});
+    Stacks[Thread].push_back({&Callee, std::move(Registers), Objects.size()});
+    for (const Object &Each : Callee.Variables)
+      std::ranges::fill(Objects.emplace_back(Each).Bytes,
+                        uint8_t(Unset + Thread));
   }
 
   void copy(const Frame &To, const std::vector<Operand> &Targets,
             const Frame &From, const std::vector<Operand> &Sources) {
     for (size_t I = 0; I < Targets.size(); ++I)
-      std::memcpy(variable(To, Targets[I]), variable(From, Sources.at(I)),
-                  Targets[I].Bytes);
+      variable(To, Targets[I]) = variable(From, Sources.at(I));
   }
 
   void call(const Instruction &I) {
-    auto Callee = Program.Functions.find(I.Targets[0]);
+    auto Callee = Program.Functions.find(read(I.Callee));
     if (Callee == Program.Functions.end())
-      stop(I, "no function " + I.Targets[0]);
+      stop(I, "a call of what is no function");
+    if (Stacks[Thread].size() == MaxDepth)
+      stop(I, "the recursion does not end");
+    frame().Carry.reset();
     enter(Callee->second);
     copy(frame(), Callee->second.Parameters, Stacks[Thread].end()[-2], I.Rest);
   }
@@ -111,14 +119,16 @@ private:
     if (!Stacks[Thread].empty())
       copy(frame(), frame().Running->Code[frame().Next - 1].First, Callee,
            Callee.Running->Results);
-    Objects[Callee.Address >> OffsetBits] = {};
+    std::fill_n(Objects.data() + Callee.FirstObject,
+                Callee.Running->Variables.size(), Object{});
   }
 
   uint64_t read(const Operand &Source) {
     if (Source.From == Operand::Register)
       return frame().Registers[Source.Index] + Source.Offset;
-    return (Source.From == Operand::Frame ? frame().Address : 0) +
-           Source.Offset;
+    if (Source.From == Operand::Frame)
+      return addressOf(frame().FirstObject + Source.Index) + Source.Offset;
+    return Source.Offset;
   }
   void write(const Operand &Target, Type As, uint64_t Value) {
     frame().Registers[Target.Index] = As.extend(Value);
@@ -148,21 +158,20 @@ private:
     if (I.Where == Space::Shared)
       Address = uint32_t(Address);
     const uint64_t Number = Address >> OffsetBits;
-    const uint64_t Offset = Address - (Number << OffsetBits);
-    if (Number >= Objects.size() ||
-        Offset + Bytes > Objects[Number].Bytes.size())
+    if (Number >= Objects.size() || Address < addressOf(Number) ||
+        Address + Bytes > addressOf(Number) + Objects[Number].Bytes.size())
       stop(I, "an access out of bounds");
     Object &Found = Objects[Number];
     if (I.Where != Space::Generic && I.Where != Found.Where)
       stop(I, "an access in the wrong address space");
-    if (Offset % Bytes)
+    if (Address % Bytes)
       stop(I, "a misaligned access");
     if (Found.Where == Space::Shared)
       checkRace(I, Address, Bytes);
     if (Found.Where == Space::Global &&
         (I.IsReadOnly || I.Does == Instruction::Store))
       checkReadOnly(I, Address, Bytes);
-    return &Found.Bytes[Offset];
+    return &Found.Bytes[Address - addressOf(Number)];
   }
 
   void transfer(const Instruction &I) {
@@ -198,7 +207,14 @@ private:
     uint64_t Sources[4] = {};
     for (size_t N = 0; N < std::min(I.Rest.size(), std::size(Sources)); ++N)
       Sources[N] = read(I.Rest[N]);
-    write(I.First[0], I.Result, I.Function(I, Sources));
+    if (!I.ReadsCarry && !I.WritesCarry)
+      return write(I.First[0], I.Result, I.Function(I, Sources));
+    std::optional<bool> &Flag = frame().Carry;
+    if (I.ReadsCarry && !Flag)
+      stop(I, "a carry flag that is not set, or was set across a call");
+    bool Carry = Flag.value_or(false);
+    write(I.First[0], I.Result, computeWithCarry(I, Sources, Carry));
+    Flag = Carry;
   }
 
   /// Runs twice: first to offer a value, then to take another thread's. So all
@@ -258,12 +274,14 @@ private:
       break;
     case Instruction::Trap:
       stop(I, "a trap");
+    case Instruction::Unsupported:
+      stop(I, "unsupported instruction '" + I.Opcode + "'");
     }
     return true;
   }
 
   const Module &Program;
-  const std::string &Kernel;
+  const Function &Kernel;
   std::vector<Object> Objects;
   std::map<uint64_t, Accesses> SharedAccesses;
   std::set<uint64_t> ReadOnlyBytes, StoredBytes;
@@ -277,7 +295,7 @@ private:
 
 } // namespace
 
-std::vector<uint32_t> run(const Module &Program, const std::string &Kernel) {
+std::vector<uint32_t> run(const Module &Program, const Function &Kernel) {
   return Machine(Program, Kernel).launch();
 }
 

@@ -251,10 +251,26 @@ std::optional<Type> parseType(const std::string &Word) {
 
 } // namespace
 
+uint64_t computeWithCarry(In I, Raw S, bool &Carry) {
+  const Type Word{'u', I.Result.Bits};
+  const bool Multiplies = I.Opcode.starts_with("mad");
+  const Wide Left = Word.extend(Multiplies ? multiply(I, S) : S[0]);
+  const Wide Right =
+      Wide(Word.extend(S[Multiplies ? 2 : 1])) + (I.ReadsCarry && Carry);
+  const Wide Exact = I.Opcode.starts_with("sub") ? Left - Right : Left + Right;
+  if (I.WritesCarry)
+    Carry = Exact != Word.extend(Exact);
+  return Exact;
+}
+
 bool decode(const std::string &Opcode, Instruction &Into) {
   std::istringstream Words(Opcode);
   std::string Name;
   std::getline(Words, Name, '.');
+  Into.Opcode = Opcode;
+  Into.ReadsCarry = Name == "addc" || Name == "subc" || Name == "madc";
+  if (Into.ReadsCarry)
+    Name.pop_back();
   if (Calculations.contains(Name))
     Into.Function = Calculations.at(Name);
   else if (Actions.contains(Name))
@@ -271,6 +287,8 @@ bool decode(const std::string &Opcode, Instruction &Into) {
       Into.Where = Spaces.at(Word);
     } else if (Modes.contains(Word)) {
       Into.Mode = Word;
+    } else if (Word == "cc") {
+      Into.WritesCarry = true;
     } else if (Word == "nc") {
       Into.IsReadOnly = true;
     } else if (!WithoutEffect.contains(Word)) {

@@ -43,7 +43,7 @@ public:
         next();
       else if (peek() == ".entry" || peek() == ".func")
         parseFunction();
-      else if (!accept(".visible") && !accept(".weak"))
+      else if (!accept(".visible") && !accept(".weak") && !accept(".extern"))
         parseObject();
     }
     return std::move(Program);
@@ -88,6 +88,7 @@ private:
     std::string Name;
     unsigned ElementBytes = 0;
     unsigned Bytes = 0;
+    unsigned Alignment = 0;
   };
   /// As in `.align 4 .b8 name[12]`.
   Declarator parseDeclarator() {
@@ -95,12 +96,13 @@ private:
     while (peek().starts_with('.')) {
       const std::string &Word = next();
       if (Word == ".align")
-        next();
+        Found.Alignment = parseNumber();
       else if (unsigned long Bits = std::strtoul(&Word[2], nullptr, 10))
         Found.ElementBytes = Bits / 8;
     }
     Found.Name = next();
     Found.Bytes = Found.ElementBytes;
+    Found.Alignment = std::max(Found.Alignment, Found.ElementBytes);
     if (accept("[")) {
       Found.Bytes *= parseNumber();
       expect("]");
@@ -108,10 +110,10 @@ private:
     return Found;
   }
 
-  /// A number, or an address: `generic(name)+4`.
+  /// A number, or an address: `name`, `generic(name)+4`.
   uint64_t parseConstant() {
     if (!accept("generic"))
-      return parseNumber();
+      return parseValue().Offset;
     expect("(");
     const uint64_t Address = parseValue().Offset;
     expect(")");
@@ -123,7 +125,8 @@ private:
     if (Kind != ".shared" && Kind != ".global" && Kind != ".const")
       reject("unsupported directive '" + Kind + "'");
     const Declarator Name = parseDeclarator();
-    Object New{Kind == ".shared" ? Space::Shared : Space::Global};
+    Object New{Kind == ".shared" ? Space::Shared : Space::Global,
+               Name.Alignment};
     if (accept("=")) {
       accept("{");
       do {
@@ -135,14 +138,20 @@ private:
     }
     expect(";");
     New.Bytes.resize(Name.Bytes);
-    Globals[Name.Name] = {.Offset = Program.Objects.size() << OffsetBits};
+    addGlobal(Name.Name, std::move(New));
+  }
+
+  void addGlobal(const std::string &Name, Object New) {
+    Globals[Name] = {.Offset = (Program.Objects.size() << OffsetBits) +
+                               New.Alignment};
     Program.Objects.push_back(std::move(New));
   }
 
   Operand parseFrameVariable() {
     const Declarator Name = parseDeclarator();
-    Locals[Name.Name] = {Operand::Frame, 0, Current.FrameBytes, Name.Bytes};
-    Current.FrameBytes += (Name.Bytes + 15) / 16 * 16;
+    Locals[Name.Name] = {Operand::Frame, unsigned(Current.Variables.size())};
+    Current.Variables.push_back(
+        {Space::Local, Name.Alignment, std::vector<uint8_t>(Name.Bytes)});
     return Locals[Name.Name];
   }
 
@@ -180,7 +189,10 @@ private:
     for (const char *Name : SpecialRegisters)
       addRegister(Name);
     Current.Results = parseParameters();
-    const std::string &Name = next();
+    Current.Name = next();
+    if (!Globals.contains(Current.Name))
+      addGlobal(Current.Name, {});
+    const uint64_t Address = Globals[Current.Name].Offset;
     Current.Parameters = parseParameters();
     for (; !accept("{"); next())
       if (accept(";"))
@@ -197,7 +209,7 @@ private:
     for (Instruction &Branch : Current.Code)
       if (Branch.Targets.size() == 1 && Tables.contains(Branch.Targets[0]))
         Branch.Targets = Tables[Branch.Targets[0]];
-    Program.Functions[Name] = std::move(Current);
+    Program.Functions[Address] = std::move(Current);
   }
 
   void parseStatement() {
@@ -223,6 +235,8 @@ private:
     if (accept(".branchtargets")) {
       for (; !accept(";"); accept(","))
         Tables[Name].push_back(next());
+    } else if (accept(".callprototype")) {
+      skipStatement();
     } else if (!Current.Labels.emplace(Name, Current.Code.size()).second) {
       reject("a second label '" + Name + "'");
     }
@@ -258,19 +272,38 @@ private:
       New.Negated = accept("!");
       New.Predicate = parseValue().Index;
     }
-    if (const std::string &Opcode = next(); !decode(Opcode, New))
-      reject("unsupported instruction '" + Opcode + "'");
+    if (!decode(next(), New)) {
+      New.Does = Instruction::Unsupported;
+      skipStatement();
+    } else if (New.Does == Instruction::Call) {
+      parseCall(New);
+    } else {
+      parseOperands(New);
+    }
+    Current.Code.push_back(std::move(New));
+  }
 
+  /// `(results), callee, (arguments), prototype;`, with all but one optional.
+  void parseCall(Instruction &New) {
+    if (peek() == "(") {
+      parseOperand(New.First);
+      expect(",");
+    }
+    New.Callee = parseValue();
+    if (accept(",") && peek() == "(")
+      parseOperand(New.Rest);
+    skipStatement();
+  }
+
+  void parseOperands(Instruction &New) {
     for (bool IsFirst = true; !accept(";"); accept(","), IsFirst = false) {
-      if ((New.Does == Instruction::Call && peek() != "(") ||
-          (New.Does == Instruction::Branch && !Locals.contains(peek())))
+      if (New.Does == Instruction::Branch && !Locals.contains(peek()))
         New.Targets.push_back(next());
       else
         parseOperand(IsFirst ? New.First : New.Rest);
       if (accept("|"))
         parseOperand(New.First);
     }
-    Current.Code.push_back(std::move(New));
   }
 
   std::vector<Token> Tokens;

@@ -11,72 +11,93 @@ usage() {
 [[ $# == 4 && $1 =~ ^(cpu|gpu)$ && $2 =~ ^[0-9]+$ && $3 =~ ^[1-9][0-9]*$ ]] || usage
 mode=$1 first=$((10#$2)) count=$3 folder=$4
 inputs=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/Inputs
-kernels_per_file=80
+jobs=${JOBS:-$(nproc)}
 
-if [[ $mode == gpu ]]; then
-  format=cubin arch=${ARCH:-native}
-else
-  format=ptx arch=${ARCH:-sm_90}
-fi
+# Prints "SEED COUNT" for each file. Large files share the compilers' start
+# among many kernels, and small ones at the end let all jobs finish together.
+batches() {
+  local seed=$first left=$count size
+  while ((left > 0)); do
+    size=$((left / jobs))
+    size=$((size > 60 ? 60 : size < 12 ? 12 : size))
+    size=$((size < left ? size : left))
+    echo "$seed $size"
+    seed=$((seed + size)) left=$((left - size))
+  done
+}
 
-# A compile that hangs must not cost the results of the others.
-within_time() {
-  timeout "${COMPILE_SECONDS:-600}" "$@" && return
-  (($? == 124)) && echo "error: $1 ran out of time" >&2
+# compile SEED COUNT BUILD COMPILER...
+compile() {
+  timeout "${COMPILE_SECONDS:-$((60 + 3 * $2))}" "${@:4}" -std=c++17 -fmad=false -w \
+    "-arch=$arch" "-$format" -I "$inputs" "$1.cu" -o "$1.$3.$format" && return
+  (($? == 124)) && echo "error: $4 ran out of time" >&2
   return 1
 }
 
-# build SEED COUNT
+# build SEED COUNT: prints the cubins to run, or runs the PTX. A file that does
+# not compile is built again in parts, down to the kernels at fault.
 build() {
-  local flags=(-std=c++17 -fmad=false -w "-arch=$arch" "-$format" -I "$inputs")
-  regopt-random generate "$1" "$2" >"$1.cu" &&
-    within_time nvcc "${flags[@]}" "$1.cu" -o "$1.plain.$format" &&
-    within_time regopt nvcc "${flags[@]}" "$1.cu" -o "$1.regopt.$format" || return
-  [[ $format == ptx ]] || return 0
-  regopt-random run "$1.plain.ptx" >"$1.plain.out" &&
-    regopt-random run "$1.regopt.ptx" >"$1.regopt.out"
+  local seed size=$((($2 + 7) / 8)) end=$(($1 + $2)) each
+  if {
+    regopt-random generate "$1" "$2" >"$1.cu" &&
+      compile "$1" "$2" regopt regopt nvcc && compile "$1" "$2" plain nvcc
+  } >"$1.log" 2>&1; then
+    echo "$1" >>built
+    for each in "$PWD/$1".{plain,regopt}; do
+      if [[ $format == cubin ]]; then
+        : >"$each.out"
+        echo "$each.cubin"
+      else
+        regopt-random run "$each.ptx" >"$each.out"
+      fi
+    done
+  elif (($2 == 1)); then
+    printf '%s\n' "$PWD/$1.cu does not compile:" "$(grep -m 3 -A 2 -iE 'error|fatal' "$1.log" || tail -n 5 "$1.log")" >&2
+  else
+    for ((seed = $1; seed < end; seed += size)); do
+      build "$seed" $((end - seed < size ? end - seed : size))
+    done
+  fi
+  return 0
 }
-build_quietly() {
-  build "$@" 2>"$1.log" && return
-  echo "$PWD/$1.cu failed:"
-  grep -m 5 -A 3 -i error "$1.log"
-  return 1
+
+build_all() {
+  export -f compile build
+  export format arch inputs
+  batches | xargs -L 1 -P "$jobs" bash -c 'build "$@"' -
 }
-export -f within_time build build_quietly
-export format arch inputs
+
+# kernels_that same|differ SEED: of those that ran in both builds.
+kernels_that() {
+  awk -v wanted="$1" '
+    FILENAME ~ /plain/ { plain[$1] = plain[$1] $0; next }
+    { regopt[$1] = regopt[$1] $0 }
+    END {
+      for (name in regopt)
+        if (name in plain && (plain[name] == regopt[name]) == (wanted == "same"))
+          print name
+    }' "$2".{plain,regopt}.out | sort
+}
 
 mkdir -p "$folder"
 cd "$folder"
-seeds=()
-for ((seed = first; seed < first + count; seed += kernels_per_file)); do
-  seeds+=("$seed")
-  rm -f "$seed".{plain,regopt}.{out,ptx,cubin}
-done
-
+: >built
 status=0
-for seed in "${seeds[@]}"; do
-  left=$((first + count - seed))
-  echo "$seed $((left < kernels_per_file ? left : kernels_per_file))"
-done | xargs -L 1 -P "${JOBS:-$(nproc)}" bash -c 'build_quietly "$@"' - || status=1
-
 if [[ $mode == gpu ]]; then
-  cubins=()
-  for seed in "${seeds[@]}"; do
-    [[ -f $seed.regopt.cubin ]] && cubins+=("$seed".{plain,regopt}.cubin)
-  done
-  nvcc -std=c++17 "$inputs/run-on-gpu.cu" -lcuda -o run-on-gpu
-  ./run-on-gpu "${cubins[@]}" || status=1
+  nvcc -std=c++17 -x c++ -cudart none "$inputs/run-on-gpu.cu" -lcuda -o run-on-gpu
+  # -arch=native would start the driver for each compile.
+  format=cubin arch=${ARCH:-$(./run-on-gpu arch)}
+  { build_all | ./run-on-gpu run "${KERNEL_SECONDS:-10}"; } 2>&1 || status=1
+else
+  format=ptx arch=${ARCH:-sm_90}
+  build_all 2>&1 || status=1
 fi
 
-# A kernel that did not run in both builds counts as a failure.
-names() { awk '{ print $1 }' | sort -u; }
 equal=0
-for seed in "${seeds[@]}"; do
-  touch "$seed".{plain,regopt}.out
-  differing=$(grep -vxFf "$seed.regopt.out" "$seed.plain.out" | names || true)
-  [[ $differing && -s $seed.regopt.out ]] &&
-    echo "$PWD/$seed.cu differs in: ${differing//$'\n'/ }"
-  equal=$((equal + $(names <"$seed.plain.out" | wc -l) - $(wc -w <<<"$differing")))
-done
+while read -r seed; do
+  differing=$(kernels_that differ "$seed")
+  [[ $differing ]] && echo "$PWD/$seed.cu differs in: ${differing//$'\n'/ }"
+  equal=$((equal + $(kernels_that same "$seed" | wc -l)))
+done < <(sort -n built)
 echo "$equal of $count kernels gave the same bits"
 ((status == 0 && equal == count))
