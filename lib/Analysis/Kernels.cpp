@@ -1,6 +1,7 @@
 #include "Analysis/Kernels.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Launches.h"
 #include "Analysis/Numbers.h"
 #include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
@@ -103,7 +104,7 @@ public:
         SM(Whole.Context.getSourceManager()), Code(Code), F(Code.Function),
         Written(writtenDefinition(F)), Out(Out) {}
 
-  KernelFacts read(const Marks &Marked,
+  KernelFacts read(const Marks &Marked, LaunchFinder &Launches,
                    llvm::DenseSet<const RecordedDirective *> &Used) {
     K.Name = displayName(F);
     K.Mangled = mangledName(F);
@@ -126,6 +127,7 @@ public:
     }
     llvm::SetVector<const Body *> Reached = Whole.reachedFrom(Code);
     Reached.insert(&Code);
+    K.Launches = Launches.limitsOf(F, Reached.getArrayRef());
     llvm::DenseSet<const ValueDecl *> Counted;
     for (const Body *Each : Reached) {
       for (unsigned Index : Marked.in(*Each))
@@ -278,8 +280,10 @@ void describeKernels(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
   const Recording &Tokens = Whole.Tokens;
   const SourceManager &SM = Whole.Context.getSourceManager();
   llvm::DenseSet<const RecordedDirective *> Used;
+  LaunchFinder Launches(Whole);
   for (const Body *Code : Whole.Kernels)
-    Out.Kernels.push_back(KernelReader(Whole, *Code, Out).read(Marked, Used));
+    Out.Kernels.push_back(
+        KernelReader(Whole, *Code, Out).read(Marked, Launches, Used));
   for (const RecordedDirective &D : Tokens.Directives) {
     if (D.Parsed.Kind != DirectiveKind::Kernel)
       continue;

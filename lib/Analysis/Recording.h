@@ -19,6 +19,8 @@ namespace regopt {
 /// prefix and its index. CUDA's own specifiers use the other in nvcc's dialect.
 constexpr llvm::StringLiteral KernelAnnotation = "regopt:";
 constexpr llvm::StringLiteral CudaAnnotation = "cuda:";
+/// In nvcc's dialect a call of this follows a launch, with its configuration.
+constexpr llvm::StringLiteral LaunchFunction = "__regopt_launch";
 
 /// The place of a token in the order that the parser read them.
 using TokenIndex = unsigned;
@@ -28,7 +30,7 @@ struct RecordedToken {
     Parsed,
     /// In an inactive `#if` branch or in a launch's `<<<...>>>`.
     Unparsed,
-    /// Stands for a directive.
+    /// Stands for a directive, or repeats a launch's configuration.
     Injected,
     /// A whole `_Pragma` inside a macro.
     Pragma
@@ -69,9 +71,12 @@ public:
   /// The uses of macros that draw on `__COUNTER__`.
   llvm::DenseSet<clang::SourceLocation> CountingUses;
   bool SkippedDirective = false;
+  /// The first token of each inactive `#if` branch, and the one after its last.
+  std::vector<std::pair<TokenIndex, TokenIndex>> Inactive;
   /// Faults in the directives' own text.
   Diagnostics Diags;
 
+  const clang::Preprocessor &preprocessor() const { return PP; }
   /// Tokens are kept for files that are no system headers or hold a directive.
   bool isRecorded(clang::SourceLocation Loc) const;
   void add(const clang::Token &Tok, RecordedToken::OriginType Origin);

@@ -44,6 +44,7 @@ constexpr llvm::StringLiteral Specifiers = R"(
 
 /// What nvcc knows without a header.
 constexpr llvm::StringLiteral Builtins = R"(
+void __regopt_launch(struct dim3, struct dim3, __SIZE_TYPE__ = 0, struct CUstream_st * = 0);
 void __nv_tex_surf_handler(const char *, ...);
 void __nv_atomic_thread_fence(int, int = 0);
 #define __regopt_atomic(Result, Name) \

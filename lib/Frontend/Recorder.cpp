@@ -1,6 +1,7 @@
 #include "Frontend/Recorder.h"
 
 #include "Directive/Grammar.h"
+#include "Frontend/LaunchConfigurations.h"
 #include "Frontend/Pragmas.h"
 #include "Frontend/RawText.h"
 #include "clang/Lex/MacroArgs.h"
@@ -49,6 +50,10 @@ public:
     for (; !Injected && Followed < Out.Directives.size(); ++Followed)
       Out.Directives[Followed].Next = Out.size();
     Out.add(Tok, Injected ? RecordedToken::Injected : RecordedToken::Parsed);
+    if (ArrayRef<Token> Configuration =
+            Injected ? ArrayRef<Token>() : Launches.after(Tok);
+        !Configuration.empty())
+      injectConfiguration(Configuration, Tok.getLocation());
   }
 
   void handle(SourceLocation Introducer, const Token &Name) {
@@ -115,6 +120,7 @@ public:
     StringRef Text = SM.getBufferData(File);
     Lexer Raw(SM.getLocForStartOfFile(File), PP.getLangOpts(), Text.begin(),
               Text.begin() + Begin, Text.end());
+    const TokenIndex First = Out.size();
     for (Token Tok;
          Raw.LexFromRawLexer(Tok),
          Tok.isNot(tok::eof) && Tok.getLocation() < Range.getEnd();) {
@@ -123,6 +129,7 @@ public:
                                 Out[Out.size() - 1].Tok.is(tok::identifier);
       Out.add(Tok, RecordedToken::Unparsed);
     }
+    Out.Inactive.emplace_back(First, Out.size());
   }
 
   void MacroDefined(const Token &Name, const MacroDirective *) override {
@@ -130,14 +137,17 @@ public:
       Out.MacroNames.insert(Name.getIdentifierInfo()->getName().str());
   }
 
-  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
+  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange Use,
                     const MacroArgs *Arguments) override {
     IdentifierInfo *Id = Name.getIdentifierInfo();
     if (Id->getName() == LaunchMacro && Arguments &&
-        Out.isRecorded(Name.getLocation()))
-      for (const Token *Tok = Arguments->getUnexpArgument(0);
-           Tok->isNot(tok::eof); ++Tok)
-        Out.add(*Tok, RecordedToken::Unparsed);
+        Out.isRecorded(Name.getLocation())) {
+      const Token *First = Arguments->getUnexpArgument(0);
+      const ArrayRef Configuration(First, MacroArgs::getArgLength(First));
+      for (const Token &Tok : Configuration)
+        Out.add(Tok, RecordedToken::Unparsed);
+      Launches.keep(Configuration, Use.getEnd());
+    }
     if (Id->isStr("__COUNTER__"))
       Out.CountingUses.insert(SM.getExpansionLoc(Name.getLocation()));
   }
@@ -224,6 +234,15 @@ private:
     inject(Tokens);
   }
 
+  void injectConfiguration(ArrayRef<Token> Configuration, SourceLocation At) {
+    SmallVector<Token> Tokens = {make(",", tok::comma, At),
+                                 make(LaunchFunction, tok::raw_identifier, At),
+                                 make("(", tok::l_paren, At)};
+    llvm::append_range(Tokens, Configuration);
+    Tokens.push_back(make(")", tok::r_paren, At));
+    inject(Tokens);
+  }
+
   /// The numbers may name template parameters that are declared after the
   /// directive, so they wait for the next `__global__` and follow it.
   void attachToNextKernel(const RecordedDirective &D,
@@ -258,6 +277,7 @@ private:
   Recording &Out;
   Preprocessor &PP;
   SourceManager &SM;
+  LaunchConfigurations Launches{SM};
   int BraceDepth = 0, ParenDepth = 0;
   /// The attributes for the next kernel.
   SmallVector<Token> Waiting;

@@ -5,6 +5,8 @@
 #include "Model/Source.h"
 #include "Model/Unit.h"
 
+#include <algorithm>
+
 namespace regopt {
 
 /// Of the first three, each does all that the next does.
@@ -42,10 +44,37 @@ struct PlacedVariable {
   std::vector<SourcePos> Uses;
 };
 
+/// The most that one file's launches ask of a kernel: 0 when it has none, and
+/// missing where one cannot be read or gives no constant.
+struct FileLaunches {
+  std::optional<unsigned> Threads = 0;
+  /// What `cudaFuncSetAttribute` opts in to counts too.
+  std::optional<unsigned> DynamicSharedBytes = 0;
+  /// The whole grid may have to be resident at once.
+  bool Cooperative = false;
+
+  void add(const FileLaunches &Other) {
+    auto Larger = [](std::optional<unsigned> A, std::optional<unsigned> B) {
+      return A && B ? std::max(A, B) : std::nullopt;
+    };
+    *this = {Larger(Threads, Other.Threads),
+             Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
+             Cooperative || Other.Cooperative};
+  }
+};
+
 /// What the source proves about every launch of a kernel. A figure is missing
 /// where some launch cannot be seen, or gives no constant.
 struct LaunchLimits {
-  std::optional<unsigned> Threads, DynamicSharedBytes;
+  /// The largest block, unless another file declares the kernel by hand.
+  std::optional<unsigned> Threads;
+  /// Whatever other files declare. A kernel that cannot read dynamic shared
+  /// memory is taken to get none from the launches that cannot be seen.
+  std::optional<unsigned> DynamicSharedBytes;
+  FileLaunches InFile{std::nullopt, std::nullopt};
+  /// Which other files can launch it: none, those that declare it by hand, or
+  /// also those that include a header.
+  enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
 };
 
 /// One kernel, or one instantiation of a kernel template, on one target.

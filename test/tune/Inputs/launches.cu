@@ -1,183 +1,138 @@
-// Launches one kernel in the way, and on the kind of memory, that its argument
-// names. -DWRONG, -DROUNDED, -DFAULT and -DHANG plant a defect in the kernel.
-#include <cuda.h>
-
+// The comment after each kernel gives its largest block and its dynamic shared
+// memory, as the source proves them. `?` is unknown.
+#include "launches.cuh"
 #include <cstdio>
-#include <cstdlib>
-#include <string>
-#include <thread>
-#include <vector>
 
-constexpr unsigned Count = 1 << 19, Threads = 128, Blocks = 64;
-constexpr size_t Bytes = Count * sizeof(float);
+extern __shared__ int tile[];
+#define PLAIN(name) __global__ void name(int *p) { *p = 1; }
+#define TILED(name) static __global__ void name(int *p) { *p = tile[*p]; }
 
-namespace {
-__constant__ float Weights[4];
-__device__ float Offset;
-} // namespace
-static __device__ unsigned Launches;
-__managed__ float Gain;
-__device__ float Table[Count];
+PLAIN(literal)      // 128 0
+PLAIN(twice)        // 512 0
+PLAIN(constants)    // 96 0
+PLAIN(unchanged)    // 256 0
+PLAIN(assigned)     // 192 0
+PLAIN(chosen)       // 256 0
+PLAIN(inLambda)     // 160 0
+PLAIN(inMacro)      // 224 0
+PLAIN(inArgument)   // 320 0
+PLAIN(inTemplate)   // 384 0
+PLAIN(inMethod)     // 64 0
+PLAIN(byRuntime)    // 64 16
+PLAIN(byConfig)     // 128 32
+PLAIN(queried)      // 32 0
+PLAIN(optedIn)      // 32 65536
+PLAIN(given)        // 32 ?
+PLAIN(never)        // ? 0
+PLAIN(variable)     // ? 0
+PLAIN(doubled)      // ? 0
+PLAIN(aliased)      // ? 0
+PLAIN(inCapture)    // ? 0
+PLAIN(pointed)      // ? 0
+PLAIN(tabled)       // ? 0
+PLAIN(asArgument)   // ? 0
+PLAIN(hostOnly)     // ? 0
+PLAIN(hostMacro)    // ? 0
+PLAIN(hostChanged)  // ? 0
+PLAIN(hostDefined)  // ? 0
+PLAIN(declared)     // ? 0
+TILED(tiled)        // 64 256
+TILED(tiledAndLost) // ? ?
+__global__ void tiledAndNamed(int *p) { *p = tile[*p]; } // 64 ?
+template <int N> __global__ void sized(int *p) { *p = N; }
+// sized<64> 64 0
+// sized<512> 512 0
+template <int N> __global__ void exported(int *p) { *p = N; }
+template __global__ void exported<1>(int *);
+// exported<1> ? 0
+template <int N> __global__ void folded(int *p) { *p = N; }
+// folded<2> ? 0
 
-namespace {
-// It updates Data in place, so a replay on memory that was not restored shows.
-template <typename Real> __global__ void update(Real *Data, unsigned Size) {
-  extern __shared__ float Staged[];
-  Staged[threadIdx.x] = Weights[threadIdx.x % 4];
-  __syncthreads();
-  const unsigned First = blockIdx.x * blockDim.x + threadIdx.x;
-  for (unsigned I = First; I < Size; I += gridDim.x * blockDim.x)
-    Data[I] = Data[I] * Staged[threadIdx.x ^ 1] * Gain + Offset + Table[I];
-  if (First != 0)
-    return;
-  ++Launches;
-#if defined(WRONG)
-  Data[0] += 1;
-#elif defined(ROUNDED)
-  Data[0] *= 1.0000002f;
-#elif defined(FAULT)
-  Data[size_t(Size) << 24] = 0;
-#elif defined(HANG)
-  while (*static_cast<volatile float *>(&Offset) != 0) {
-  }
+constexpr int Warp = 32;
+#define RUN(kernel, threads) kernel<<<1, threads>>>(p)
+#define TWICE(...) __VA_ARGS__; __VA_ARGS__
+#define RUN_LARGE hostMacro<<<1, 1024>>>(p)
+#ifdef __CUDA_ARCH__
+#define BLOCK (64)
+#else
+#define BLOCK (512)
 #endif
+
+void (*table[])(int *) = {tabled};
+template <void (*Kernel)(int *)> void runLarge(int *p) { Kernel<<<1, 1024>>>(p); }
+template <int N> void runSized(int *p) {
+  sized<N><<<1, N>>>(p);
+  const int threads = N / 4 * 3;
+  inTemplate<<<1, threads>>>(p);
 }
-} // namespace
+template <int... N> void runAll(int *p, int n) { (folded<N><<<1, n>>>(p), ...); }
+struct Runner {
+  void run(int *p) { inMethod<<<1, dim3(8, 8)>>>(p); }
+};
 
-extern "C" __global__ void fill(float *Data, unsigned Size) {
-  for (unsigned I = threadIdx.x; I < Size; I += blockDim.x)
-    Data[I] = 1 + I % 1000 * 0.37f;
-}
+void launch(int *p, int n, cudaStream_t stream) {
+  literal<<<n, 128, 0, stream>>>(p);
+  n ? twice<<<1, 512>>>(p) : twice<<<1, 64>>>(p);
+  const int three = 3;
+  constants<<<1, three * Warp>>>(p);
+  int width = 32;
+  dim3 block(width, 4, 2), grid((n + block.x - 1) / block.x);
+  unchanged<<<grid, block>>>(p);
+  dim3 later;
+  later.x = 64;
+  if (n)
+    later.y = 3;
+  assigned<<<1, later>>>(p);
+  chosen<<<1, n > 9 ? 256 : width>>>(p);
+  [&](auto *q) { inLambda<<<1, 5 * width>>>(q); }(p);
+  TWICE(RUN(inMacro, 224); RUN(inMacro, 32));
+  TWICE(inArgument<<<1, 320>>>(p));
+  runSized<64>(p);
+  runSized<512>(p);
+  runAll<2>(p, n);
 
-__global__ void total(const float *Data, float *Sum) {
-  atomicAdd(Sum, Data[blockIdx.x * blockDim.x + threadIdx.x]);
-}
+  void *arguments[] = {&p};
+  cudaLaunchKernel((void *)byRuntime, 1, 64, arguments, 16, stream);
+  cudaLaunchConfig_t config = {};
+  config.gridDim = n;
+  config.blockDim = dim3(32, 4);
+  config.dynamicSmemBytes = 32;
+  cudaLaunchKernelEx(&config, byConfig, p);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&n, queried, 32, 0);
+  queried<<<n, 32>>>(p);
+  cudaFuncSetAttribute(optedIn, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536);
+  optedIn<<<1, 32, 64>>>(p);
+  given<<<1, 32, n>>>(p);
 
-#define CHECK(Call)                                                            \
-  if (int Status = (Call)) {                                                   \
-    std::fprintf(stderr, "%s: error %d\n", #Call, Status);                     \
-    std::exit(1);                                                              \
-  }
+  variable<<<1, n>>>(p);
+  for (int size = 32; size < 1024; size *= 2)
+    doubled<<<1, size>>>(p);
+  int read = 32;
+  scanf("%d", &read);
+  aliased<<<1, read>>>(p);
+  dim3 captured(32);
+  [&] { captured.x = n; }();
+  inCapture<<<1, captured>>>(p);
+  pointed<<<1, 32>>>(p), tabled<<<1, 32>>>(p), asArgument<<<1, 32>>>(p);
+  auto *pointer = pointed;
+  pointer<<<1, 1024>>>(p);
+  runLarge<asArgument>(p);
 
-static void *mapVirtualMemory() {
-  CUmemAllocationProp Kind = {CU_MEM_ALLOCATION_TYPE_PINNED};
-  Kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  CUmemAccessDesc Access = {Kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  CUmemGenericAllocationHandle Handle;
-  CUdeviceptr Address;
-  CHECK(cuMemCreate(&Handle, Bytes, &Kind, 0));
-  CHECK(cuMemAddressReserve(&Address, Bytes, 0, 0, 0));
-  CHECK(cuMemMap(Address, Bytes, 0, Handle, 0));
-  CHECK(cuMemSetAccess(Address, Bytes, &Access, 1));
-  return reinterpret_cast<void *>(Address);
-}
+  dim3 changed(32);
+  hostOnly<<<1, 32>>>(p), hostMacro<<<1, 32>>>(p);
+#ifndef __CUDA_ARCH__
+  hostOnly<<<1, 1024>>>(p);
+  RUN_LARGE;
+  changed.x *= 32;
+#endif
+  hostChanged<<<1, changed>>>(p);
+  const int defined = BLOCK;
+  hostDefined<<<1, defined>>>(p);
+  declared<<<1, 32>>>(p);
+  exported<1><<<1, 32>>>(p);
 
-static float *allocate(const std::string &Mode, cudaStream_t Stream) {
-  void *Data = nullptr;
-  size_t Pitch, Free, Capacity;
-  if (Mode == "managed") {
-    CHECK(cudaMallocManaged(&Data, Bytes));
-  } else if (Mode == "pitched") {
-    CHECK(cudaMallocPitch(&Data, &Pitch, 4000, Bytes / 4000 + 1));
-  } else if (Mode == "pool") {
-    CHECK(cudaMallocAsync(&Data, 4 * Bytes, Stream));
-    CHECK(cudaFreeAsync(Data, Stream));
-    CHECK(cudaMallocAsync(&Data, Bytes, Stream));
-  } else if (Mode == "pinned") {
-    CHECK(cudaMallocHost(&Data, Bytes));
-  } else if (Mode == "registered") {
-    void *Host = std::malloc(Bytes);
-    CHECK(cudaHostRegister(Host, Bytes, cudaHostRegisterMapped));
-    CHECK(cudaHostGetDevicePointer(&Data, Host, 0));
-  } else if (Mode == "mapped") {
-    Data = mapVirtualMemory();
-  } else if (Mode == "symbol") {
-    CHECK(cudaGetSymbolAddress(&Data, Table));
-  } else if (Mode == "full") {
-    CHECK(cudaMemGetInfo(&Free, &Capacity));
-    CHECK(cudaMalloc(&Data, Free / 3 * 2));
-  } else {
-    CHECK(cudaMalloc(&Data, 8 * Bytes));
-    CHECK(cudaFree(Data));
-    CHECK(cudaMalloc(&Data, Bytes));
-  }
-  return static_cast<float *>(Data);
-}
-
-static void launchFromCubin(const char *File, float *Data) {
-  struct {
-    float *Data;
-    unsigned Size;
-  } Packed = {Data, Count / 2};
-  size_t PackedBytes = sizeof(float *) + sizeof(unsigned);
-  void *Extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &Packed,
-                   CU_LAUNCH_PARAM_BUFFER_SIZE, &PackedBytes,
-                   CU_LAUNCH_PARAM_END};
-  CUmodule Module;
-  CUfunction Kernel;
-  CHECK(cuModuleLoad(&Module, File));
-  CHECK(cuModuleGetFunction(&Kernel, Module, "fill"));
-  CHECK(cuLaunchKernel(Kernel, 1, 1, 1, Threads, 1, 1, 0, 0, nullptr, Extra));
-}
-
-static void launch(const std::string &Mode, cudaStream_t Stream, float *Data) {
-  unsigned Size = Count, Shared = Threads * sizeof(float);
-  void *Arguments[] = {&Data, &Size};
-  void *Kernel = reinterpret_cast<void *>(update<float>);
-  cudaGraph_t Graph;
-  if (Mode == "cooperative") {
-    CHECK(cudaLaunchCooperativeKernel(Kernel, Blocks, Threads, Arguments,
-                                      Shared, Stream));
-  } else if (Mode == "extended") {
-    cudaLaunchAttribute Priority = {cudaLaunchAttributePriority};
-    cudaLaunchConfig_t Config = {Blocks, Threads, Shared, Stream, &Priority, 1};
-    CHECK(cudaLaunchKernelExC(&Config, Kernel, Arguments));
-  } else if (Mode == "shared") {
-    CHECK(cudaFuncSetAttribute(
-        Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000));
-    update<<<Blocks, Threads, 60000, Stream>>>(Data, Size);
-  } else if (Mode == "capture") {
-    CHECK(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
-    update<<<Blocks, Threads, Shared, Stream>>>(Data, Size);
-    CHECK(cudaStreamEndCapture(Stream, &Graph));
-  } else if (Mode == "node") {
-    cudaKernelNodeParams Call = {Kernel, Blocks, Threads, Shared, Arguments};
-    cudaGraphNode_t Node;
-    CHECK(cudaGraphCreate(&Graph, 0));
-    CHECK(cudaGraphAddKernelNode(&Node, Graph, nullptr, 0, &Call));
-  } else if (Mode == "atomics") {
-    total<<<Count / Threads - 1, Threads, 0, Stream>>>(Data, Data + Count - 1);
-  } else {
-    update<<<Blocks, Threads, Shared, Stream>>>(Data, Size);
-  }
-}
-
-int main(int Argc, char **Argv) {
-  const std::string Mode = Argc > 1 ? Argv[1] : "plain";
-  const float HostWeights[] = {0.5f, 1.5f, 2.5f, 3.5f}, HostOffset = 7;
-  CHECK(cudaMemcpyToSymbol(Weights, HostWeights, sizeof(HostWeights)));
-  CHECK(cudaMemcpyToSymbol(Offset, &HostOffset, sizeof(HostOffset)));
-  Gain = 1.25f;
-
-  cudaStream_t Stream = 0;
-  if (Mode != "plain")
-    CHECK(cudaStreamCreateWithFlags(&Stream, cudaStreamNonBlocking));
-  float *Data = allocate(Mode, Stream);
-  if (Mode == "driver")
-    launchFromCubin(Argv[2], Data);
-  fill<<<1, 1024, 0, Stream>>>(Data, Count);
-
-  if (Mode == "threads")
-    std::thread([] {
-      void *Other;
-      CHECK(cudaMalloc(&Other, Bytes));
-      for (int Value = 0;; ++Value)
-        if (cudaMemset(Other, Value, Bytes) || cudaStreamSynchronize(0))
-          return;
-    }).detach();
-  for (int Step = 0; Step < 3; ++Step) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    launch(Mode, Stream, Data);
-  }
-  CHECK(cudaDeviceSynchronize());
+  tiled<<<1, 64, 64 * sizeof(int)>>>(p);
+  tiledAndLost<<<1, 64, 256>>>(p);
+  pointer = tiledAndLost;
+  tiledAndNamed<<<1, 64, 256>>>(p);
 }

@@ -1,0 +1,220 @@
+#include "Analysis/Launches.h"
+
+#include "Analysis/Cuda.h"
+#include "Analysis/Kernels.h"
+#include "Target/Gpu.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace regopt {
+
+static const FileLaunches UnreadLaunch{std::nullopt, std::nullopt};
+
+static StringRef calleeName(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  return Callee && Callee->getIdentifier() ? Callee->getName() : "";
+}
+
+LaunchFinder::LaunchFinder(ParsedUnit &Whole)
+    : Whole(Whole), Tokens(Whole.Tokens), Unread(Whole),
+      Numbers(Whole, Unread) {
+  llvm::DenseSet<const IdentifierInfo *> Names;
+  for (const Body *Kernel : Whole.Kernels)
+    Names.insert(Kernel->Function.getIdentifier());
+  std::vector<const Token *> Spelled;
+  for (TokenIndex At = 0; At < Tokens.size(); ++At) {
+    const Token &Tok = Tokens[At].Tok;
+    if (Tok.isNot(tok::identifier))
+      continue;
+    HasCooperativeAttribute |=
+        Tok.getIdentifierInfo()->isStr("cudaLaunchAttributeCooperative");
+    if (Tokens[At].Origin == RecordedToken::Parsed &&
+        Names.contains(Tok.getIdentifierInfo()))
+      Spelled.push_back(&Tok);
+  }
+  for (const Body *Code : Whole.Functions)
+    readFunction(*Code);
+  for (const Token *Tok : Spelled)
+    if (!Explained.contains(Tok->getLocation()))
+      Unexplained.insert(Tok->getIdentifierInfo());
+}
+
+void LaunchFinder::readFunction(const Body &Code) {
+  for (const FunctionDecl *Each : Code.Function.redecls()) {
+    Explained.insert(Each->getLocation());
+    for (const ParmVarDecl *Parameter : Each->parameters())
+      Explained.insert(Parameter->getLocation());
+  }
+  std::vector<const DeclRefExpr *> Uses;
+  Configurations.clear();
+  for (const Stmt *S : Code.Nodes) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
+      Explained.insert(Name->getLocation());
+      if (const auto *F = dyn_cast<FunctionDecl>(Name->getDecl());
+          F && isKernel(*F))
+        Uses.push_back(Name);
+    } else if (const auto *Overloaded = dyn_cast<OverloadExpr>(S)) {
+      // Each instantiation resolves it.
+      if (Code.Function.isDependentContext())
+        Explained.insert(Overloaded->getNameLoc());
+    } else if (const auto *Member = dyn_cast<MemberExpr>(S)) {
+      Explained.insert(Member->getMemberLoc());
+      Explained.insert(Member->getMemberDecl()->getLocation());
+    } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
+      for (const Decl *D : Declarations->decls())
+        if (isa<VarDecl>(D))
+          Explained.insert(D->getLocation());
+    } else if (const auto *Call = dyn_cast<CallExpr>(S);
+               Call && calleeName(*Call) == LaunchFunction) {
+      // A comma stands between the two.
+      Configurations[Tokens.indexOf(Call->getBeginLoc()) - 2] = Call;
+    }
+  }
+  if (!Code.Function.isDependentContext())
+    for (const DeclRefExpr *Name : Uses)
+      readUse(Code, *Name);
+}
+
+std::optional<unsigned>
+LaunchFinder::threadsIn(const Expr &E, std::vector<StringRef> Members) {
+  unsigned Threads = 1;
+  Members.emplace_back();
+  for (StringRef Axis : {"x", "y", "z"}) {
+    Members.back() = Axis;
+    const std::optional<unsigned> Extent = Numbers.largest(E, Members);
+    if (!Extent)
+      return std::nullopt;
+    Threads = llvm::SaturatingMultiply(Threads, *Extent);
+  }
+  return Threads && Threads <= MaxThreadsPerBlock ? std::optional(Threads)
+                                                  : std::nullopt;
+}
+
+static const Expr *addressedBy(const Stmt *S) {
+  const auto *Address = dyn_cast_or_null<UnaryOperator>(S);
+  return Address && Address->getOpcode() == UO_AddrOf ? Address->getSubExpr()
+                                                      : nullptr;
+}
+
+void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
+  const Decl *Function = Name.getDecl()->getCanonicalDecl();
+  FileLaunches &Into = Found[Function];
+  const Stmt *Kernel = &Name;
+  while (isa_and_nonnull<ParenExpr, CastExpr>(In.parent(Kernel)) ||
+         addressedBy(In.parent(Kernel)))
+    Kernel = In.parent(Kernel);
+  const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
+  if (Call && readRuntimeCall(*Call, Kernel, Into))
+    return;
+  if (!Call || Call->getCallee() != Kernel) {
+    Escaped.insert(Function);
+    return;
+  }
+  const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
+  const CallExpr *Configuration =
+      Launch ? Launch->getConfig()
+             : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
+  Into.add(Configuration
+               ? FileLaunches{threadsIn(*Configuration->getArg(1)),
+                              Numbers.largest(*Configuration->getArg(2))}
+               : UnreadLaunch);
+}
+
+/// False unless it is a function of the runtime that is known, and Kernel is
+/// one of its arguments.
+bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
+                                   FileLaunches &Into) {
+  const StringRef Name = calleeName(Call);
+  if (!Name.starts_with("cuda") || Call.getCallee() == Kernel ||
+      Tokens.isRecorded(Call.getDirectCallee()->getLocation()))
+    return false;
+  if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") {
+    Into.add({threadsIn(*Call.getArg(2)), Numbers.largest(*Call.getArg(4)),
+              Name.contains("Cooperative")});
+  } else if (Name.starts_with("cudaLaunchKernelEx") &&
+             Call.getArg(1) == Kernel) {
+    const Expr *Config = addressedBy(Call.getArg(0)->IgnoreParenImpCasts());
+    Into.add(Config
+                 ? FileLaunches{threadsIn(*Config, {"blockDim"}),
+                                Numbers.largest(*Config, {"dynamicSmemBytes"})}
+                 : UnreadLaunch);
+    Into.Cooperative |= HasCooperativeAttribute;
+  } else if (Name == "cudaFuncSetAttribute") {
+    const auto *Which =
+        dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
+    if (!Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
+        Which->getDecl()->getName().contains("DynamicShared"))
+      Into.add({0, Numbers.largest(*Call.getArg(2))});
+  } else {
+    return Name.starts_with("cudaOccupancy") ||
+           Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
+  }
+  return true;
+}
+
+bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
+  auto Reads = [&](const Stmt *S) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
+      const auto *V = dyn_cast<VarDecl>(Name->getDecl());
+      return V && isShared(*V) && V->hasExternalStorage();
+    }
+    if (const auto *Asm = dyn_cast<GCCAsmStmt>(S)) {
+      const std::string Ptx = Asm->getAsmString();
+      const StringRef Text = Ptx;
+      // With no operand to give an address, it names an array itself.
+      return Text.contains("_smem_size") ||
+             (Text.contains(".shared") &&
+              (Text.contains(".extern") || !Asm->getNumInputs()));
+    }
+    const auto *Call = dyn_cast<CallExpr>(S);
+    if (!Call || Call->isTypeDependent() || isa<CUDAKernelCallExpr>(Call))
+      return false;
+    // Another file may define the callee.
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (!Callee)
+      return !isa<CXXPseudoDestructorExpr>(Call->getCallee());
+    return Callee->isVirtualAsWritten() ||
+           (!Callee->isDefined() && !Callee->isImplicit() &&
+            !Callee->isDefaulted() && !isKernel(*Callee) &&
+            Tokens.isRecorded(Callee->getLocation()));
+  };
+  auto [Known, IsNew] = ReadsDynamicShared.try_emplace(&Code);
+  if (IsNew)
+    Known->second = (Code.Damaged && Whole.Functions.contains(&Code)) ||
+                    llvm::any_of(Code.Nodes, Reads);
+  return Known->second;
+}
+
+LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
+                                    ArrayRef<const Body *> Code) {
+  if (Kernel.isDependentContext())
+    return {};
+  const FunctionDecl &Written = writtenDefinition(Kernel);
+  const FileLaunches Seen = Found.lookup(Kernel.getCanonicalDecl());
+  LaunchLimits Limits{.InFile = Seen};
+  if (!Tokens.isRecorded(Written.getLocation()) ||
+      Escaped.contains(Kernel.getCanonicalDecl()) ||
+      Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
+    Limits.InFile.add(UnreadLaunch);
+
+  const SourceManager &SM = Whole.Context.getSourceManager();
+  if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {
+        return SM.isWrittenInMainFile(SM.getExpansionLoc(Each->getLocation()));
+      }))
+    Limits.OpenTo = Kernel.isExternallyVisible() ? LaunchLimits::Declarers
+                                                 : LaunchLimits::NoOtherFile;
+  if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
+    Limits.Threads = Limits.InFile.Threads;
+
+  // Nobody gives shared memory to a kernel that has no way to use it.
+  if (llvm::none_of(
+          Code, [&](const Body *Each) { return mayReadDynamicShared(*Each); }))
+    Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes =
+        Seen.DynamicSharedBytes;
+  else if (Limits.OpenTo == LaunchLimits::NoOtherFile)
+    Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes;
+  return Limits;
+}
+
+} // namespace regopt

@@ -1,0 +1,48 @@
+// What the source proves about the launches of each kernel.
+//
+// Every token that spells a kernel's name must be accounted for: as one of its
+// declarations, as the name of something else, or as a launch or a query of the
+// runtime. Any other mention may lead to a launch that cannot be seen.
+#ifndef REGOPT_ANALYSIS_LAUNCHES_H
+#define REGOPT_ANALYSIS_LAUNCHES_H
+
+#include "Analysis/PossibleValues.h"
+
+namespace regopt {
+
+class LaunchFinder {
+public:
+  explicit LaunchFinder(ParsedUnit &Whole);
+
+  /// Code is the kernel and all that it reaches.
+  LaunchLimits limitsOf(const clang::FunctionDecl &Kernel,
+                        llvm::ArrayRef<const Body *> Code);
+
+private:
+  void readFunction(const Body &Code);
+  void readUse(const Body &In, const clang::DeclRefExpr &Name);
+  bool readRuntimeCall(const clang::CallExpr &Call, const clang::Stmt *Kernel,
+                       FileLaunches &Into);
+  std::optional<unsigned> threadsIn(const clang::Expr &E,
+                                    std::vector<llvm::StringRef> Members = {});
+  bool mayReadDynamicShared(const Body &Code);
+
+  ParsedUnit &Whole;
+  const Recording &Tokens;
+  const UnreadCode Unread;
+  PossibleValues Numbers;
+  /// By canonical declaration.
+  llvm::DenseMap<const clang::Decl *, FileLaunches> Found;
+  /// The kernels whose address goes elsewhere.
+  llvm::DenseSet<const clang::Decl *> Escaped;
+  /// In nvcc's dialect, those of one function, by the launch's last token.
+  llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
+  llvm::DenseSet<clang::SourceLocation> Explained;
+  llvm::DenseSet<const clang::IdentifierInfo *> Unexplained;
+  llvm::DenseMap<const Body *, bool> ReadsDynamicShared;
+  bool HasCooperativeAttribute = false;
+};
+
+} // namespace regopt
+
+#endif
