@@ -3,6 +3,7 @@
 #include "Analysis/Cuda.h"
 #include "Analysis/Launches.h"
 #include "Analysis/Numbers.h"
+#include "Analysis/RegisterRequests.h"
 #include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -133,6 +134,8 @@ public:
       for (unsigned Index : Marked.in(*Each))
         K.Reached.push_back({Out.Marks[Index].where(), Out.Marks[Index].MaxRegs,
                              Each == &Code});
+      llvm::append_range(K.RegisterRequests,
+                         findRegisterRequests(*Each, Tokens));
       for (const auto &[D, Uses] : Each->Mentions)
         if (const auto *V = dyn_cast<VarDecl>(D);
             V && isShared(*V) && Counted.insert(V).second)

@@ -248,6 +248,13 @@ struct ReachedMark {
   bool InKernel = false;
 };
 
+/// A `setmaxnreg` instruction.
+struct RegisterRequest {
+  SourcePos Where;
+  bool Increases = true;
+  std::optional<unsigned> Count;
+};
+
 /// One kernel, or one instantiation of a kernel template.
 struct KernelFacts {
   std::string Name, Mangled;
@@ -262,6 +269,8 @@ struct KernelFacts {
   /// Of the `__shared__` variables that it reaches.
   unsigned StaticSharedBytes = 0;
   LaunchLimits Launches;
+  /// In the code that it reaches.
+  std::vector<RegisterRequest> RegisterRequests;
 };
 
 /// All that one parse yields. A mark appears once for each instantiation and

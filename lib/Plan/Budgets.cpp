@@ -1,6 +1,7 @@
 // Merges a kernel's directives, its attributes and the budgets of its regions
 // into launch bounds for one target.
 #include "Plan/Planning.h"
+#include "Plan/RegisterPool.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -258,6 +259,7 @@ private:
       Summary.SpillWhere = W.SpillBy->Where;
     }
     warnIfOverridden(W, Summary);
+    checkRegisterPool(Kernel, Summary, Diags);
     return Planned;
   }
 
