@@ -1,6 +1,8 @@
 // What the source proves about launches.
 #include "Rewrite/Rewriter.h"
+#include "Support/Scratch.h"
 #include "Toolchain/Job.h"
+#include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "gmock/gmock.h"
@@ -59,6 +61,32 @@ TEST(Launches, AreUnknownWhereCodeIsNotRead) {
     #endif
   )"),
       (Figures{{"fine", "32 0"}, {"broken", "? 0"}, {"instantiated", "? 0"}}));
+}
+
+TEST(Launches, AreReadInClangsDialect) {
+  clang::DiagnosticOptions Quiet;
+  clang::DiagnosticsEngine Engine(clang::DiagnosticIDs::create(), Quiet,
+                                  new clang::IgnoringDiagConsumer);
+  clang::CompilerInvocation Invocation;
+  ASSERT_TRUE(clang::CompilerInvocation::CreateFromArgs(
+      Invocation,
+      {"-triple", "nvptx64-nvidia-cuda", "-fcuda-is-device", "-target-cpu",
+       "sm_90", "-x", "cuda", File.c_str()},
+      Engine));
+  const std::string Text = R"(
+    struct dim3 {
+      unsigned x, y, z;
+      constexpr dim3(unsigned a, unsigned b = 1) : x(a), y(b), z(1) {}
+    };
+    int cudaConfigureCall(dim3, dim3, unsigned long = 0, void * = 0);
+    template <int N> __attribute__((global)) void k() {}
+    template <int N> void run() { dim3 b(N, 2); k<N><<<1, b, N>>>(); }
+    void all(int n) { run<32>(); run<64>(); k<64><<<1, n>>>(); }
+  )";
+  EXPECT_EQ(figuresOf(rewrite(
+                Invocation, {},
+                {.Overrides = {{File, Text}}, .DescribeAllKernels = true})),
+            (Figures{{"k<32>", "64 32"}, {"k<64>", "? 64"}}));
 }
 
 } // namespace

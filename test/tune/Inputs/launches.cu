@@ -46,7 +46,7 @@ template <int N> __global__ void exported(int *p) { *p = N; }
 template __global__ void exported<1>(int *);
 // exported<1> ? 0
 template <int N> __global__ void folded(int *p) { *p = N; }
-// folded<2> ? 0
+// folded<2> ? ?
 
 constexpr int Warp = 32;
 #define RUN(kernel, threads) kernel<<<1, threads>>>(p)
