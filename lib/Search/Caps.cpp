@@ -12,7 +12,7 @@ constexpr double Stride = 1.4;
 Trial *Search::bestCap(bool SpillShared) {
   Trial *Best = nullptr;
   for (Trial &Each : Trials)
-    if (Each.isOk() && Each.Plan.size() && Each.Plan.pragmas().empty() &&
+    if (isEligible(Each) && Each.Plan.size() && Each.Plan.pragmas().empty() &&
         Each.Plan.Limit.SpillShared == SpillShared &&
         (!Best || Each.Cost < Best->Cost))
       Best = &Each;

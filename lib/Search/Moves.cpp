@@ -35,7 +35,15 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
   if (Kernel.MaxRegisters && Ceiling < Own)
     Base.MaxRegs = Ceiling;
 
-  const unsigned Threads = Kernel.largestBlock().value_or(4 * WarpSize);
+  if (Original.MovesRegisters)
+    return;
+  // `blocks` takes launch bounds, and counts blocks of their size.
+  const bool HasBounds =
+      Kernel.Kernel.Threads ||
+      (Kernel.MostThreads && Kernel.MostThreads == Kernel.Threads);
+  const unsigned Threads = HasBounds
+                               ? Kernel.largestBlock()
+                               : Kernel.Threads.value_or(Subject::UsualThreads);
   for (unsigned Blocks = 1; Blocks <= maxResidentBlocks(*Kernel.Card, Threads);
        ++Blocks) {
     const unsigned Registers = registersForBlocks(Threads, Blocks);
@@ -48,7 +56,7 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
       continue;
     if (Registers == Own)
       Steps.push_back({{}, Registers});
-    else if (Kernel.Kernel.Cap ? Registers < Own : !Kernel.largestBlock())
+    else if (Kernel.Kernel.Cap ? Registers < Own : !HasBounds)
       Steps.push_back({{.MaxRegs = Registers}, Registers});
     else if (!Kernel.Kernel.Cap || Kernel.MinBlocksText.isValid())
       Steps.push_back({{.Blocks = Blocks}, Registers});
@@ -56,9 +64,8 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
 }
 
 bool Moves::canSpillToShared() const {
-  return Kernel.largestBlock() && Kernel.DynamicSharedBytes == 0U &&
-         !Kernel.Codegen.Relocatable && !Kernel.Codegen.DeviceDebug &&
-         Kernel.Codegen.ToolkitVersion >= 1300 &&
+  return Kernel.DynamicSharedBytes == 0U && !Kernel.Codegen.Relocatable &&
+         !Kernel.Codegen.DeviceDebug && Kernel.Codegen.ToolkitVersion >= 1300 &&
          !Kernel.Kernel.SpillWhere.isValid();
 }
 
@@ -76,7 +83,7 @@ Candidates Moves::caps() const {
 
 unsigned Moves::registersUnder(const Budget &Limit) const {
   if (Limit.Blocks)
-    return registersForBlocks(*Kernel.largestBlock(), Limit.Blocks);
+    return registersForBlocks(Kernel.largestBlock(), Limit.Blocks);
   return Limit.MaxRegs ? Limit.MaxRegs : OriginalRegisters;
 }
 

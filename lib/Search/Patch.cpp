@@ -1,6 +1,7 @@
 #include "Search/Patch.h"
 
 #include "Binary/Symbols.h"
+#include "Search/Project.h"
 #include "Support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -68,6 +69,11 @@ Diagnostics Patch::sideEffects() const {
   if (Kernel.isLoosenedBy(Plan.Limit))
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
+  if (const std::string Why =
+          Kernel.Around->whyUnchecked(Kernel.Functions.front());
+      Plan.size() && !Why.empty())
+    Diags.warning(
+        {}, formatv("other builds of '{0}' are not listed: {1}", Name, Why));
   if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
     Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
                           "' and applies to every instantiation");

@@ -2,11 +2,10 @@
 
 #include "Search/Ordering.h"
 #include "Support/Interrupt.h"
+#include "Support/Parallel.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/thread.h"
 
-#include <atomic>
 #include <mutex>
 #include <set>
 
@@ -44,10 +43,14 @@ bool Search::fitsBudget(const Trial &Each) const {
          Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
 }
 
+bool Search::isEligible(const Trial &Each) const {
+  return Each.isOk() && !Each.isWithheld() && fitsBudget(Each);
+}
+
 std::vector<Trial *> Search::ranking() {
   std::vector<Trial *> Ranked;
   for (Trial &Each : Trials)
-    if (Each.isOk() && fitsBudget(Each))
+    if (isEligible(Each))
       Ranked.push_back(&Each);
   auto Score = [&](const Trial *Each) {
     return Each->Cost * (1 + Options.Margin / 10 * Each->Plan.size());
@@ -64,28 +67,19 @@ std::vector<std::optional<Trial>> Search::compileAll(ArrayRef<Candidate> Plans,
                                                      double Share) {
   std::vector<std::optional<Trial>> Built(Plans.size());
   const std::vector<Trial *> Ranked = ranking();
-  std::atomic<size_t> Next = 0;
   std::mutex Reporting;
   unsigned Count = Tried.size();
-  auto Work = [&] {
-    for (size_t I; (I = Next++) < Plans.size();) {
-      const double Seconds = Time.secondsLeft(Share);
-      if (Seconds <= 0)
-        return;
-      Trial Result = Builder.compile(Plans[I], Seconds);
-      if (Result.Status == Outcome::Built || Time.secondsLeft(Share) > 0)
-        Built[I] = std::move(Result);
-      std::scoped_lock Lock(Reporting);
-      if (Options.OnProgress)
-        Options.OnProgress(Count++, Ranked.empty() ? nullptr : Ranked[0]);
-    }
-  };
-  constexpr std::optional<unsigned> StackForAParse = 64 << 20;
-  std::vector<thread> Workers;
-  while (Workers.size() < std::min<size_t>(Options.Jobs, Plans.size()))
-    Workers.emplace_back(StackForAParse, Work);
-  for (thread &Worker : Workers)
-    Worker.join();
+  forEachInParallel(Plans.size(), Options.Jobs, [&](size_t I) {
+    const double Seconds = Time.secondsLeft(Share);
+    if (Seconds <= 0)
+      return;
+    Trial Result = Builder.compile(Plans[I], Seconds);
+    if (Result.Status != Outcome::Failed || Time.secondsLeft(Share) > 0)
+      Built[I] = std::move(Result);
+    std::scoped_lock Lock(Reporting);
+    if (Options.OnProgress)
+      Options.OnProgress(Count++, Ranked.empty() ? nullptr : Ranked[0]);
+  });
   return Built;
 }
 
@@ -243,8 +237,8 @@ Expected<Trial *> Search::prune(Trial *Winner) {
   // Measured against the best so far, so that small losses cannot add up.
   double Best = Winner->Cost;
   auto IsHarmless = [&](const Trial *Shorter) {
-    return Shorter && Shorter != Winner && Shorter->isOk() &&
-           fitsBudget(*Shorter) && Options.MayWin(*Shorter) &&
+    return Shorter && Shorter != Winner && isEligible(*Shorter) &&
+           Options.MayWin(*Shorter) &&
            Shorter->Cost <= Best * (1 + Options.Margin);
   };
   for (Trial *Each : ranking())
@@ -293,10 +287,28 @@ Expected<Trial *> Search::run() {
   // The best of many quick looks is likely to have been lucky.
   if (Error E = judge(ArrayRef(ranking()).take_front(4), Care::Close))
     return E;
-  for (Trial *Each : ranking())
-    if (Options.MayWin(*Each))
-      return prune(Each);
-  return nullptr;
+  // The verdict may fall back on the best cap, so that is checked too.
+  for (bool SpillShared : {false, true})
+    while (bestCap(SpillShared) && !suitsOtherFiles(*bestCap(SpillShared)))
+      ;
+  while (true) {
+    const std::vector<Trial *> Ranked = ranking();
+    const auto Best =
+        find_if(Ranked, [&](Trial *Each) { return Options.MayWin(*Each); });
+    if (Best == Ranked.end())
+      return nullptr;
+    if (!suitsOtherFiles(**Best))
+      continue;
+    Expected<Trial *> Winner = prune(*Best);
+    if (!Winner || suitsOtherFiles(**Winner))
+      return Winner;
+  }
+}
+
+bool Search::suitsOtherFiles(Trial &Finalist) {
+  if (Finalist.Plan.size() && Checked.insert(&Finalist).second)
+    Builder.checkOtherFiles(Finalist);
+  return isEligible(Finalist);
 }
 
 } // namespace regopt::search

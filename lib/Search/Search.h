@@ -9,6 +9,7 @@
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <set>
 
 namespace regopt::search {
 
@@ -81,7 +82,11 @@ private:
   llvm::Error tryAll(llvm::ArrayRef<Candidate> Plans, double Share);
   std::vector<std::optional<Trial>> compileAll(llvm::ArrayRef<Candidate> Plans,
                                                double Share);
-  /// Those that are Ok and fit, the best first, and one for each cubin.
+  /// Ok, within the budget and not withheld.
+  bool isEligible(const Trial &Each) const;
+  /// Whether it is still eligible once they are checked.
+  bool suitsOtherFiles(Trial &Finalist);
+  /// Those that are eligible, the best first, and one for each cubin.
   std::vector<Trial *> ranking();
   llvm::Error judge(llvm::ArrayRef<Trial *> Batch, Care Effort);
 
@@ -96,6 +101,8 @@ private:
   /// A refused pragma makes two plans one trial.
   std::vector<std::pair<Candidate, Trial *>> Tried;
   std::deque<Candidate> Seeds;
+  /// Those that were held against other files.
+  std::set<const Trial *> Checked;
   bool CutShort = false;
 };
 

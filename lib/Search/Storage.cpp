@@ -10,13 +10,12 @@ namespace regopt::search {
 
 constexpr unsigned RegisterFileBytes = MaxRegistersPerThread * 4;
 
-/// The static shared memory that is left for each thread.
+/// The static shared memory that is left for each thread, at best.
 static unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
-  if (!Kernel.isLaunchKnown())
-    return 0;
-  const unsigned Used = Original.SharedBytes + *Kernel.DynamicSharedBytes;
+  const unsigned Used =
+      Original.SharedBytes + Kernel.DynamicSharedBytes.value_or(0);
   return (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /
-         *Kernel.largestBlock();
+         Kernel.largestBlock();
 }
 
 /// Arrays and structs that a directive could place, the likeliest first.

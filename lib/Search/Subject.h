@@ -5,32 +5,63 @@
 #include "Model/Rewrite.h"
 #include "Search/Candidate.h"
 #include "Target/Gpu.h"
+#include "llvm/Support/Error.h"
 
 namespace regopt::search {
 
+class Project;
+struct ProjectInput;
+struct ParsedFile;
+
+/// Threads in a block, and its dynamic shared memory.
+struct LaunchSize {
+  std::optional<unsigned> Threads, SharedBytes;
+};
+
 struct Subject {
+  /// For an estimate, when nothing tells the size of a block.
+  static constexpr unsigned UsualThreads = 128;
+
+  /// Seen is the launch that a run stopped at, if any. It fails when the kernel
+  /// lies where no directive can go, or when a launch contradicts Stated.
+  static llvm::Expected<Subject> describe(const ParsedFile &File, size_t Kernel,
+                                          const ProjectInput &Input,
+                                          LaunchSize Stated, LaunchSize Seen);
+
   KernelSummary Kernel;
-  /// The kernel first, then the functions that it reaches.
+  /// The kernel first, then the functions that it reaches and that a patch may
+  /// edit.
   std::vector<FunctionOutline> Functions;
   /// The number of blocks in its `__launch_bounds__`, where that can be edited.
   SourceSpan MinBlocksText;
   const Gpu *Card = nullptr;
   CodegenOptions Codegen;
-  /// The size of the launch's blocks, where known.
-  std::optional<unsigned> Threads;
-  /// None when the kernel has dynamic shared memory of an unknown size.
-  std::optional<unsigned> DynamicSharedBytes = 0;
+  /// The launch that candidates are judged for, where known.
+  std::optional<unsigned> Threads, DynamicSharedBytes = 0;
+  /// The largest block of any launch of any instantiation, where known.
+  std::optional<unsigned> MostThreads;
   /// The user's `--maxregs`.
   std::optional<unsigned> MaxRegisters;
+  /// The user's word that no launch is larger.
+  LaunchSize Stated;
+  std::shared_ptr<const Project> Around;
+  /// The functions that no patch may edit, by name, with the reason.
+  std::map<std::string, std::string> LeftAlone;
+  /// A run has shown a launch that the source does not have.
+  bool HasHiddenLaunch = false;
 
+  /// Of a kernel of the project, by the source and by the user's word.
+  FileLaunches launchesOf(const KernelSummary &Each) const;
   bool isLaunchKnown() const { return Threads && DynamicSharedBytes; }
   /// Whether the budget takes an edit of the kernel's `__launch_bounds__`.
   bool isLoosenedBy(const Budget &Limit) const {
     return Limit.Blocks && MinBlocksText.isValid();
   }
-  /// The block size that launch bounds are worked out for.
-  std::optional<unsigned> largestBlock() const {
-    return Kernel.Threads ? Kernel.Threads : Threads;
+  /// The block size that launch bounds are worked out for. It is a guess where
+  /// neither the kernel's bounds nor MostThreads give it.
+  unsigned largestBlock() const {
+    return Kernel.Threads.value_or(
+        MostThreads.value_or(Threads.value_or(UsualThreads)));
   }
 };
 

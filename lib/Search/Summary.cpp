@@ -1,6 +1,8 @@
 #include "Search/Summary.h"
 
+#include "Search/Project.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
@@ -9,8 +11,9 @@ using namespace llvm;
 namespace regopt::search {
 
 static StringRef nameOf(Outcome Status) {
-  constexpr StringLiteral Names[] = {
-      "untimed", "ok", "failed", "over budget", "differs", "faulted", "hung"};
+  constexpr StringLiteral Names[] = {"untimed",     "ok",     "failed",
+                                     "over budget", "unsafe", "differs",
+                                     "faulted",     "hung"};
   return Names[static_cast<int>(Status)];
 }
 
@@ -78,6 +81,93 @@ static void printDropped(raw_ostream &OS, ArrayRef<Trial> Candidates) {
     OS << "--tolerance admits results that differ by rounding.\n";
 }
 
+static void printOthers(raw_ostream &OS, const Summary &All) {
+  if (!All.Result.changesSource() || All.Result.Winner->Others.empty())
+    return;
+  std::vector<Row> Rows = {
+      {"", "registers", "spill B", "stack B", "shared B", "file"}};
+  for (const KernelChange &Other : All.Result.Winner->Others) {
+    Row &Cells = Rows.emplace_back(Row{Other.Name});
+    for (auto Figure :
+         {&KernelFigures::Registers, &KernelFigures::SpillStoreBytes,
+          &KernelFigures::StackBytes, &KernelFigures::SharedBytes})
+      Cells.push_back(
+          formatv("{0} -> {1}", Other.Before.*Figure, Other.After.*Figure));
+    Cells.push_back(displayPath(Other.File));
+  }
+  OS << "The patch also changes these kernels:\n\n";
+  printTable(OS, Rows);
+  OS << '\n';
+}
+
+/// The best candidate that lacks only the user's word, if it beats the winner.
+static const Trial *bestWithheld(const Summary &All) {
+  constexpr double ClearGain = 1.02;
+  const Verdict &Result = All.Result;
+  const Trial *Best = nullptr;
+  // The winner's own cost is from a later race.
+  double ToBeat = HUGE_VAL;
+  for (const Trial &Each : Result.Candidates)
+    if (Result.Winner && Each.Plan == Result.Winner->Plan)
+      ToBeat = Each.Cost / ClearGain;
+  for (const Trial &Each : Result.Candidates)
+    if (Each.isOk() && Each.isWithheld() && Each.Cost < ToBeat) {
+      Best = &Each;
+      ToBeat = Each.Cost;
+    }
+  return Best;
+}
+
+/// The words that would let it win.
+static std::vector<std::string> optionsFor(const Subject &Kernel,
+                                           const Trial &Each) {
+  std::vector<std::string> Options;
+  if (Each.NeedsThreads)
+    Options.push_back(formatv("--threads {0}", Kernel.largestBlock()));
+  if (Each.NeedsShared)
+    Options.push_back(
+        formatv("--shared {0}", MaxStaticSharedBytes - Each.Code.SharedBytes));
+  return Options;
+}
+
+/// What was kept out of the patch for the sake of a launch.
+static void printRestraints(raw_ostream &OS, const Summary &All) {
+  const Subject &Kernel = All.Kernel;
+  const std::vector<Trial> &Candidates = All.Result.Candidates;
+  auto Unsafe = make_filter_range(Candidates, [](const Trial &Each) {
+    return Each.Status == Outcome::Unsafe;
+  });
+  if (const size_t Count = range_size(Unsafe))
+    OS << formatv("Left out {0} candidate{1} that could break a launch. {2}: "
+                  "{3}.\n",
+                  Count, Count == 1 ? "" : "s",
+                  Count == 1 ? "Why" : "The first",
+                  firstLine(Unsafe.begin()->Reason));
+  std::map<std::string, std::vector<std::string>> ByReason;
+  for (const auto &[Name, Why] : Kernel.LeftAlone)
+    ByReason[Why].push_back("'" + Name + "'");
+  for (const auto &[Why, Names] : ByReason)
+    OS << "Left " << Names.front()
+       << (Names.size() > 1 ? formatv(" and {0} more", Names.size() - 1).str()
+                            : "")
+       << " alone: " << Why << ".\n";
+
+  const Trial *Best = bestWithheld(All);
+  if (!Best)
+    return;
+  const std::string Stranger = Kernel.Around->strangerOf(Kernel.Kernel);
+  OS << (Stranger.empty() ? "The source does not show every launch"
+                          : "'" + displayPath(Stranger) + "' may launch it too")
+     << ". If none is larger, say so:\n'"
+     << join(optionsFor(Kernel, *Best), " ") << "' allows a build that ";
+  if (All.GpuName.empty())
+    OS << formatv("takes an estimated {0:F2}x the original's time.\n",
+                  Best->Code.Estimate);
+  else
+    OS << formatv("is {0:F2}x as fast as the original.\n",
+                  Candidates.front().Cost / Best->Cost);
+}
+
 static void printConclusion(raw_ostream &OS, const Summary &All) {
   const Verdict &Result = All.Result;
   if (!Result.Winner)
@@ -105,7 +195,7 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
        << (All.Kernel.MaxRegisters ? " and meets the budget" : "")
        << ", so nothing changes.\n";
 
-  if (All.Kernel.isLaunchKnown() ||
+  if (All.Kernel.isLaunchKnown() || bestWithheld(All) ||
       (Result.changesSource() && !Winner.Code.usesLocalMemory() &&
        !Result.Original.Code.usesLocalMemory()))
     return;
@@ -143,8 +233,10 @@ void Summary::printText(raw_ostream &OS) const {
     Add(IsMeasured ? "winner" : "suggested", Result.Winner);
   printTable(OS, Rows);
   OS << '\n';
+  printOthers(OS, *this);
   printDropped(OS, Result.Candidates);
   printConclusion(OS, *this);
+  printRestraints(OS, *this);
 }
 
 static json::Value textOf(StringRef Text) {
@@ -153,6 +245,15 @@ static json::Value textOf(StringRef Text) {
 
 template <typename T> static json::Value onlyIf(bool IsKnown, T Value) {
   return IsKnown ? json::Value(std::move(Value)) : nullptr;
+}
+
+static json::Value recordOf(const KernelFigures &Figures) {
+  return json::Object{{"registers", Figures.Registers},
+                      {"spill_store_bytes", Figures.SpillStoreBytes},
+                      {"spill_load_bytes", Figures.SpillLoadBytes},
+                      {"stack_bytes", Figures.StackBytes},
+                      {"shared_bytes", Figures.SharedBytes},
+                      {"max_threads", Figures.MaxThreads}};
 }
 
 static json::Value recordOf(const Summary &All, const Trial &Each,
@@ -164,6 +265,7 @@ static json::Value recordOf(const Summary &All, const Trial &Each,
       {"description", textOf(Description)},
       {"status", nameOf(Each.Status)},
       {"reason", onlyIf(!Each.Reason.empty(), textOf(Each.Reason))},
+      {"needs", optionsFor(All.Kernel, Each)},
       {"matches", onlyIf(IsTimed || Each.Status == Outcome::Differs, IsTimed)},
       {"ms", onlyIf(IsTimed, Each.Cost)},
       {"noise_ms", onlyIf(IsTimed, Each.Noise)},
@@ -200,6 +302,16 @@ void Summary::printJson(raw_ostream &OS) const {
     Out.attribute("best_cap_shared", Record(Result.SharedCap));
     Out.attribute("suggested", Record(Result.Suggested));
     Out.attribute("winner", Record(Result.Winner));
+    const Trial *Withheld = bestWithheld(*this);
+    Out.attribute("withheld", Withheld ? Record(*Withheld) : nullptr);
+    Out.attributeArray("other_kernels", [&] {
+      if (Result.changesSource())
+        for (const KernelChange &Other : Result.Winner->Others)
+          Out.value(json::Object{{"kernel", textOf(Other.Name)},
+                                 {"file", textOf(Other.File)},
+                                 {"before", recordOf(Other.Before)},
+                                 {"after", recordOf(Other.After)}});
+    });
     Out.attributeArray("rivals", [&] {
       for (const Rival &Each : Result.Rivals)
         Out.value(recordOf(*this, Each.Entry, Each.Label));

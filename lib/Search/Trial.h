@@ -8,6 +8,25 @@
 
 namespace regopt::search {
 
+/// What the compiler gave one kernel.
+struct KernelFigures {
+  unsigned Registers = 0, SharedBytes = 0, StackBytes = 0;
+  unsigned SpillStoreBytes = 0, SpillLoadBytes = 0;
+  unsigned Barriers = 1;
+  /// From its launch bounds.
+  std::optional<unsigned> MaxThreads;
+
+  bool operator==(const KernelFigures &) const = default;
+};
+
+/// Another kernel whose code a candidate changes.
+struct KernelChange {
+  std::string Name;
+  /// The main file of the compile that makes it.
+  std::string File;
+  KernelFigures Before, After;
+};
+
 /// One build of the kernel.
 struct Binary {
   /// A cubin that the driver can load, and the kernel's name in it.
@@ -19,12 +38,15 @@ struct Binary {
   unsigned StackBytes = 0;
   unsigned SpillStoreBytes = 0;
   unsigned SpillLoadBytes = 0;
+  std::optional<unsigned> MaxThreads;
   double Occupancy = 0;
   /// The estimated time, as a multiple of the original's.
   double Estimate = 0;
   /// What the kernel does that a replay cannot repeat, or empty.
   std::string Unreplayable;
   bool HasDynamicShared = false;
+  /// It uses `setmaxnreg`, so its count of registers must stay.
+  bool MovesRegisters = false;
 
   bool spills() const { return SpillStoreBytes || SpillLoadBytes; }
   bool usesLocalMemory() const { return spills() || StackBytes; }
@@ -37,6 +59,8 @@ enum class Outcome {
   /// It does not compile, load or launch.
   Failed,
   OverBudget,
+  /// It could break a launch, so it is never run.
+  Unsafe,
   Differs,
   Faulted,
   Hung,
@@ -52,16 +76,24 @@ struct Trial {
   double Cost = 0;
   /// The standard error of Cost.
   double Noise = 0;
+  /// It is safe only on the user's word: `--threads`, `--shared`.
+  bool NeedsThreads = false, NeedsShared = false;
+  std::vector<KernelChange> Others;
 
   bool isOk() const { return Status == Outcome::Ok; }
+  /// It is judged to show what that word would gain, and cannot win.
+  bool isWithheld() const { return NeedsThreads || NeedsShared; }
 };
 
 class Compiler {
 public:
   virtual ~Compiler() = default;
-  /// The result is Built or Failed. Its plan lacks the pragmas that turned out
-  /// not to be allowed. Several threads call it at once.
+  /// The result is Built, Failed or Unsafe. Its plan lacks the pragmas that
+  /// turned out not to be allowed. Several threads call it at once.
   virtual Trial compile(const Candidate &Plan, double TimeoutSeconds) = 0;
+  /// Holds it against the kernels of other files too, which costs a compile of
+  /// each. It may become unsafe or withheld.
+  virtual void checkOtherFiles(Trial &) {}
 };
 
 enum class Care {

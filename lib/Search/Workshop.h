@@ -1,29 +1,25 @@
-// Turns candidates into cubins the way the user's build would: the source with
-// the directives added goes through the rewriter, and then through nvcc.
+// Turns candidates into cubins, and keeps back those that could break a launch.
 #ifndef REGOPT_SEARCH_WORKSHOP_H
 #define REGOPT_SEARCH_WORKSHOP_H
 
-#include "Search/Cache.h"
 #include "Search/Estimate.h"
-#include "Search/Subject.h"
-#include "Search/Trial.h"
-#include "Toolchain/DeviceCode.h"
+#include "Search/PatchCheck.h"
+#include "Support/Scratch.h"
 
 namespace regopt::search {
 
-/// The job with that target's pass alone, which is all that a search needs.
-Unit unitFor(const Job &Build, const CodeTarget &Target);
-
 class Workshop : public Compiler {
 public:
-  /// MarkArch confines each directive to the target.
-  Workshop(Job Build, CodeTarget Target, const Subject &Kernel,
-           RewriteOptions Rewriting, bool MarkArch);
+  /// Kernel must outlive it. MarkArch confines each directive to the target.
+  Workshop(const Subject &Kernel, RewriteOptions Rewriting, bool MarkArch,
+           unsigned Jobs);
 
   /// Reads the sources and compiles them as they are. Call it first.
   llvm::Expected<Trial> start();
 
   Trial compile(const Candidate &Plan, double TimeoutSeconds) override;
+  void checkOtherFiles(Trial &Finalist) override;
+  /// With flags it is a rival, whose launches are not checked.
   Trial compileWithFlags(const Candidate &Plan, const Words &Flags,
                          double TimeoutSeconds);
   /// A build of the kernel that was made elsewhere.
@@ -34,25 +30,20 @@ public:
   const PatchStyle &style() const { return Style; }
 
 private:
-  llvm::Error readSources();
-  /// Adds the pragmas that the rewriter objects to, if any, to Refused.
-  llvm::Expected<Artifact> build(const PatchedSource &Patched,
-                                 const Words &Flags, double TimeoutSeconds,
-                                 std::vector<Pragma> &Refused) const;
-  llvm::Error linkAlone(const DeviceCode &Code, Artifact &Built) const;
-  llvm::Expected<Binary> describe(const Artifact &Built);
+  llvm::Expected<Binary> describe(const CompiledFile &Built);
+  bool reaches(const Candidate &Plan, const ParsedFile &File) const;
+  void checkUnreadFiles(Trial &Built) const;
 
-  const Job Build;
-  const CodeTarget Target;
   const Subject &Kernel;
+  const ParsedFile &Home;
   const RewriteOptions Rewriting;
-  PatchStyle Style;
-  Cache Store;
+  const PatchStyle Style;
+  const unsigned Jobs;
   std::shared_ptr<ScratchDir> Folder;
 
   FileContents Sources;
-  /// Stands for all that a cubin depends on, less the candidate.
-  std::string Fingerprint;
+  std::optional<FileCompiler> Builder;
+  std::optional<PatchCheck> Check;
   std::optional<Tenant> AsWritten;
   double OriginalSeconds = 0;
   /// Numbers the cubins in Folder.

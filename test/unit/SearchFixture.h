@@ -31,7 +31,8 @@ inline Subject straightKernel() {
           .Functions = {Kernel},
           .Card = findGpu(90),
           .Codegen = {.ToolkitVersion = 1300},
-          .Threads = 256};
+          .Threads = 256,
+          .MostThreads = 256};
 }
 
 inline bool has(const Candidate &Plan, Placement Home) {

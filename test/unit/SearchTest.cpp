@@ -221,10 +221,39 @@ TEST_F(SearchTest, OnlyTightensTheBudgetOfADirective) {
   }
 }
 
-TEST_F(SearchTest, UsesNoSharedMemoryWithoutABlockSize) {
-  Kernel.Threads.reset();
-  for (const Trial &Each : tune().Candidates)
-    EXPECT_FALSE(Each.Plan.needsBlockSize()) << Each.Plan.describe();
+TEST_F(SearchTest, WhatNeedsTheUsersWordIsJudgedAndCannotWin) {
+  struct Unproven : RuleCompiler {
+    Trial compile(const Candidate &Plan, double) override {
+      Trial Built = RuleCompiler::compile(Plan, 0);
+      Built.NeedsThreads = Plan.needsBlockSize();
+      return Built;
+    }
+  } Rules;
+  Kernel.MostThreads.reset();
+  const Verdict Result = cantFail(
+      Contest{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
+  EXPECT_EQ(Result.Winner->Plan.describe(), "bins in registers");
+  EXPECT_FALSE(Result.SharedCap);
+  EXPECT_TRUE(any_of(Result.Candidates, [&](const Trial &Each) {
+    return Each.isOk() && Each.Cost < Result.Winner->Cost;
+  }));
+}
+
+TEST_F(SearchTest, GoesOnPastAWinnerThatBreaksAnotherFile) {
+  struct Shared : RuleCompiler {
+    void checkOtherFiles(Trial &Finalist) override {
+      if (has(Finalist.Plan, Placement::Shared))
+        Finalist.Status = Outcome::Unsafe;
+    }
+  } Rules;
+  const Verdict Result = cantFail(
+      Contest{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
+  EXPECT_EQ(Result.Winner->Plan.describe(), "bins in registers");
+}
+
+TEST_F(SearchTest, OffersNoCapBesideSetMaxNReg) {
+  EXPECT_THAT(Moves(Kernel, {.Registers = 168, .MovesRegisters = true}).caps(),
+              testing::ElementsAre(Candidate()));
 }
 
 TEST_F(SearchTest, CutsWhereFewValuesCross) {

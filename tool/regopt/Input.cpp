@@ -4,7 +4,6 @@
 #include "Toolchain/Installation.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
-#include "llvm/Support/thread.h"
 
 using namespace llvm;
 
@@ -199,20 +198,6 @@ Input selectJobs(ArrayRef<DatabaseEntry> Entries, const Words &Files,
   if (Result.Jobs.empty() && Result.Status == ExitSuccess)
     Result.Status = fail("no entry of the compile database compiles CUDA");
   return Result;
-}
-
-void forEachInParallel(size_t Count, unsigned Threads,
-                       function_ref<void(size_t)> Body) {
-  constexpr unsigned StackBytes = 64 << 20;
-  std::atomic<size_t> Next = 0;
-  std::vector<thread> Workers;
-  while (Workers.size() < std::min<size_t>(Count, Threads))
-    Workers.emplace_back(std::optional(StackBytes), [&] {
-      for (size_t I = Next++; I < Count; I = Next++)
-        Body(I);
-    });
-  for (thread &Worker : Workers)
-    Worker.join();
 }
 
 RewriteOptions defaultRewriteOptions() {

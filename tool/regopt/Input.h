@@ -4,6 +4,7 @@
 
 #include "Model/Rewrite.h"
 #include "Options.h"
+#include "Support/Parallel.h"
 #include "Toolchain/Database.h"
 
 namespace regopt {
@@ -64,11 +65,6 @@ int loadDatabase(llvm::StringRef Where, std::vector<DatabaseEntry> &Entries);
 /// if there is none.
 Input selectJobs(llvm::ArrayRef<DatabaseEntry> Entries, const Words &Files,
                  unsigned Threads);
-
-/// Calls Body(0) to Body(Count - 1) on up to Threads threads, whose stacks are
-/// deep enough for a parse.
-void forEachInParallel(size_t Count, unsigned Threads,
-                       llvm::function_ref<void(size_t)> Body);
 
 /// Options with ResourceDir filled in.
 RewriteOptions defaultRewriteOptions();

@@ -1,10 +1,11 @@
 #include "Searching.h"
 
 #include "Binary/Symbols.h"
-#include "Rewrite/Rewriter.h"
 #include "Search/Ordering.h"
 #include "Search/Patch.h"
+#include "Search/Project.h"
 #include "Search/Summary.h"
+#include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
@@ -16,32 +17,19 @@ using namespace regopt::search;
 
 namespace regopt {
 
-Expected<Subject> KernelFile::subject(size_t Kernel) const {
-  Subject Result{.Kernel = Parsed.Kernels[Kernel],
-                 .Card = findGpu(Target.Target),
-                 .Codegen = Build.Source.Codegen};
-  if (!Result.Card)
-    return createStringError("the limits of " + Target.Real + " are not known");
-  auto Own = find_if(Parsed.Outlines, [&](const FunctionOutline &Each) {
-    return Each.IsKernel && Each.Mangled == Result.Kernel.Mangled;
-  });
-  if (Own == Parsed.Outlines.end() || !Own->Begin.isValid())
-    return createStringError("no directive can be added to '" +
-                             Result.Kernel.Name +
-                             "', since a macro or a system header defines it");
-  Result.Threads = Result.Kernel.Threads;
-  if (const std::optional<RegisterCap> &Cap = Result.Kernel.Cap;
-      Cap && !Cap->FromDirective && Own->BoundAttributes.size() == 1) {
-    const SourceSpan &Attribute = Own->BoundAttributes.front();
-    Expected<std::string> Text = readFile(Attribute.Begin.File);
-    if (!Text)
-      return Text.takeError();
-    Result.MinBlocksText = findMinBlocks(Attribute, *Text);
-  }
-  Result.Functions.push_back(*Own);
-  for (unsigned Callee : Own->Reaches)
-    if (Parsed.Outlines[Callee].Begin.isValid())
-      Result.Functions.push_back(Parsed.Outlines[Callee]);
+Expected<Subject> SearchCommand::subject(const KernelFile &File, size_t Index,
+                                         LaunchSize Seen) const {
+  LaunchSize Stated;
+  if (Threads.getNumOccurrences())
+    Stated.Threads = Threads;
+  if (Shared.getNumOccurrences())
+    Stated.SharedBytes = Shared;
+  Expected<Subject> Result = Subject::describe(
+      File, Index,
+      {File.Database, File.Inputs, defaultRewriteOptions(), jobs()}, Stated,
+      Seen);
+  if (Result)
+    Result->MaxRegisters = maxRegisters();
   return Result;
 }
 
@@ -72,6 +60,10 @@ SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
       Formats(*this, {Format::Json}),
       MaxRegs("maxregs", cl::sub(*this), cl::value_desc("N"),
               cl::desc("Use at most N registers, even if that is slower")),
+      Threads("threads", cl::sub(*this), cl::value_desc("N"),
+              cl::desc("No launch of the kernel has a larger block")),
+      Shared("shared", cl::sub(*this), cl::value_desc("BYTES"),
+             cl::desc("No launch gives it more dynamic shared memory")),
       TimeLimit("time-limit", cl::sub(*this), cl::value_desc("SECONDS"),
                 cl::desc("End the search after about this long")),
       InPlace(
@@ -96,6 +88,8 @@ int SearchCommand::checkOptions() const {
       (MaxRegs < MinRegisterCap || MaxRegs > MaxRegistersPerThread))
     return usageError("'--maxregs' takes " + Twine(MinRegisterCap) + " to " +
                       Twine(MaxRegistersPerThread));
+  if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreadsPerBlock))
+    return usageError("'--threads' takes 1 to " + Twine(MaxThreadsPerBlock));
   if (TimeLimit.getNumOccurrences() && !(TimeLimit > 0))
     return usageError("'--time-limit' takes more than 0 seconds");
   return ExitSuccess;
@@ -125,24 +119,10 @@ static std::vector<size_t> kernelsNamed(const std::string &Wanted,
 }
 
 KernelFile SearchCommand::survey(const Job &Build,
-                                 const CodeTarget &Target) const {
-  RewriteOptions Options = defaultRewriteOptions();
-  Options.DescribeAllKernels = Options.WantOutlines = true;
-  Unit Source = unitFor(Build, Target);
-  Source.Devices.resize(1);
-  KernelFile Result{Build, Target, rewrite(Source, Options)};
+                                 std::optional<Arch> Wanted) const {
+  KernelFile Result{parseFile(Build, Wanted, defaultRewriteOptions())};
   Result.Named = kernelsNamed(Kernel, Result.Parsed.Kernels);
   return Result;
-}
-
-/// The build's code that runs on the GPU as it is, or null.
-static const CodeTarget *targetFor(const Job &Build, Arch Card) {
-  for (const CodeTarget &Each : reverse(Build.Targets))
-    if (Each.Target == Card ||
-        (Each.IsAssembled && Each.Target / 10 == Card / 10 &&
-         Each.Target < Card))
-      return &Each;
-  return nullptr;
 }
 
 static void reportMissing(StringRef Wanted, ArrayRef<KernelFile> Files) {
@@ -176,11 +156,8 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
   if ((Status = In.Status))
     return std::nullopt;
   std::vector<KernelFile> Files(In.Jobs.size());
-  forEachInParallel(Files.size(), jobs(), [&](size_t I) {
-    const Job &Build = In.Jobs[I];
-    const CodeTarget *Target = Wanted ? targetFor(Build, *Wanted) : nullptr;
-    Files[I] = survey(Build, Target ? *Target : Build.Targets.back());
-  });
+  forEachInParallel(Files.size(), jobs(),
+                    [&](size_t I) { Files[I] = survey(In.Jobs[I], Wanted); });
 
   Status = ExitFailure;
   auto Home =
@@ -205,6 +182,15 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
       }
   if (reportRewrite(Home->Parsed, Home->Build))
     return std::nullopt;
+  if (const Gpu *Card = findGpu(Wanted.value_or(Home->Target.Target));
+      Card && Shared > maxSharedBytesPerBlock(*Card)) {
+    Status = usageError("'--shared' takes at most " +
+                        Twine(maxSharedBytesPerBlock(*Card)) + " bytes for " +
+                        archName(Card->Target));
+    return std::nullopt;
+  }
+  Home->Database = In.Database;
+  Home->Inputs = In.Named;
   return Wanted ? retarget(*Home, *Wanted) : std::move(*Home);
 }
 
@@ -239,7 +225,9 @@ std::optional<KernelFile> SearchCommand::retarget(const KernelFile &Old,
     fail(Build.takeError());
     return std::nullopt;
   }
-  KernelFile New = survey(*Build, Target ? *Target : Build->Targets.back());
+  KernelFile New = survey(*Build, Card);
+  New.Database = Old.Database;
+  New.Inputs = Old.Inputs;
   if (New.Named.empty() || New.Parsed.Diags.hasErrors()) {
     reportMissing(Kernel, New);
     return std::nullopt;

@@ -11,15 +11,12 @@
 namespace regopt {
 
 /// One file as it is built for one GPU, with the kernels that were asked for.
-struct KernelFile {
-  Job Build;
-  CodeTarget Target;
-  RewriteResult Parsed;
+struct KernelFile : search::ParsedFile {
   /// Indices into Parsed.Kernels; never empty.
   std::vector<size_t> Named;
-
-  /// Fails when the kernel lies where no directive can go.
-  llvm::Expected<search::Subject> subject(size_t Kernel) const;
+  /// As in Input, for the files that a patch bears on.
+  std::vector<DatabaseEntry> Database;
+  Words Inputs;
 };
 
 /// One line on a terminal, which it clears at its end. Silent elsewhere.
@@ -45,6 +42,10 @@ public:
   std::optional<KernelFile> load(std::optional<Arch> Wanted, int &Status) const;
   /// The same file for the GPU. It is built for that even if its flags do not.
   std::optional<KernelFile> retarget(const KernelFile &Old, Arch Card) const;
+  /// One of the file's kernels, under the user's options. Seen is the launch
+  /// that a run stopped at. It prints nothing.
+  llvm::Expected<search::Subject> subject(const KernelFile &File, size_t Index,
+                                          search::LaunchSize Seen = {}) const;
 
   const std::string &kernelName() const { return Kernel; }
   unsigned jobs() const { return Inputs.threads(); }
@@ -59,12 +60,14 @@ public:
 
 private:
   int checkOptions() const;
-  KernelFile survey(const Job &Build, const CodeTarget &Target) const;
+  KernelFile survey(const Job &Build, std::optional<Arch> Wanted) const;
 
   InputOptions Inputs;
   llvm::cl::opt<std::string> Kernel;
   FormatOption Formats;
   NumberOption<> MaxRegs;
+  NumberOption<NumberKind::Threads> Threads;
+  NumberOption<NumberKind::Bytes> Shared;
   llvm::cl::opt<double> TimeLimit;
   llvm::cl::opt<bool> InPlace;
   search::Deadline SinceStart;

@@ -13,22 +13,16 @@ SearchCommand Self(
     {"suggest", "Find directives for a kernel, with no GPU",
      "INPUT --kernel NAME [--maxregs N] [--threads N] [-i]",
      R"(With --maxregs it meets that budget at the least estimated cost. Without, it
-removes spills and local memory where that pays and, given the block size,
+removes spills and local memory where that pays and, where the launch is known,
 offers other changes that promise a clear gain. The patch goes to standard
 output and the table to standard error. Directives that are there already stay.
 Ctrl-C keeps the best so far. The ranking is an estimate; 'regopt tune'
 measures.)",
      R"(regopt suggest step.cu --kernel step --maxregs 64 -- -arch=sm_90
-# With the block size, values can move to shared memory too
+# Where the source does not show the block size, give it
 regopt suggest -p build --kernel 'step<float>' --threads 256 -i)"},
     run);
 
-NumberOption<NumberKind::Threads>
-    Threads("threads", cl::sub(Self), cl::value_desc("N"),
-            cl::desc("The largest block that the kernel is launched with"));
-NumberOption<NumberKind::Bytes>
-    Shared("shared", cl::sub(Self), cl::value_desc("BYTES"),
-           cl::desc("The most dynamic shared memory that it is launched with"));
 cl::opt<std::string>
     Target("arch", cl::sub(Self), cl::value_desc("sm_NN"),
            cl::desc("The GPU to search for (default: the build's newest)"));
@@ -45,9 +39,6 @@ int reportChoice(const KernelFile &File) {
 }
 
 int run() {
-  if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreadsPerBlock))
-    return Self.usageError("'--threads' takes 1 to " +
-                           Twine(MaxThreadsPerBlock));
   const std::optional<Arch> Wanted = parseArch(Target);
   if (Target.getNumOccurrences() && !Wanted)
     return Self.usageError("'--arch' takes a name like sm_90, not '" + Target +
@@ -60,31 +51,16 @@ int run() {
     return Status;
   if (File->Named.size() > 1)
     return reportChoice(*File);
-  Expected<Subject> Kernel = File->subject(File->Named.front());
+  Expected<Subject> Kernel = Self.subject(*File, File->Named.front());
   if (!Kernel)
     return fail(Kernel.takeError());
-  Kernel->MaxRegisters = Self.maxRegisters();
-  if (Threads > Kernel->Threads.value_or(MaxThreadsPerBlock))
-    return fail("'" + Kernel->Kernel.Name +
-                "' is declared for blocks of at most " +
-                Twine(*Kernel->Threads) + " threads");
-  if (Threads)
-    Kernel->Threads = Threads;
-  if (Shared > maxSharedBytesPerBlock(*Kernel->Card))
-    return Self.usageError("'--shared' takes at most " +
-                           Twine(maxSharedBytesPerBlock(*Kernel->Card)) +
-                           " bytes for " + archName(Kernel->Card->Target));
-  Kernel->DynamicSharedBytes = Shared;
 
   // What suits one GPU may not even compile for the build's others.
   const bool MarkArch = Wanted || File->Build.Source.Devices.size() > 1;
-  Workshop Shop(File->Build, File->Target, *Kernel, defaultRewriteOptions(),
-                MarkArch);
+  Workshop Shop(*Kernel, defaultRewriteOptions(), MarkArch, Self.jobs());
   Expected<Trial> Original = Shop.start();
   if (!Original)
     return fail(Original.takeError());
-  if (Original->Code.HasDynamicShared && !Shared.getNumOccurrences())
-    Kernel->DynamicSharedBytes.reset();
   ProgressLine Progress;
   Expected<Verdict> Result =
       Contest{*Kernel, *Original, Shop, Self.jobs(), Progress.reporter(false)}

@@ -108,15 +108,13 @@ int tune(const KernelFile &File, Rig &Replay,
   if (!Index)
     return fail("'" + demangledName(Launch.Symbol) + "' is not built for " +
                 File.Target.Real);
-  Expected<Subject> Kernel = File.subject(*Index);
+  Expected<Subject> Kernel =
+      Self.subject(File, *Index, {Launch.Threads, Launch.DynamicSharedBytes});
   if (!Kernel)
     return fail(Kernel.takeError());
-  Kernel->Threads = Launch.Threads;
-  Kernel->DynamicSharedBytes = Launch.DynamicSharedBytes;
-  Kernel->MaxRegisters = Self.maxRegisters();
 
-  Workshop Shop(File.Build, File.Target, *Kernel, defaultRewriteOptions(),
-                /*MarkArch=*/true);
+  Workshop Shop(*Kernel, defaultRewriteOptions(), /*MarkArch=*/true,
+                Self.jobs());
   Expected<Trial> Original = Shop.start();
   if (!Original)
     return fail(Original.takeError());

@@ -1,0 +1,58 @@
+// Compiles one file the way the user's build would, with directives added: it
+// goes through the rewriter, and then through nvcc. Results are kept on disk.
+#ifndef REGOPT_SEARCH_FILECOMPILER_H
+#define REGOPT_SEARCH_FILECOMPILER_H
+
+#include "Search/ParsedFile.h"
+#include "Search/Trial.h"
+
+namespace regopt::search {
+
+struct CompiledKernel {
+  std::string Symbol;
+  KernelFigures Figures;
+  std::string Code;
+};
+
+struct CompiledFile {
+  std::string Cubin;
+  /// Only for the source as it is written.
+  std::string Ptx;
+  /// False when it needs device code or variables of other files.
+  bool StandsAlone = true;
+  /// By a name that no edit changes.
+  std::map<std::string, CompiledKernel> Kernels;
+  /// The code of the functions that are compiled apart, by signature.
+  std::map<std::string, std::string> Functions;
+};
+
+class FileCompiler {
+public:
+  /// Sources has the files that patches edit, as they are written. It and File
+  /// must outlive this.
+  FileCompiler(const ParsedFile &File, const FileContents &Sources,
+               RewriteOptions Rewriting);
+
+  /// Adds the pragmas that the rewriter objects to, if any, to Refused. A
+  /// timeout of 0 is none. Several threads may call it at once.
+  llvm::Expected<CompiledFile> compile(const PatchedSource &Patched,
+                                       const Words &Flags,
+                                       double TimeoutSeconds,
+                                       std::vector<Pragma> &Refused) const;
+
+private:
+  llvm::Expected<std::string> build(const PatchedSource &Patched,
+                                    const Words &Flags, double TimeoutSeconds,
+                                    std::vector<Pragma> &Refused) const;
+
+  const Job &Build;
+  const CodeTarget &Target;
+  const FileContents &Sources;
+  const RewriteOptions Rewriting;
+  /// Stands for all that a cubin depends on, less the patch. Empty if unknown.
+  std::string Fingerprint;
+};
+
+} // namespace regopt::search
+
+#endif

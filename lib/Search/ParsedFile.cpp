@@ -1,0 +1,37 @@
+#include "Search/ParsedFile.h"
+
+#include "Rewrite/Rewriter.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regopt::search {
+
+const CodeTarget *targetFor(const Job &Build, Arch Card) {
+  for (const CodeTarget &Each : reverse(Build.Targets))
+    if (Each.Target == Card ||
+        (Each.IsAssembled && Each.Target / 10 == Card / 10 &&
+         Each.Target < Card))
+      return &Each;
+  return nullptr;
+}
+
+Unit unitFor(const Job &Build, const CodeTarget &Target) {
+  Unit Source = Build.Source;
+  erase_if(Source.Devices,
+           [&](const Pass &Each) { return Each.Target != Target.PassTarget; });
+  return Source;
+}
+
+ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
+                     RewriteOptions Options) {
+  const CodeTarget *Target = Wanted ? targetFor(Build, *Wanted) : nullptr;
+  ParsedFile Result{Build, Target ? *Target : Build.Targets.back()};
+  Unit Source = unitFor(Build, Result.Target);
+  Source.Devices.resize(1);
+  Options.DescribeAllKernels = Options.WantOutlines = true;
+  Result.Parsed = rewrite(Source, Options);
+  return Result;
+}
+
+} // namespace regopt::search

@@ -1,0 +1,48 @@
+// Holds each kernel of one file, as a candidate builds it, against the same
+// kernel as it is written: what changes, and whether its launches still work.
+#ifndef REGOPT_SEARCH_PATCHCHECK_H
+#define REGOPT_SEARCH_PATCHCHECK_H
+
+#include "Binary/LaunchDemands.h"
+#include "Search/FileCompiler.h"
+#include "Search/Subject.h"
+
+namespace regopt::search {
+
+class PatchCheck {
+public:
+  /// File is one of the subject's project, and both must outlive this.
+  PatchCheck(const Subject &Kernel, const ParsedFile &File,
+             CompiledFile AsWritten);
+
+  /// The subject's key in CompiledFile::Kernels; empty if the file lacks it.
+  const std::string &subjectKey() const { return SubjectKey; }
+  const LaunchDemands &demandsOf(const std::string &Key) const {
+    return Kernels.at(Key).Demands;
+  }
+  /// Lists the other kernels that change in Result, and marks it unsafe, or
+  /// safe on the user's word alone, where a launch could fail.
+  void check(const CompiledFile &Patched, Trial &Result) const;
+
+private:
+  struct Original {
+    std::string Name;
+    SourcePos Where;
+    LaunchDemands Demands;
+    FileLaunches Launches{std::nullopt, std::nullopt};
+  };
+
+  bool changes(const std::string &Key, const CompiledFile &Patched) const;
+  void checkLaunches(const Original &Each, const KernelFigures &Before,
+                     const KernelFigures &After, Trial &Result) const;
+
+  const Subject &Kernel;
+  const ParsedFile &File;
+  const CompiledFile AsWritten;
+  std::map<std::string, Original> Kernels;
+  std::string SubjectKey;
+};
+
+} // namespace regopt::search
+
+#endif

@@ -1,0 +1,56 @@
+// The other files that a patch for one kernel bears on: those that compile the
+// functions it may edit, and those that may launch the kernels it changes.
+#ifndef REGOPT_SEARCH_PROJECT_H
+#define REGOPT_SEARCH_PROJECT_H
+
+#include "Search/ParsedFile.h"
+#include "Search/SourceIndex.h"
+#include "Toolchain/Database.h"
+
+namespace regopt::search {
+
+struct ProjectInput {
+  /// Without one, the files around the source count, with the source's flags.
+  llvm::ArrayRef<DatabaseEntry> Database;
+  /// The files that the user named.
+  Words Named;
+  RewriteOptions Rewriting;
+  unsigned Jobs = 1;
+};
+
+class Project {
+public:
+  /// Parses the other compiles that read the files of Functions.
+  Project(const ParsedFile &Home, llvm::ArrayRef<FunctionOutline> Functions,
+          const ProjectInput &Input);
+
+  const ParsedFile &home() const { return Files.front(); }
+  /// The home first.
+  llvm::ArrayRef<ParsedFile> files() const { return Files; }
+  /// Why some kernel that Function may be part of cannot be checked, or empty.
+  std::string whyUnchecked(const FunctionOutline &Function) const;
+  /// All launches of a kernel of these files, in any file.
+  FileLaunches launchesOf(const KernelSummary &Kernel) const;
+  /// A file that may launch it and that was not parsed for that, or empty.
+  std::string strangerOf(const KernelSummary &Kernel) const;
+
+private:
+  void parseOthers(const std::set<std::string> &Edited,
+                   const ProjectInput &Input);
+
+  std::vector<ParsedFile> Files;
+  /// The main files of the other compiles that hold CUDA.
+  std::set<std::string> Units;
+  std::optional<SourceIndex> Index;
+  /// For each file whose includers were looked for, one that could not be
+  /// parsed, or empty.
+  std::map<std::string, std::string> Unparsed;
+  /// The main files that were parsed, by the kernels that they define.
+  std::map<SourcePos, std::set<std::string>> Definers;
+  /// By the kernel's definition and symbol.
+  std::map<std::pair<SourcePos, std::string>, FileLaunches> Launches;
+};
+
+} // namespace regopt::search
+
+#endif
