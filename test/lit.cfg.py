@@ -74,6 +74,10 @@ features = config.available_features
 programs = "bear ccache chromium compute-sanitizer cuobjdump git jq make ninja nvdisasm sccache"
 features.update(name for name in programs.split() if shutil.which(name, path=path))
 features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
+release = re.search(r"_VER_MAJOR__=(\d+) -D__CUDACC_VER_MINOR__=(\d+)", steps)
+for needed in [(12, 8), (12, 9), (13, 0), (13, 2)]:
+    if tuple(map(int, release.groups())) >= needed:
+        features.add("cuda-%d.%d" % needed)
 if shutil.which("regopt-fuzz-grammar", path=path):
     features.add("libfuzzer")
 if lit_config.params.get("slow") is not None:

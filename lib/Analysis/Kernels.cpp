@@ -236,22 +236,29 @@ private:
     Name.consume_front(CudaAnnotation);
     SmallVector<const Expr *, 4> Arguments = argumentsOf(A);
     bool IsBounds = isa<CUDALaunchBoundsAttr>(A) || Name == "launch_bounds";
-    if (Arguments.empty() || !(IsBounds || Name == "maxnreg"))
+    bool IsSize = Name == "block_size";
+    if (Arguments.empty() || !(IsBounds || IsSize || Name == "maxnreg"))
       return;
     KernelHint &Hint = K.Hints.emplace_back();
-    Hint.Origin = IsBounds ? KernelHint::LaunchBounds : KernelHint::MaxNReg;
+    Hint.Origin = IsBounds ? KernelHint::LaunchBounds
+                  : IsSize ? KernelHint::BlockSize
+                           : KernelHint::MaxNReg;
     Hint.Where = Tokens.position(A.getLocation());
     Hint.OnDefinition = &On == &Written;
     // nvcc has its own word on values that make no sense.
     Diagnostics Ignored;
     auto Read = [&](unsigned Index, Quantity What) {
-      Number N = number(
-          A, Index, What,
-          {forDefinition(textOf(*Arguments[Index]), On), Hint.Where}, Ignored);
+      const Expr &E = *Arguments[Index];
+      // The source has the three sides of a block, and not their product.
+      std::string Text = IsSize ? Tokens.text(Tokens.indexOf(E.getBeginLoc()),
+                                              Tokens.indexOf(E.getEndLoc()))
+                                : textOf(E);
+      Number N = number(A, Index, What, {forDefinition(Text, On), Hint.Where},
+                        Ignored);
       if (N.Value || N.Dependent)
         Hint.Numbers[What] = N;
     };
-    Read(0, IsBounds ? Quantity::Threads : Quantity::MaxRegs);
+    Read(0, IsBounds || IsSize ? Quantity::Threads : Quantity::MaxRegs);
     if (Arguments.size() > 1)
       Read(1, Quantity::Blocks);
     if (Arguments.size() > 2)

@@ -1,18 +1,16 @@
 #include "Frontend/HostCompiler.h"
 
+#include "Support/Process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-
-#include <cstdio>
 
 using namespace llvm;
 
 namespace regopt {
 
 static bool holdsToolkit(const Unit &Source, StringRef Folder) {
-  SmallString<256> Path(Folder);
-  sys::path::make_absolute(Source.Directory, Path);
+  const std::string Path = absolutePath(Folder, Source.Directory);
   return sys::fs::exists(Path + "/cuda_runtime.h") ||
          (sys::path::filename(Path) == "cccl" &&
           sys::fs::exists(Path + "/../cuda_runtime.h"));
@@ -62,31 +60,18 @@ PassFlags::PassFlags(const Unit &Source, const Pass &Which) {
   }
 }
 
-static std::string forShell(StringRef Word) {
-  std::string Quoted = "'";
-  for (char C : Word)
-    Quoted += C == '\'' ? "'\\''" : std::string(1, C);
-  return Quoted + "'";
-}
-
 Expected<HostCompiler> HostCompiler::ask(const Unit &Source,
                                          const PassFlags &Flags) {
-  // A pipe leaves no file behind, whenever the process is killed.
-  std::string Command = "exec 2>&1; cd " + forShell(Source.Directory) +
-                        " && LC_ALL=C " + forShell(Source.HostCompiler) +
-                        " -E -dM -v -x c++ " +
-                        forShell("-std=" + Flags.Standard);
-  for (const std::string &Arg : Flags.Other)
-    Command += " " + forShell(Arg);
-  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
-  FILE *Pipe = popen((Command + " /dev/null").c_str(), "re");
-  if (!Pipe)
-    return errorCodeToError(errnoAsErrorCode());
-  SmallString<0> Output;
-  Error Read = sys::fs::readNativeFileToEOF(fileno(Pipe), Output);
-  bool Succeeded = pclose(Pipe) == 0;
-  if (Read)
-    return std::move(Read);
+  ProcessSpec Spec{{Source.HostCompiler, "-E", "-dM", "-v", "-x", "c++",
+                    "-std=" + Flags.Standard},
+                   Source.Directory,
+                   {{"LC_ALL", "C"}}};
+  append_range(Spec.Argv, Flags.Other);
+  Spec.Argv.emplace_back("/dev/null");
+  Expected<ProcessResult> Run = runProcess(Spec);
+  if (!Run)
+    return Run.takeError();
+  const std::string Output = Run->Err + Run->Out;
 
   HostCompiler Host;
   bool InSearchList = false;
@@ -101,7 +86,7 @@ Expected<HostCompiler> HostCompiler::ask(const Unit &Source,
     if (Line.contains("error: ") || Line.ends_with("not found"))
       Complaint = Line;
   }
-  if (!Succeeded || Host.Macros.empty())
+  if (!Run->succeeded() || Host.Macros.empty())
     return createStringError("cannot ask the host compiler '" +
                              Source.HostCompiler +
                              "' for its macros: " + Complaint);

@@ -39,6 +39,11 @@ constexpr llvm::StringLiteral Specifiers = R"(
 #define __launch_bounds__(...) __regopt_as("cuda:launch_bounds", __VA_ARGS__)
 #define __maxnreg__(n) __regopt_as("cuda:maxnreg", n)
 #define __cluster_dims__(...) __regopt_as("cuda:cluster_dims", ##__VA_ARGS__)
+#ifdef __block_size__
+#define __regopt_product(x, y, z, ...) ((x) * (y) * (z))
+#define __regopt_volume(...) __regopt_product(__VA_ARGS__, 1, 1)
+#define __block_size__(block, ...) __regopt_as("cuda:block_size", __regopt_volume block)
+#endif
 #define $(...)
 )";
 

@@ -234,7 +234,12 @@ struct KernelHint {
   Directive Parsed;
   SourcePos Where;
   std::map<Quantity, Number> Numbers;
-  enum { FromDirective, LaunchBounds, MaxNReg } Origin = FromDirective;
+  enum {
+    FromDirective,
+    LaunchBounds,
+    MaxNReg,
+    BlockSize
+  } Origin = FromDirective;
   /// The third argument of `__launch_bounds__`.
   std::string ClusterBlocks;
   /// The attribute's text, when it can be removed without removing more.

@@ -2,7 +2,9 @@
 #ifndef REGOPT_MODEL_UNIT_H
 #define REGOPT_MODEL_UNIT_H
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,16 @@ struct Pass {
   std::vector<std::string> Args;
 };
 
+/// The GPUs that get the code of one pass.
+struct PassGpus {
+  /// Those that the build assembles it for: 86 for
+  /// `arch=compute_80,code=sm_86`. Never empty.
+  std::set<Arch> Assembled;
+  /// Those that get no machine code of their own and are meant to run this:
+  /// the rest of a family, and the GPU whose PTX is shipped.
+  std::set<Arch> Others;
+};
+
 /// Settings that decide whether a directive can take effect.
 struct CodegenOptions {
   bool Relocatable = false;
@@ -29,6 +41,8 @@ struct CodegenOptions {
   unsigned ToolkitVersion = 0;
   /// `-restrict`: every pointer parameter of a kernel is `__restrict__`.
   bool RestrictParameters = false;
+  /// By Pass::Target. A pass that is not here is for its own target alone.
+  std::map<Arch, PassGpus> Gpus;
 };
 
 struct Unit {

@@ -24,6 +24,25 @@ static void selectMarks(Planning &P) {
   }
 }
 
+/// GPUs that share a pass get the same text, whichever of them `arch` names.
+static void checkSharedPtx(Planning &P, const Site &Written) {
+  const Directive &D = Written.Parsed;
+  const auto Unnamed = find_if(P.Serves.Assembled,
+                               [&](Arch Each) { return !D.appliesTo(Each); });
+  if (!P.applies(D) || Unnamed == P.Serves.Assembled.end())
+    return;
+  const std::string Message =
+      "this directive also applies to " + archName(*Unnamed) +
+      ", which is built from the same PTX, compute_" + std::to_string(P.Target);
+  // A launch that is right on the other GPU could fail.
+  const bool BoundsOthers =
+      D.Numbers.contains(Quantity::Threads) && !D.appliesTo(P.Target);
+  (BoundsOthers ? P.Result.Diags.error(Written.where(), Message)
+                : P.Result.Diags.warning(Written.where(), Message))
+      .advise("name both in 'arch', or give each GPU a '-gencode' with an "
+              "'arch' of its own");
+}
+
 static void summarizeVariable(const PlacementFacts &Variable, Placement Place,
                               KernelSummary &Summary) {
   const SourcePos &Where = Variable.Declarator.Span.Begin;
@@ -65,10 +84,15 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
 
 Plan makePlan(const MergedFacts &Known, Arch Target,
               const CodegenOptions &Codegen, bool Ignore) {
-  const Gpu *Limits = findGpu(Target);
-  Planning P{Known, Target, Limits ? *Limits : knownGpus().back(), Codegen,
-             Ignore};
+  Planning P{Known, Target, {{Target}}, {}, Codegen, Ignore};
+  if (auto Found = Codegen.Gpus.find(Target); Found != Codegen.Gpus.end())
+    P.Serves = Found->second;
+  for (Arch Each : P.Serves.Assembled)
+    if (const Gpu *G = findGpu(Each))
+      P.Gpus.push_back(*G);
   selectMarks(P);
+  for (const Site *Directive : P.Result.Sites)
+    checkSharedPtx(P, *Directive);
   if (P.Result.Diags.hasErrors())
     return std::move(P.Result);
   planBudgets(P);

@@ -4,6 +4,7 @@
 
 #include "Plan/Planner.h"
 #include "Target/Gpu.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace regopt {
 
@@ -16,8 +17,11 @@ struct PlannedKernel {
 
 struct Planning {
   const MergedFacts &Known;
+  /// That of the pass, as `__CUDA_ARCH__` has it.
   Arch Target;
-  const Gpu &Limits;
+  PassGpus Serves;
+  /// The limits of those in Serves.Assembled that the table has. May be empty.
+  std::vector<Gpu> Gpus;
   const CodegenOptions &Codegen;
   bool Ignore;
   Plan Result;
@@ -26,7 +30,9 @@ struct Planning {
   std::vector<PlannedKernel> Kernels;
 
   bool applies(const Directive &D) const {
-    return !Ignore && D.appliesTo(Target);
+    auto IsNamed = [&](Arch Each) { return D.appliesTo(Each); };
+    return !Ignore && (llvm::any_of(Serves.Assembled, IsNamed) ||
+                       llvm::any_of(Serves.Others, IsNamed));
   }
   const MarkFacts &endOf(const MarkFacts &Begin) const {
     return Known.Marks.at(Begin.Region->End);

@@ -126,12 +126,14 @@ private:
     unsigned Spare = ~0u;
     for (const Reach &R : Reaches[Mark.where()]) {
       const KernelSummary &Summary = R.Kernel->Summary;
-      unsigned Blocks = Summary.MinBlocks.value_or(
-          maxResidentBlocks(P.Limits, *Summary.Threads));
-      unsigned Room = std::min<unsigned>(
-          alignDown(P.Limits.SharedBytesPerSm / Blocks, Granule) -
-              P.Limits.ReservedSharedBytes,
-          MaxStaticSharedBytes);
+      unsigned Room = P.Gpus.empty() ? 0 : MaxStaticSharedBytes;
+      for (const Gpu &G : P.Gpus) {
+        unsigned Blocks =
+            Summary.MinBlocks.value_or(maxResidentBlocks(G, *Summary.Threads));
+        Room = std::min<unsigned>(
+            Room, alignDown(G.SharedBytesPerSm / Blocks, Granule) -
+                      G.ReservedSharedBytes);
+      }
       Room -= std::min(Room, R.Kernel->Facts->StaticSharedBytes +
                                  Summary.AddedSharedBytes);
       Spare = std::min(Spare, Room / WordBytes / threadsFor(*R.Kernel, Size));
@@ -196,7 +198,7 @@ private:
                             "this region"
                           : "'park(auto)' has no effect: no idle value fits in "
                             "shared memory without lowering occupancy on " +
-                                archName(P.Limits.Target));
+                                archName(*P.Serves.Assembled.begin()));
       return;
     }
     Lots[Entry] = {&Mark, std::max(Before, Top), spell(*Size)};

@@ -78,7 +78,10 @@ public:
       return apply(Expansions, false, "");
     }
     if (!Result.Diags.hasErrors()) {
-      Result.Diags.append(Unparsed);
+      for (const auto &[Fault, Targets] : Unparsed)
+        Result.Diags.warning(Fault.first, "no directive takes effect on " +
+                                              join(Targets, ", ") + ": " +
+                                              Fault.second);
       for (const SourceSpan &Directive : Parsed.Idle)
         hideFromHost(Directive);
       Result.Files =
@@ -106,8 +109,8 @@ private:
     } else if (Planned.Diags.hasErrors()) {
       for (const Diagnostic &D : Planned.Diags.distinct())
         if (D.Level == Severity::Error)
-          Unparsed.warning(D.Where, "no directive takes effect on " +
-                                        archName(Target) + ": " + D.Message);
+          Unparsed[{D.Where, D.Message}].push_back(
+              Target == FutureTarget ? "later GPUs" : archName(Target));
       Planned = makePlan(Known->second, Target, What.Codegen, true);
     }
     Rewrites[Target] = emit(Planned, What.Language);
@@ -196,8 +199,9 @@ private:
   std::set<std::string> MacroNames;
   std::map<Arch, MergedFacts> Merged;
   std::map<Arch, Edits> Rewrites, Expansions;
-  /// What goes wrong only for targets that were not asked for.
-  Diagnostics Unparsed;
+  /// What goes wrong only for targets that were not asked for, and for which.
+  std::map<std::pair<SourcePos, std::string>, std::vector<std::string>>
+      Unparsed;
 };
 
 } // namespace

@@ -4,20 +4,13 @@
 #include "Frontend/Parse.h"
 #include "Plan/Planner.h"
 #include "Rewrite/Pipeline.h"
+#include "Support/Paths.h"
 #include "Target/Gpu.h"
 #include "clang/Frontend/CompilerInvocation.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regopt {
-
-static std::string realPath(StringRef Directory, StringRef File) {
-  SmallString<256> Absolute(File), Real;
-  sys::path::make_absolute(Directory, Absolute);
-  return std::string(sys::fs::real_path(Absolute, Real) ? Absolute : Real);
-}
 
 static bool holdsForAllTargets(const Facts &Parsed) {
   return !Parsed.DependsOnTarget && !restsOnCallees(Parsed);
@@ -82,8 +75,12 @@ RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
     return {};
   RewriteJob What{Dialect::Nvcc, Units.front().Codegen};
   for (const Unit &Source : Units) {
-    What.Spellings[realPath(Source.Directory, Source.File)] = Source.File;
+    What.Spellings[realPath(Source.File, Source.Directory)] = Source.File;
     What.Codegen.RestrictParameters |= Source.Codegen.RestrictParameters;
+    for (auto [Target, Own] : Source.Codegen.Gpus) {
+      What.Codegen.Gpus[Target].Assembled.merge(Own.Assembled);
+      What.Codegen.Gpus[Target].Others.merge(Own.Others);
+    }
   }
   return runPipeline(What, Options, [&](const RewriteOptions &Now) {
     return parseUnits(Units, Now);
@@ -102,8 +99,9 @@ RewriteResult rewrite(const clang::CompilerInvocation &Invocation,
   for (const clang::FrontendInputFile &Input :
        Invocation.getFrontendOpts().Inputs)
     if (Input.isFile())
-      What.Spellings[realPath(Invocation.getFileSystemOpts().WorkingDir,
-                              Input.getFile())] = Input.getFile();
+      What.Spellings[realPath(Input.getFile(),
+                              Invocation.getFileSystemOpts().WorkingDir)] =
+          Input.getFile();
   RewriteResult Result =
       runPipeline(What, Options, [&](const RewriteOptions &Now) {
         Parses One{.First =

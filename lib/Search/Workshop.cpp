@@ -18,7 +18,7 @@ Workshop::Workshop(const Subject &Kernel, RewriteOptions Rewriting,
       Rewriting(std::move(Rewriting)),
       Style{Kernel.Functions.front().Begin,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
-            MarkArch ? Home.Target.PassTarget : 0, Kernel.MinBlocksText},
+            MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText},
       Jobs(Jobs) {}
 
 Expected<Trial> Workshop::start() {

@@ -1,6 +1,5 @@
 #include "Support/Files.h"
 
-#include "Support/Process.h"
 #include "Support/Scratch.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,6 +2,8 @@
 #ifndef REGOPT_SUPPORT_PATHS_H
 #define REGOPT_SUPPORT_PATHS_H
 
+#include "llvm/ADT/StringRef.h"
+
 #include <map>
 #include <string>
 
@@ -9,6 +11,13 @@ namespace regopt {
 
 /// File contents by absolute, symlink-free path.
 using FileContents = std::map<std::string, std::string>;
+
+/// Path made absolute against Directory, or the current one if that is empty.
+std::string absolutePath(llvm::StringRef Path, llvm::StringRef Directory = "");
+
+/// The same with symlinks resolved, as FileContents has it. A file that does
+/// not exist keeps its absolute path.
+std::string realPath(llvm::StringRef Path, llvm::StringRef Directory = "");
 
 /// The path as a user wants to read it: relative to the working directory when
 /// it lies below it.

@@ -1,9 +1,7 @@
 #include "Support/Process.h"
 
 #include "Support/Interrupt.h"
-#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 #include <chrono>
@@ -252,22 +250,6 @@ std::string findProgram(StringRef Name, StringRef Directory) {
   }
   ErrorOr<std::string> Path = sys::findProgramByName(Name);
   return Path ? absolutePath(*Path) : "";
-}
-
-std::string absolutePath(StringRef Path, StringRef Directory) {
-  SmallString<256> Result;
-  if (!sys::path::is_absolute(Path)) {
-    Result = Directory;
-    std::ignore = sys::fs::make_absolute(Result);
-  }
-  sys::path::append(Result, Path);
-  sys::path::remove_dots(Result);
-  return Result.str().str();
-}
-
-std::string realPath(StringRef Path) {
-  SmallString<256> Real;
-  return sys::fs::real_path(Path, Real) ? absolutePath(Path) : Real.str().str();
 }
 
 } // namespace regopt

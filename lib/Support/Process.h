@@ -2,6 +2,7 @@
 #ifndef REGOPT_SUPPORT_PROCESS_H
 #define REGOPT_SUPPORT_PROCESS_H
 
+#include "Support/Paths.h"
 #include "llvm/Support/Error.h"
 
 #include <atomic>
@@ -52,13 +53,6 @@ llvm::Expected<ProcessResult> runProcess(const ProcessSpec &Spec);
 /// The absolute path, symlinks kept, of a program named as a shell in Directory
 /// would name it. Empty if there is none.
 std::string findProgram(llvm::StringRef Name, llvm::StringRef Directory = "");
-
-/// Path made absolute against Directory, or the current one if that is empty.
-std::string absolutePath(llvm::StringRef Path, llvm::StringRef Directory = "");
-
-/// With symlinks resolved, as FileContents has it. A file that does not exist
-/// keeps its absolute path.
-std::string realPath(llvm::StringRef Path);
 
 } // namespace regopt
 

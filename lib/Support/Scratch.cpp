@@ -1,6 +1,6 @@
 #include "Support/Scratch.h"
 
-#include "Support/Process.h"
+#include "Support/Paths.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -23,7 +23,10 @@ std::string expandVariable(StringRef &Text) {
   return Value ? Value : "";
 }
 
-std::vector<std::string> split(StringRef Text, bool AsShell) {
+} // namespace
+
+std::vector<std::string> splitShellCommand(StringRef Text, Quoting Rules) {
+  const bool AsShell = Rules != Quoting::DoubleQuotes;
   std::vector<std::string> Result;
   bool InWord = false;
   char Quote = 0;
@@ -47,23 +50,14 @@ std::vector<std::string> split(StringRef Text, bool AsShell) {
       Quote = 0;
     } else if (!Quote && (C == '"' || (AsShell && C == '\''))) {
       Quote = C;
-    } else if (AsShell && C == '$' && Quote != '\'') {
+    } else if (Rules == Quoting::ShellWithVariables && C == '$' &&
+               Quote != '\'') {
       Word += expandVariable(Text);
     } else {
       Word += C;
     }
   }
   return Result;
-}
-
-} // namespace
-
-std::vector<std::string> splitShellCommand(StringRef Line) {
-  return split(Line, /*AsShell=*/true);
-}
-
-std::vector<std::string> splitOptionsFile(StringRef Text) {
-  return split(Text, /*AsShell=*/false);
 }
 
 std::vector<std::string> prerequisitesOf(StringRef Rule) {

@@ -9,12 +9,17 @@
 
 namespace regopt {
 
-/// As sh splits a simple command: quotes, backslashes and $VARIABLES. nvcc runs
-/// its steps through sh, so this is what they really get.
-std::vector<std::string> splitShellCommand(llvm::StringRef Line);
+enum class Quoting {
+  /// Double quotes, and backslashes anywhere.
+  DoubleQuotes,
+  /// Both kinds of quotes and backslashes, as sh reads them.
+  Shell,
+  /// The same, and `$NAME` is taken from the environment.
+  ShellWithVariables,
+};
 
-/// As nvcc reads an options file: double quotes and backslashes alone.
-std::vector<std::string> splitOptionsFile(llvm::StringRef Text);
+std::vector<std::string> splitShellCommand(llvm::StringRef Text,
+                                           Quoting Rules = Quoting::Shell);
 
 /// The files after the colon of a make rule that a preprocessor wrote.
 std::vector<std::string> prerequisitesOf(llvm::StringRef Rule);

@@ -42,6 +42,17 @@ std::optional<Arch> parseArch(StringRef Name) {
 
 std::string archName(Arch Target) { return "sm_" + std::to_string(Target); }
 
+std::vector<Arch> laterInFamily(Arch Target) {
+  // CUDA 12's name for sm_110, which is a family by itself.
+  constexpr Arch Apart = 101;
+  std::vector<Arch> Later;
+  for (const Gpu &G : knownGpus())
+    if (G.Target > Target && G.Target / 10 == Target / 10 && Target != Apart &&
+        G.Target != Apart)
+      Later.push_back(G.Target);
+  return Later;
+}
+
 static unsigned warpsIn(unsigned Threads) {
   return divideCeil(Threads, WarpSize);
 }
@@ -59,6 +70,13 @@ unsigned registersForBlocks(unsigned Threads, unsigned Blocks) {
 unsigned maxResidentBlocks(const Gpu &G, unsigned Threads) {
   return std::min(G.MaxBlocksPerSm,
                   G.MaxThreadsPerSm / WarpSize / warpsIn(Threads));
+}
+
+unsigned maxResidentBlocks(ArrayRef<Gpu> Gpus, unsigned Threads) {
+  unsigned Most = std::numeric_limits<unsigned>::max();
+  for (const Gpu &G : Gpus)
+    Most = std::min(Most, maxResidentBlocks(G, Threads));
+  return Most;
 }
 
 std::optional<unsigned> blocksForRegisters(const Gpu &G, unsigned Threads,

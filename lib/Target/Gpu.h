@@ -33,12 +33,16 @@ const Gpu *findGpu(Arch Target);
 /// Reads "sm_90", "sm_90a", "sm_100f" or "compute_90".
 std::optional<Arch> parseArch(llvm::StringRef Name);
 std::string archName(Arch Target);
+/// The GPUs after Target that run code built for its family, as in "sm_100f".
+std::vector<Arch> laterInFamily(Arch Target);
 
 /// The cap that `__launch_bounds__(Threads, Blocks)` puts on each thread.
 unsigned registersForBlocks(unsigned Threads, unsigned Blocks);
 /// The most blocks that an SM holds, leaving registers and memory aside. ptxas
 /// ignores launch bounds that ask for more.
 unsigned maxResidentBlocks(const Gpu &G, unsigned Threads);
+/// The most that each of Gpus holds; no limit when there is none.
+unsigned maxResidentBlocks(llvm::ArrayRef<Gpu> Gpus, unsigned Threads);
 /// The fewest blocks whose launch bounds hold a thread to Registers, or none
 /// when the SM cannot hold that many.
 std::optional<unsigned> blocksForRegisters(const Gpu &G, unsigned Threads,

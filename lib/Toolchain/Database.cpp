@@ -67,7 +67,7 @@ std::string spelledInput(const DatabaseEntry &Entry) {
   const std::string Real = realPath(Entry.path());
   for (const std::string &Word : Entry.Argv)
     if (sys::path::filename(Word) == sys::path::filename(Entry.File) &&
-        realPath(absolutePath(Word, Entry.Directory)) == Real)
+        realPath(Word, Entry.Directory) == Real)
       return Word;
   return Entry.File;
 }

@@ -41,6 +41,8 @@ private:
   void readPreprocessor(const Words &Step);
   void readCicc(const Words &Step);
   void readPtxas(const Words &Step);
+  void readFatbinary(const Words &Step);
+  void findGpusOfPasses();
   void addTarget(StringRef Virtual, StringRef Real, bool IsAssembled);
 
   Job &Result;
@@ -48,6 +50,10 @@ private:
   /// "compute_90" by the PTX file made for it.
   StringMap<std::string> VirtualByPtx;
   Words Virtuals;
+  /// The passes whose PTX goes into the object.
+  std::set<Arch> ShippedAsPtx;
+  /// The name of a target that cannot be decoded.
+  std::string Unknown;
   SmallVector<StringRef> SearchPath;
   /// The dialect that nvcc settled on, as a flag for the host compiler.
   std::string Standard;
@@ -62,12 +68,8 @@ void DryRunReader::readLine(StringRef Line) {
     Result.Tools.BinDir = absolutePath(Line.trim(), Source.Directory);
   if (Line.consume_front("PATH="))
     SearchPath = to_vector(split(Line, ':'));
-  Words Step = splitShellCommand(Line);
-  // With --threads each step ends in redirections.
-  Step.erase(
-      find_if(Step,
-              [](StringRef Word) { return Word.ltrim("12").starts_with(">"); }),
-      Step.end());
+  // nvcc runs its steps through sh.
+  const Words Step = splitShellCommand(Line, Quoting::ShellWithVariables);
   if (Step.empty())
     return;
   const StringRef Program = sys::path::filename(Step.front());
@@ -75,6 +77,8 @@ void DryRunReader::readLine(StringRef Line) {
     readCicc(Step);
   else if (Program == "ptxas")
     readPtxas(Step);
+  else if (Program == "fatbinary")
+    readFatbinary(Step);
   else if (is_contained(Step, "-E") && is_contained(Step, Source.File))
     readPreprocessor(Step);
 }
@@ -129,8 +133,16 @@ void DryRunReader::readPtxas(const Words &Step) {
   // With a virtual -arch, ptxas only checks the PTX.
   const StringRef Real = valueOf(Step, {"-arch"});
   for (const std::string &Word : Step)
-    if (Real.starts_with("sm_") && VirtualByPtx.contains(Word))
+    if (!Real.starts_with("compute_") && VirtualByPtx.contains(Word))
       addTarget(VirtualByPtx[Word], Real, /*IsAssembled=*/true);
+}
+
+void DryRunReader::readFatbinary(const Words &Step) {
+  for (StringRef Word : Step)
+    if (Word.starts_with("--image3=kind=ptx,"))
+      if (auto Pass =
+              parseArch(VirtualByPtx.lookup(Word.split("file=").second)))
+        ShippedAsPtx.insert(*Pass);
 }
 
 void DryRunReader::addTarget(StringRef Virtual, StringRef Real,
@@ -139,14 +151,41 @@ void DryRunReader::addTarget(StringRef Virtual, StringRef Real,
   if (From && To)
     Result.Targets.push_back(
         {*From, *To, Virtual.str(), Real.str(), IsAssembled});
+  else
+    Unknown = From ? Real : Virtual;
+}
+
+void DryRunReader::findGpusOfPasses() {
+  for (const CodeTarget &T : Result.Targets) {
+    PassGpus &Gpus = Source.Codegen.Gpus[T.PassTarget];
+    Gpus.Assembled.insert(T.Target);
+    std::vector<Arch> Others;
+    if (T.Real.ends_with('f'))
+      Others = laterInFamily(T.Target);
+    if (ShippedAsPtx.contains(T.PassTarget))
+      Others.push_back(T.PassTarget);
+    for (Arch Other : Others)
+      if (none_of(Result.Targets,
+                  [&](const CodeTarget &Own) { return Own.Target == Other; }))
+        Gpus.Others.insert(Other);
+  }
 }
 
 Error DryRunReader::finish() {
+  constexpr unsigned OldestToolkit = 1204;
+  if (unsigned Version = Source.Codegen.ToolkitVersion;
+      Version && Version < OldestToolkit)
+    return createStringError("regopt needs CUDA 12.4 or later, and '" +
+                             Result.Tools.Nvcc + "' is " +
+                             Result.Tools.Version);
   for (const std::string &Virtual : Virtuals)
     if (none_of(Result.Targets,
                 [&](const CodeTarget &T) { return T.Virtual == Virtual; }))
       addTarget(Virtual, "sm_" + StringRef(Virtual).split('_').second.str(),
                 /*IsAssembled=*/false);
+  if (!Unknown.empty())
+    return createStringError("regopt cannot tell which GPU the target '" +
+                             Unknown + "' stands for");
   if (Source.Host.Args.empty() || Source.Devices.empty() ||
       Result.Targets.empty())
     return createStringError("cannot tell from '" + Result.Tools.Nvcc +
@@ -155,6 +194,7 @@ Error DryRunReader::finish() {
     return std::tie(A.Target, A.Real, A.Virtual) <
            std::tie(B.Target, B.Real, B.Virtual);
   });
+  findGpusOfPasses();
   sort(Source.Devices, [](const Pass &A, const Pass &B) {
     return std::tie(A.Target, A.Args) < std::tie(B.Target, B.Args);
   });

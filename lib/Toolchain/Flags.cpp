@@ -46,6 +46,8 @@ constexpr Flag Table[] = {
     {"resource-usage", "res-usage", Switch, Product},
     {"host-linker-script", "hls", Value, Product},
     {"augment-host-linker-script", "aug-hls", Switch, Product},
+    // Some toolkits fail on it beside --dryrun.
+    {"threads", "t", Prefix, Product},
 
     {"dlink-time-opt", "dlto", Switch, Target},
     {"lto", "lto", Switch, Target},
@@ -93,7 +95,6 @@ constexpr Flag Table[] = {
      Setting},
     {"device-entity-has-hidden-visibility",
      "device-entity-has-hidden-visibility", Value, Setting},
-    {"threads", "t", Prefix, Setting},
     {"split-compile", "split-compile", Value, Setting},
     {"split-compile-extended", "split-compile-extended", Value, Setting},
     {"input-drive-prefix", "idp", Value, Setting},
@@ -118,6 +119,7 @@ constexpr Flag Table[] = {
     {"compress-mode", "compress-mode", Value, Setting},
     {"frandom-seed", "frandom-seed", Value, Setting},
     {"sanitize", "sanitize", Value, Setting},
+    {"fdevice-sanitize", "fdevice-sanitize", Value, Setting},
     {"options-file", "optf", Value, Setting},
 
     // nvcc takes these and leaves them out of its help.

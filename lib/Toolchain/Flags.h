@@ -23,7 +23,7 @@ enum class FlagRole {
   Setting,
   /// Chooses the last step: `-c`, `-ptx`, `-run`.
   Phase,
-  /// Names or asks for a file or a printout, and leaves the code alone.
+  /// Says what files and printouts to make, or how fast. Leaves the code alone.
   Product,
   /// Chooses the GPUs.
   Target,

@@ -21,14 +21,14 @@ Words builtinFolders(StringRef Printout, const Pass &P, StringRef Directory) {
   for (StringRef Word : P.Args) {
     for (StringRef Flag : {"-I", "-isystem", "-idirafter"})
       Word.consume_front(Flag);
-    Named.insert(realPath(absolutePath(Word, Directory)));
+    Named.insert(realPath(Word, Directory));
   }
   const StringRef List = Printout.split("<...> search starts here:")
                              .second.split(EndOfSearchList)
                              .first;
   Words Folders;
   for (StringRef Line : split(List.trim(), '\n'))
-    if (std::string Folder = realPath(absolutePath(Line.trim(), Directory));
+    if (std::string Folder = realPath(Line.trim(), Directory);
         !Named.count(Folder))
       Folders.push_back(std::move(Folder));
   return Folders;
@@ -37,7 +37,7 @@ Words builtinFolders(StringRef Printout, const Pass &P, StringRef Directory) {
 } // namespace
 
 std::string Job::realFile() const {
-  return realPath(absolutePath(Source.File, Source.Directory));
+  return realPath(Source.File, Source.Directory);
 }
 
 std::vector<KernelSummary>

@@ -126,7 +126,7 @@ bool NvccCommand::readOptionsFiles(StringRef Names, unsigned Depth) {
         expectedToOptional(readFile(absolutePath(Name, Directory)));
     if (!Text)
       return false;
-    append_range(Line, splitOptionsFile(*Text));
+    append_range(Line, splitShellCommand(*Text, Quoting::DoubleQuotes));
   }
   read(Line, Depth + 1);
   return true;

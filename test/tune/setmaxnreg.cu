@@ -17,7 +17,7 @@
 // UNKNOWN: error: {{.*}} the registers that it asks for are not known
 // RUN: regopt rewrite %s -- -arch=sm_80 '-DCLAUSES=blocks(2)' 2>&1 >/dev/null \
 // RUN:   | FileCheck %s --check-prefix=OLDER
-// OLDER: warning: no directive takes effect on sm_90: blocks(2) could starve
+// OLDER: warning: no directive takes effect on sm_90{{.*}}: blocks(2) could starve
 
 #define PRAGMA(text) _Pragma(#text)
 #define KERNEL(clauses) PRAGMA(regopt kernel clauses)

@@ -163,8 +163,12 @@ TEST(Job, RefusesADryRunThatItCannotRead) {
 TEST(Shell, SplitsAsEachReaderDoes) {
   EXPECT_THAT(splitShellCommand(R"("/a b"/gcc -D "S=\"x\n\"" '$x' "" a\ b)"),
               ElementsAre("/a b/gcc", "-D", R"(S="x\n")", "$x", "", "a b"));
-  EXPECT_THAT(splitOptionsFile("-DA='a b' \"c d\""),
+  EXPECT_THAT(splitShellCommand("-DA='a b' \"c d\"", Quoting::DoubleQuotes),
               ElementsAre("-DA='a", "b'", "c d"));
+  EXPECT_THAT(splitShellCommand("$PATH \"${PATH}\""),
+              ElementsAre("$PATH", "${PATH}"));
+  EXPECT_THAT(splitShellCommand("\"$PATH\"", Quoting::ShellWithVariables),
+              ElementsAre(getenv("PATH")));
   EXPECT_THAT(prerequisitesOf("unit: a\\ b.h \\\n c$$.h d\\#.h\n"),
               ElementsAre("a b.h", "c$.h", "d#.h"));
 }

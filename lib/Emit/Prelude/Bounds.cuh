@@ -3,6 +3,11 @@
 #define REGOPT_MAXNREG(count) __attribute__((annotate("regopt.maxnreg", count)))
 #elif defined(__local_maxnreg__)
 #define REGOPT_MAXNREG(count) __local_maxnreg__(count)
+#elif __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 9
+// ptxas takes this cap beside launch bounds, though on a kernel alone.
+#pragma nv_diag_suppress bounds_maxnreg_incompatible_qualifiers
+#define REGOPT_MAXNREG(count) __maxnreg__(count)
+#define REGOPT_CAPS_KERNELS_ALONE
 #else
 #define REGOPT_MAXNREG(count) __attribute__((local_maxnreg(count)))
 #endif

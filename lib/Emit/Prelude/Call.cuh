@@ -53,7 +53,7 @@ template <class Type> using unrestricted = typename without_restrict<Type>::type
 template <int Line> struct region_at {};
 template <class Region, int MaxRegs> struct function_for {
   template <class Result, class Body, class... Types>
-#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+#if (defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)) && !defined(REGOPT_CAPS_KERNELS_ALONE)
   REGOPT_MAXNREG(MaxRegs)
 #endif
   static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
