@@ -244,4 +244,35 @@ std::variant<Directive, GrammarError> parseDirective(StringRef Text) {
   return Parser(Text).run();
 }
 
+StringRef keywordOf(Boundary Edge) { return Boundaries[size_t(Edge)]; }
+StringRef keywordOf(Placement Home) { return Placements[size_t(Home)]; }
+
+std::string printDirective(const Directive &D) {
+  std::string Text = Kinds[size_t(D.Kind)].str();
+  auto Add = [&](StringRef Clause, StringRef Argument) {
+    if (!Argument.empty())
+      Text += (" " + Clause + "(" + Argument + ")").str();
+  };
+  auto List = [](ArrayRef<Word> Names) {
+    return join(map_range(Names, [](const Word &W) { return W.Text; }), ", ");
+  };
+  if (D.Kind == DirectiveKind::Place)
+    Text += ("(" + keywordOf(D.Place) + ")").str();
+  Add("name", D.Name);
+  if (D.Edge != Boundary::Barrier)
+    Add("boundary", keywordOf(D.Edge));
+  if (D.Holds != Directive::AllValues)
+    Add("values", D.Holds == Directive::IntegerValues ? "integers"
+                  : D.Values.empty()                  ? "none"
+                                                      : List(D.Values));
+  for (const auto &[What, Number] : D.Numbers)
+    Add(Quantities[size_t(What)], Number.Text);
+  if (D.SpillTo)
+    Add("spill", Spills[size_t(*D.SpillTo)]);
+  Add("park", D.ParkAuto ? "auto" : List(D.Parked));
+  Add("only", List(D.Only));
+  Add("arch", join(map_range(D.Targets, archName), ", "));
+  return Text;
+}
+
 } // namespace regopt

@@ -19,6 +19,11 @@ struct GrammarError {
 
 /// Accepts any bytes. Constant expressions are cut out and not evaluated.
 std::variant<Directive, GrammarError> parseDirective(llvm::StringRef Text);
+/// The text that parses to D, without the clauses that say the default.
+std::string printDirective(const Directive &D);
+
+llvm::StringRef keywordOf(Boundary Edge);
+llvm::StringRef keywordOf(Placement Home);
 
 } // namespace regopt
 

@@ -1,7 +1,7 @@
 #include "Search/Candidate.h"
 
+#include "Directive/Grammar.h"
 #include "Search/Ordering.h"
-#include "Target/Gpu.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -78,44 +78,42 @@ bool Candidate::needsBlockSize() const {
          });
 }
 
-static std::string nameOf(Boundary Edge) {
-  return Edge == Boundary::Barrier ? "barrier"
-         : Edge == Boundary::Split ? "split"
-         : Edge == Boundary::Light ? "light"
-                                   : "call";
-}
-
-static std::string nameOf(Placement Home) {
-  return Home == Placement::Registers ? "registers"
-         : Home == Placement::Shared  ? "shared"
-                                      : "local";
-}
-
-static std::string clause(StringRef Name, const Twine &Argument) {
-  return (Name + "(" + Argument + ")").str();
-}
-
-static std::vector<std::string> clausesOf(const Budget &Limit) {
-  std::vector<std::string> Clauses;
+static Directive directiveFor(const Budget &Limit) {
+  Directive D{.Kind = DirectiveKind::Kernel};
   if (Limit.Blocks)
-    Clauses.push_back(clause("blocks", Twine(Limit.Blocks)));
+    D.Numbers[Quantity::Blocks] = {utostr(Limit.Blocks)};
   if (Limit.MaxRegs)
-    Clauses.push_back(clause("maxregs", Twine(Limit.MaxRegs)));
+    D.Numbers[Quantity::MaxRegs] = {utostr(Limit.MaxRegs)};
   if (Limit.SpillShared)
-    Clauses.push_back(clause("spill", "shared"));
-  return Clauses;
+    D.SpillTo = Spill::Shared;
+  return D;
+}
+
+/// For a cut, or the `begin` of a region.
+static Directive directiveFor(const Pragma &P) {
+  Directive D{.Kind = P.Kind == Pragma::Cut ? DirectiveKind::Cut
+                                            : DirectiveKind::Begin,
+              .Edge = P.Edge};
+  if (!P.Values.empty()) {
+    D.Holds = Directive::NamedValues;
+    D.Values = {{P.Values}};
+  }
+  for (const std::string &Name : P.Names)
+    D.Parked.push_back({Name});
+  return D;
 }
 
 std::string Candidate::describe() const {
   std::vector<std::string> Parts;
   if (Limit != Budget())
-    Parts.push_back(join(clausesOf(Limit), " "));
+    Parts.push_back(
+        StringRef(printDirective(directiveFor(Limit))).split(' ').second.str());
   std::map<std::pair<Boundary, std::string>, unsigned> Counts;
   for (const Pragma &Each : boundaries())
     ++Counts[{Each.Edge, Each.Values}];
   for (const auto &[Style, Count] : Counts) {
     const auto &[Edge, Values] = Style;
-    Parts.push_back(std::to_string(Count) + " " + nameOf(Edge) +
+    Parts.push_back(std::to_string(Count) + " " + keywordOf(Edge).str() +
                     (Edge == Boundary::Call ? " region" : " cut") +
                     (Count > 1 ? "s" : "") +
                     (Values.empty() ? "" : " on " + Values));
@@ -128,10 +126,10 @@ std::string Candidate::describe() const {
       Parts.push_back((Placed.size() == 1
                            ? join(Placed.front().Names, ", ")
                            : std::to_string(Placed.size()) + " variables") +
-                      " in " + nameOf(Home));
+                      " in " + keywordOf(Home).str());
   }
   for (const Pragma &Park : parks())
-    Parts.push_back(clause("park", join(Park.Names, ", ")));
+    Parts.push_back("park(" + join(Park.Names, ", ") + ")");
   return Parts.empty() ? "as written" : join(Parts, ", ");
 }
 
@@ -141,64 +139,52 @@ struct Insertion {
   SourcePos Where;
   /// The order of those at one place: `place` must touch its declaration.
   enum { End, Cut, Begin, Place, Kernel, Argument } Rank;
-  std::string Text;
+  Directive What;
   std::vector<Pragma> Owners;
 };
 
 } // namespace
 
 /// One line for the variables of a declaration that get the same home.
-static std::vector<Insertion> placeLines(const Candidate &Plan,
-                                         StringRef Mark) {
+static std::vector<Insertion> placeLines(const Candidate &Plan) {
   std::map<std::pair<SourcePos, Placement>, std::vector<Pragma>> Groups;
   for (const Pragma &Each : Plan.placements())
     Groups[{Each.Where, Each.Home}].push_back(Each);
   std::vector<Insertion> Lines;
   for (const std::vector<Pragma> &Group : make_second_range(Groups)) {
-    std::string Text = clause("place", nameOf(Group[0].Home));
-    std::vector<std::string> Names;
-    for (const Pragma &Each : Group)
-      append_range(Names, Each.Names);
+    Directive D{.Kind = DirectiveKind::Place, .Place = Group[0].Home};
     if (Group.size() < Group[0].Declarators)
-      Text += " " + clause("only", join(Names, ", "));
-    Lines.push_back(
-        {Group[0].Where, Insertion::Place, Text + Mark.str(), Group});
+      for (const Pragma &Each : Group)
+        D.Only.push_back({Each.Names[0]});
+    Lines.push_back({Group[0].Where, Insertion::Place, D, Group});
   }
   return Lines;
 }
 
 static std::vector<Insertion> insertionsFor(const Candidate &Plan,
                                             const PatchStyle &Style) {
-  const std::string Mark =
-      Style.Only ? " " + clause("arch", archName(Style.Only)) : "";
-  std::vector<Insertion> All = placeLines(Plan, Mark);
+  std::vector<Insertion> All = placeLines(Plan);
   Budget Limit = Plan.Limit;
-  if (Limit.Blocks && Style.MinBlocks.isValid())
-    All.push_back({Style.MinBlocks.Begin, Insertion::Argument,
-                   utostr(std::exchange(Limit.Blocks, 0))});
-  std::vector<std::string> Clauses = clausesOf(Limit);
-  if (Style.Threads && Plan.needsBlockSize())
-    Clauses.insert(Clauses.begin(), clause("threads", Twine(Style.Threads)));
-
-  if (!Clauses.empty())
-    All.push_back({Style.Kernel, Insertion::Kernel,
-                   "kernel " + join(Clauses, " ") + Mark});
-
-  for (const Pragma &P : Plan.pragmas()) {
-    std::string Clause = P.Edge == Boundary::Barrier
-                             ? ""
-                             : " " + clause("boundary", nameOf(P.Edge));
-    if (!P.Values.empty())
-      Clause += " " + clause("values", P.Values);
-    if (P.isPark())
-      Clause += " " + clause("park", join(P.Names, ", "));
-    if (P.Kind == Pragma::Cut) {
-      All.push_back({P.Where, Insertion::Cut, "cut" + Clause + Mark, {P}});
-    } else if (P.Kind == Pragma::Region) {
-      All.push_back({P.Where, Insertion::Begin, "begin" + Clause + Mark, {P}});
-      All.push_back({P.End, Insertion::End, "end", {P}});
-    }
+  if (Limit.Blocks && Style.MinBlocks.isValid()) {
+    All.push_back({Style.MinBlocks.Begin, Insertion::Argument});
+    Limit.Blocks = 0;
   }
+  Directive Kernel = directiveFor(Limit);
+  if (Style.Threads && Plan.needsBlockSize())
+    Kernel.Numbers[Quantity::Threads] = {utostr(Style.Threads)};
+  if (!Kernel.Numbers.empty() || Kernel.SpillTo)
+    All.push_back({Style.Kernel, Insertion::Kernel, Kernel});
+
+  for (const Pragma &P : Plan.pragmas())
+    if (P.Kind == Pragma::Cut) {
+      All.push_back({P.Where, Insertion::Cut, directiveFor(P), {P}});
+    } else if (P.Kind == Pragma::Region) {
+      All.push_back({P.Where, Insertion::Begin, directiveFor(P), {P}});
+      All.push_back({P.End, Insertion::End, {DirectiveKind::End}, {P}});
+    }
+  for (Insertion &Each : All)
+    if (Style.Only && Each.Rank != Insertion::End)
+      Each.What.Targets = {Style.Only};
   sortBy(All, [](const Insertion &Each) {
     return std::pair(Each.Where, Each.Rank);
   });
@@ -237,7 +223,7 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
     Text += Head.drop_front(std::exchange(Copied[File], Head.size()));
 
     if (New.Rank == Insertion::Argument) {
-      Text += New.Text;
+      Text += utostr(Plan.Limit.Blocks);
       Copied[File] += Style.MinBlocks.Length;
       continue;
     }
@@ -253,7 +239,8 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
       Text += Newline;
     for (const Pragma &Owner : New.Owners)
       Result.Lines.insert({{File, count(Text, '\n') + 1}, Owner});
-    Text += ("#pragma regopt " + New.Text + Newline + Indent).str();
+    Text +=
+        ("#pragma regopt " + printDirective(New.What) + Newline + Indent).str();
   }
   for (auto &[File, Text] : Result.Files)
     Text += Sources.at(File).substr(Copied[File]);

@@ -85,7 +85,7 @@ static double shareOfJob(const Workload &Build, const Workload &Original) {
 
 /// FirstLoads is the share of the loads that the original makes too. The others
 /// read the same data again, and hit unless local memory has pushed it out.
-static Misses missesOf(const Tenant &Build, const Gpu &Card,
+static Misses missesOf(const ResidentCode &Build, const Gpu &Card,
                        double FirstLoads) {
   // L1 is what shared memory leaves of one store.
   constexpr double AlwaysCache = 28 * 1024;
@@ -154,7 +154,7 @@ static double arithmeticCycles(const Workload &Work, Arch Target) {
 
 /// The cycles of an SM that one warp takes up. The job needs that many words
 /// from global memory, whatever the counts say.
-static double cyclesOf(const Tenant &Build, const Workload &Work,
+static double cyclesOf(const ResidentCode &Build, const Workload &Work,
                        const Gpu &Card, double NeededWords) {
   constexpr double IssueSlots = 4;
   const double Loaded = std::max(Work.loaded(), NeededWords),
@@ -179,7 +179,7 @@ static double cyclesOf(const Tenant &Build, const Workload &Work,
   return Cycles;
 }
 
-double relativeTime(const Tenant &Build, const Tenant &Original,
+double relativeTime(const ResidentCode &Build, const ResidentCode &Original,
                     const Gpu &Card) {
   const Workload New(Build.Code), Old(Original.Code);
   const double Share = shareOfJob(New, Old);

@@ -8,7 +8,7 @@
 namespace regopt::search {
 
 /// A build of a kernel as it sits on an SM.
-struct Tenant {
+struct ResidentCode {
   std::vector<Instruction> Code;
   unsigned StackBytes = 0;
   /// Of one block, static and dynamic.
@@ -17,7 +17,7 @@ struct Tenant {
 };
 
 /// The time of Build as a multiple of Original's, which does the same job.
-double relativeTime(const Tenant &Build, const Tenant &Original,
+double relativeTime(const ResidentCode &Build, const ResidentCode &Original,
                     const Gpu &Card);
 
 } // namespace regopt::search

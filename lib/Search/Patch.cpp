@@ -1,46 +1,20 @@
 #include "Search/Patch.h"
 
 #include "Binary/Symbols.h"
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "Support/Files.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regopt::search {
-
-/// Neither `git apply` nor `patch` takes a path that is absolute or goes up, so
-/// this is the nearest folder above the working directory that holds all.
-static std::string folderOf(const FileContents &Files) {
-  SmallString<256> Here;
-  if (sys::fs::real_path(".", Here))
-    return "/";
-  StringRef Folder = Here;
-  for (StringRef File : make_first_range(Files))
-    while (Folder != "/" && !File.starts_with(Folder.str() + '/'))
-      Folder = sys::path::parent_path(Folder);
-  return Folder == Here ? "" : Folder.str();
-}
 
 Patch::Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result)
     : Kernel(Kernel), Shop(Shop), Original(Result.Original),
       Winner(Result.Winner ? *Result.Winner : Original),
       Files(applyCandidate(Winner.Plan, Shop.style(), Shop.sources()).Files) {}
 
-std::string Patch::diff() const {
-  const std::string Folder = folderOf(Files);
-  std::string Text =
-      Folder.empty() ? "" : "The paths below start in " + Folder + "\n";
-  for (const auto &[File, New] : Files) {
-    const std::string Name =
-        Folder.empty() ? displayPath(File) : File.substr(Folder.size());
-    Text +=
-        unifiedDiff(StringRef(Name).ltrim('/'), Shop.sources().at(File), New);
-  }
-  return Text;
-}
+std::string Patch::diff() const { return rootedDiff(Shop.sources(), Files); }
 
 Diagnostics Patch::sideEffects() const {
   const Candidate &Plan = Winner.Plan;
@@ -70,7 +44,7 @@ Diagnostics Patch::sideEffects() const {
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
   if (const std::string Why =
-          Kernel.Around->whyUnchecked(Kernel.Functions.front());
+          Kernel.Related->whyUnchecked(Kernel.Functions.front());
       Plan.size() && !Why.empty())
     Diags.warning(
         {}, formatv("other builds of '{0}' are not listed: {1}", Name, Why));

@@ -2,7 +2,7 @@
 
 #include "Binary/Symbols.h"
 #include "Search/LaunchCheck.h"
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -41,7 +41,7 @@ PatchCheck::PatchCheck(const Subject &Kernel, const ParsedFile &File,
       Each.Launches.DynamicSharedBytes = Each.Where == Kernel.Kernel.Where
                                              ? Kernel.Stated.SharedBytes
                                              : std::nullopt;
-    if (&File == &Kernel.Around->home() &&
+    if (&File == &Kernel.Related->home() &&
         Source->Mangled == Kernel.Kernel.Mangled)
       SubjectKey = Entry.first;
   }

@@ -1,6 +1,6 @@
 #include "Search/Subject.h"
 
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "Support/Scratch.h"
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
@@ -11,7 +11,7 @@ using namespace llvm;
 namespace regopt::search {
 
 FileLaunches Subject::launchesOf(const KernelSummary &Each) const {
-  FileLaunches All = Around->launchesOf(Each);
+  FileLaunches All = Related->launchesOf(Each);
   if (Each.Where != Kernel.Where)
     return All;
   if (HasHiddenLaunch)
@@ -45,10 +45,12 @@ static Error findFunctions(const ParsedFile &File, const ProjectInput &Input,
     if (All[Callee].Begin.isValid())
       Result.Functions.push_back(All[Callee]);
 
-  Result.Around = std::make_shared<Project>(File, Result.Functions, Input);
+  Result.Related =
+      std::make_shared<RelatedFiles>(File, Result.Functions, Input);
   erase_if(Result.Functions, [&](const FunctionOutline &Each) {
     const bool IsInKernel = !(Each.Begin < Own->Begin || Own->End < Each.End);
-    const std::string Why = IsInKernel ? "" : Result.Around->whyUnchecked(Each);
+    const std::string Why =
+        IsInKernel ? "" : Result.Related->whyUnchecked(Each);
     if (!Why.empty())
       Result.LeftAlone[Each.Name] = Why;
     return !Why.empty();
@@ -91,7 +93,7 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
                              " are not known");
   if (Error E = findFunctions(File, Input, Result))
     return E;
-  const FileLaunches Known = Result.Around->launchesOf(Result.Kernel);
+  const FileLaunches Known = Result.Related->launchesOf(Result.Kernel);
   if (Error E = checkWord(Result, Known, Seen))
     return E;
   Result.HasHiddenLaunch =
@@ -105,7 +107,7 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
   Result.DynamicSharedBytes =
       Seen.SharedBytes ? Seen.SharedBytes : Own.DynamicSharedBytes;
   FileLaunches All;
-  for (const ParsedFile &Each : Result.Around->files())
+  for (const ParsedFile &Each : Result.Related->files())
     for (const KernelSummary &Sibling : Each.Parsed.Kernels)
       if (Sibling.Where == Result.Kernel.Where)
         All.add(Result.launchesOf(Sibling));

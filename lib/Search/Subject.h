@@ -9,7 +9,7 @@
 
 namespace regopt::search {
 
-class Project;
+class RelatedFiles;
 struct ProjectInput;
 struct ParsedFile;
 
@@ -44,7 +44,7 @@ struct Subject {
   std::optional<unsigned> MaxRegisters;
   /// The user's word that no launch is larger.
   LaunchSize Stated;
-  std::shared_ptr<const Project> Around;
+  std::shared_ptr<const RelatedFiles> Related;
   /// The functions that no patch may edit, by name, with the reason.
   std::map<std::string, std::string> LeftAlone;
   /// A run has shown a launch that the source does not have.

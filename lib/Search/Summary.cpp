@@ -1,6 +1,6 @@
 #include "Search/Summary.h"
 
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -155,7 +155,7 @@ static void printRestraints(raw_ostream &OS, const Summary &All) {
   const Trial *Best = bestWithheld(All);
   if (!Best)
     return;
-  const std::string Stranger = Kernel.Around->strangerOf(Kernel.Kernel);
+  const std::string Stranger = Kernel.Related->strangerOf(Kernel.Kernel);
   OS << (Stranger.empty() ? "The source does not show every launch"
                           : "'" + displayPath(Stranger) + "' may launch it too")
      << ". If none is larger, say so:\n'"

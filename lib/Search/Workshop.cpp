@@ -2,7 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "Search/Search.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,7 +14,7 @@ namespace regopt::search {
 
 Workshop::Workshop(const Subject &Kernel, RewriteOptions Rewriting,
                    bool MarkArch, unsigned Jobs)
-    : Kernel(Kernel), Home(Kernel.Around->home()),
+    : Kernel(Kernel), Home(Kernel.Related->home()),
       Rewriting(std::move(Rewriting)),
       Style{Kernel.Functions.front().Begin,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
@@ -77,8 +77,8 @@ Expected<Binary> Workshop::describe(const CompiledFile &Built) {
     Identity += Function;
   Result.CodeHash = xxh3_64bits(Identity);
 
-  Tenant OnSm{decode(Code, Home.Target.Target), Used.StackBytes,
-              Used.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)};
+  ResidentCode OnSm{decode(Code, Home.Target.Target), Used.StackBytes,
+                    Used.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)};
   OnSm.Fit = computeOccupancy(*Kernel.Card,
                               {Used.Registers,
                                Kernel.Threads.value_or(Subject::UsualThreads),
@@ -97,7 +97,8 @@ Expected<Binary> Workshop::describe(const CompiledFile &Built) {
 /// Files that were not read may hold instantiations of the kernel whose figures
 /// nobody has seen. Only launch bounds keep their blocks within the registers.
 void Workshop::checkUnreadFiles(Trial &Built) const {
-  const std::string Why = Kernel.Around->whyUnchecked(Kernel.Functions.front());
+  const std::string Why =
+      Kernel.Related->whyUnchecked(Kernel.Functions.front());
   if (Why.empty() || !Built.Plan.size() || Built.Code.MaxThreads)
     return;
   Built.Status = Outcome::Unsafe;
@@ -146,7 +147,7 @@ bool Workshop::reaches(const Candidate &Plan, const ParsedFile &File) const {
 }
 
 void Workshop::checkOtherFiles(Trial &Finalist) {
-  const ArrayRef<ParsedFile> Files = Kernel.Around->files().drop_front();
+  const ArrayRef<ParsedFile> Files = Kernel.Related->files().drop_front();
   std::vector<Trial> Findings(Files.size());
   forEachInParallel(Files.size(), Jobs, [&](size_t I) {
     if (!reaches(Finalist.Plan, Files[I]))

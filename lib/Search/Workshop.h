@@ -44,7 +44,7 @@ private:
   FileContents Sources;
   std::optional<FileCompiler> Builder;
   std::optional<PatchCheck> Check;
-  std::optional<Tenant> AsWritten;
+  std::optional<ResidentCode> AsWritten;
   double OriginalSeconds = 0;
   /// Numbers the cubins in Folder.
   std::atomic<unsigned> Made = 0;

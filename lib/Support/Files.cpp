@@ -143,7 +143,7 @@ Error writeOutput(const std::string &File, StringRef Text) {
   return replaceFiles({{absolutePath(File), Text.str()}});
 }
 
-Expected<std::string> diffAgainstDisk(const FileContents &Files) {
+std::string rootedDiff(const FileContents &Old, const FileContents &Files) {
   // patch and git take no path that leads up or starts at the root.
   const std::string Here = realPath(".");
   StringRef Root = Here;
@@ -154,14 +154,18 @@ Expected<std::string> diffAgainstDisk(const FileContents &Files) {
   std::string Patch;
   if (Root != Here)
     Patch = "The paths below start in " + Root.str() + "\n";
-  for (const auto &[File, Text] : Files) {
-    Expected<std::string> Old = readFile(File);
-    if (!Old)
-      return Old.takeError();
+  for (const auto &[File, Text] : Files)
     Patch += unifiedDiff(StringRef(File).drop_front(Root.size()).ltrim('/'),
-                         *Old, Text);
-  }
+                         Old.at(File), Text);
   return Patch;
+}
+
+Expected<std::string> diffAgainstDisk(const FileContents &Files) {
+  FileContents Old;
+  for (const std::string &File : make_first_range(Files))
+    if (Error E = readFile(File).moveInto(Old[File]))
+      return E;
+  return rootedDiff(Old, Files);
 }
 
 } // namespace regopt

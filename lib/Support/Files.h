@@ -19,8 +19,10 @@ llvm::Error writeOutput(const std::string &File, llvm::StringRef Text);
 std::string unifiedDiff(llvm::StringRef Name, llvm::StringRef Old,
                         llvm::StringRef New);
 
-/// The diffs from what is on disk to Files. Where one lies outside the working
+/// The diffs from Old to each of Files. Where one lies outside the working
 /// directory, a first line names the folder to apply them in.
+std::string rootedDiff(const FileContents &Old, const FileContents &Files);
+/// The same from what is on disk.
 llvm::Expected<std::string> diffAgainstDisk(const FileContents &Files);
 
 } // namespace regopt

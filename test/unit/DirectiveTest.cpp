@@ -17,6 +17,15 @@ GrammarError refused(llvm::StringRef Text) {
   return std::get<GrammarError>(parseDirective(Text));
 }
 
+TEST(Grammar, PrintsWhatItReads) {
+  for (const char *Text :
+       {"cut", "cut boundary(light) values(none)", "cut values(integers)",
+        "begin name(hot) values(i, j) maxregs(N + 8) park(auto)",
+        "begin boundary(call) park(x, y) arch(sm_80, sm_90)", "end name(hot)",
+        "kernel threads(128) blocks(4) spill(shared)", "place(local) only(a)"})
+    EXPECT_EQ(printDirective(parsed(Text)), Text);
+}
+
 TEST(Grammar, ReadsEveryClauseOfARegion) {
   Directive D = parsed("begin name(flux), boundary( light ) maxregs(f(2, 3)) "
                        "park(a, b) arch(sm_90a, sm_80) values(integers)");

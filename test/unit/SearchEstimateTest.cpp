@@ -49,12 +49,12 @@ protected:
   }
 
   /// In blocks of four warps.
-  Tenant tenant(const char *Kernel, unsigned Blocks, unsigned StackBytes = 0,
-                unsigned SharedBytes = 0) {
+  ResidentCode tenant(const char *Kernel, unsigned Blocks,
+                      unsigned StackBytes = 0, unsigned SharedBytes = 0) {
     return {codeOf(Kernel), StackBytes, SharedBytes, {Blocks, 4 * Blocks}};
   }
 
-  double time(const Tenant &Build, const Tenant &Original) {
+  double time(const ResidentCode &Build, const ResidentCode &Original) {
     return relativeTime(Build, Original, *findGpu(GetParam()));
   }
 
@@ -93,7 +93,7 @@ void SearchEstimate::checkTimes() {
   EXPECT_LT(time(tenant("chained", 200), tenant("abreast", 200)), 1.2);
 
   // Local and shared memory both take L1 from the program's own data.
-  const Tenant Plain = tenant("nested", 8);
+  const ResidentCode Plain = tenant("nested", 8);
   EXPECT_EQ(time(Plain, Plain), 1);
   EXPECT_GT(time(tenant("nested", 8, 1024), Plain), 1.05);
   const unsigned AllShared = findGpu(GetParam())->SharedBytesPerSm / 8;

@@ -3,7 +3,7 @@
 #include "Binary/Symbols.h"
 #include "Search/Ordering.h"
 #include "Search/Patch.h"
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 #include "Search/Summary.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,5 +1,5 @@
 // What other files do to the launches that a patch must keep working.
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 
 #include "Search/Workshop.h"
 #include "Support/Files.h"
@@ -14,7 +14,7 @@ namespace {
 
 const RewriteOptions Rewriting{.ResourceDir = REGOPT_RESOURCE_DIR};
 
-class ProjectTest : public testing::Test {
+class RelatedFilesTest : public testing::Test {
 protected:
   void write(const std::string &Name, const std::string &Text) {
     cantFail(replaceFiles({{Folder->file(Name), Text}}));
@@ -53,7 +53,7 @@ protected:
   std::vector<DatabaseEntry> Database;
 };
 
-TEST_F(ProjectTest, AFileThatDeclaresTheKernelByHandMayLaunchIt) {
+TEST_F(RelatedFilesTest, AFileThatDeclaresTheKernelByHandMayLaunchIt) {
   write("a.cu", "__global__ void k() {} void run() { k<<<1, 64>>>(); }");
   write("copy/a.cu", "__global__ void k() {} void run() { k<<<1, 96>>>(); }");
   write("loop.cpp", "int f(int n) { int k = 0; while (k < n) ++k; } // k();");
@@ -66,7 +66,7 @@ TEST_F(ProjectTest, AFileThatDeclaresTheKernelByHandMayLaunchIt) {
   EXPECT_EQ(subject({512}).MostThreads, 512U);
 }
 
-TEST_F(ProjectTest, AHeadersKernelHasTheLaunchesOfAllItsIncluders) {
+TEST_F(RelatedFilesTest, AHeadersKernelHasTheLaunchesOfAllItsIncluders) {
   write("k.cuh", "template <int N> __global__ void k() {}");
   write("all.cuh", "#include \"k.cuh\"");
   write("a.cu", "#include \"k.cuh\"\nvoid a() { k<1><<<1, 64>>>(); }");
@@ -76,14 +76,14 @@ TEST_F(ProjectTest, AHeadersKernelHasTheLaunchesOfAllItsIncluders) {
   EXPECT_EQ(Kernel.MostThreads, 256U);
 }
 
-TEST_F(ProjectTest, EachBuildOfTheSourceCounts) {
+TEST_F(RelatedFilesTest, EachBuildOfTheSourceCounts) {
   write("a.cu", "__global__ void k() {} void run() { k<<<1, BLOCK>>>(); }");
   addEntry("a.cu", "-DBLOCK=64");
   addEntry("a.cu", "-DBLOCK=512");
   EXPECT_EQ(subject({}, {}, "-DBLOCK=64").MostThreads, 512U);
 }
 
-TEST_F(ProjectTest, ACallerInAnotherFileKeepsItsSharedMemory) {
+TEST_F(RelatedFilesTest, ACallerInAnotherFileKeepsItsSharedMemory) {
   writeCallers();
   const Subject Kernel = subject();
   Workshop Shop(Kernel, Rewriting, false, 1);
@@ -108,7 +108,7 @@ TEST_F(ProjectTest, ACallerInAnotherFileKeepsItsSharedMemory) {
   EXPECT_EQ(Registers.Others[0].After.StackBytes, 0U);
 }
 
-TEST_F(ProjectTest, AFunctionWhoseCallersCannotBeCheckedIsLeftAlone) {
+TEST_F(RelatedFilesTest, AFunctionWhoseCallersCannotBeCheckedIsLeftAlone) {
   writeCallers();
   EXPECT_THAT(subject({}, {}, "-rdc=true").LeftAlone["mode"],
               HasSubstr("-rdc"));

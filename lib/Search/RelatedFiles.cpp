@@ -1,4 +1,4 @@
-#include "Search/Project.h"
+#include "Search/RelatedFiles.h"
 
 #include "Frontend/HostCompiler.h"
 #include "Support/Parallel.h"
@@ -35,8 +35,9 @@ static Words includeDirs(const Unit &Source, ArrayRef<DatabaseEntry> Database) {
   return {Dirs.begin(), Dirs.end()};
 }
 
-Project::Project(const ParsedFile &Home, ArrayRef<FunctionOutline> Functions,
-                 const ProjectInput &Input)
+RelatedFiles::RelatedFiles(const ParsedFile &Home,
+                           ArrayRef<FunctionOutline> Functions,
+                           const ProjectInput &Input)
     : Files{Home} {
   const std::string Main = Home.Build.realFile();
   std::set<std::string> Edited = {Main};
@@ -72,8 +73,8 @@ Project::Project(const ParsedFile &Home, ArrayRef<FunctionOutline> Functions,
   }
 }
 
-void Project::parseOthers(const std::set<std::string> &Edited,
-                          const ProjectInput &Input) {
+void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
+                               const ProjectInput &Input) {
   /// Another compile, and the edited files that it reads.
   struct Reader {
     std::string File;
@@ -129,7 +130,7 @@ void Project::parseOthers(const std::set<std::string> &Edited,
         Unparsed[File] = Each.File;
 }
 
-std::string Project::whyUnchecked(const FunctionOutline &Function) const {
+std::string RelatedFiles::whyUnchecked(const FunctionOutline &Function) const {
   if (const std::string &Includer = Unparsed.at(Function.Begin.File);
       !Includer.empty())
     return "'" + displayPath(Includer) + "' includes it and was not read";
@@ -139,7 +140,7 @@ std::string Project::whyUnchecked(const FunctionOutline &Function) const {
   return "";
 }
 
-std::string Project::strangerOf(const KernelSummary &Kernel) const {
+std::string RelatedFiles::strangerOf(const KernelSummary &Kernel) const {
   if (auto Found = Unparsed.find(Kernel.Where.File);
       Found != Unparsed.end() && !Found->second.empty())
     return Found->second;
@@ -159,7 +160,7 @@ std::string Project::strangerOf(const KernelSummary &Kernel) const {
   return "";
 }
 
-FileLaunches Project::launchesOf(const KernelSummary &Kernel) const {
+FileLaunches RelatedFiles::launchesOf(const KernelSummary &Kernel) const {
   FileLaunches All = Launches.at({Kernel.Where, Kernel.Mangled});
   // A header's includers are known only where it holds a definition to edit.
   const bool IsInOtherHeader =

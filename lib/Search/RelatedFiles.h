@@ -1,7 +1,7 @@
 // The other files that a patch for one kernel bears on: those that compile the
 // functions it may edit, and those that may launch the kernels it changes.
-#ifndef REGOPT_SEARCH_PROJECT_H
-#define REGOPT_SEARCH_PROJECT_H
+#ifndef REGOPT_SEARCH_RELATEDFILES_H
+#define REGOPT_SEARCH_RELATEDFILES_H
 
 #include "Search/ParsedFile.h"
 #include "Search/SourceIndex.h"
@@ -18,11 +18,12 @@ struct ProjectInput {
   unsigned Jobs = 1;
 };
 
-class Project {
+class RelatedFiles {
 public:
   /// Parses the other compiles that read the files of Functions.
-  Project(const ParsedFile &Home, llvm::ArrayRef<FunctionOutline> Functions,
-          const ProjectInput &Input);
+  RelatedFiles(const ParsedFile &Home,
+               llvm::ArrayRef<FunctionOutline> Functions,
+               const ProjectInput &Input);
 
   const ParsedFile &home() const { return Files.front(); }
   /// The home first.
