@@ -66,7 +66,10 @@ void UnreadCode::addDamagedDeclarations() {
 }
 
 void UnreadCode::add(TokenIndex First, TokenIndex End) {
+  bool InTypedef = false;
   for (TokenIndex At = First; At < End; ++At) {
+    const Token &Tok = Tokens[At].Tok;
+    InTypedef = Tok.is(tok::kw_typedef) || (InTypedef && Tok.isNot(tok::semi));
     const IdentifierInfo *Name = nameOf(Tokens[At]);
     if (!Name)
       continue;
@@ -75,7 +78,7 @@ void UnreadCode::add(TokenIndex First, TokenIndex End) {
     if (Before.Tok.is(tok::hash) && Name->isStr("include") &&
         After.Tok.isNot(tok::less))
       LastInclude = std::max(LastInclude.value_or(0), At);
-    if (isWord(Before, "define") || isWord(Before, "undef") ||
+    if (InTypedef || isWord(Before, "define") || isWord(Before, "undef") ||
         After.Tok.isOneOf(tok::equal, tok::l_paren, tok::l_brace))
       Redefined.insert(Name);
   }
@@ -140,12 +143,33 @@ bool UnreadCode::isInRedefinedMacro(SourceLocation Loc) const {
 }
 
 bool UnreadCode::mayRedefine(const Stmt &E) const {
-  if (Mentioned.empty())
+  return !Mentioned.empty() && (mayRespell(E) || restsOnRedefined(E));
+}
+
+/// Whether an inactive branch lies in or beside E, or a macro or a type in it
+/// is redefined.
+bool UnreadCode::mayRespell(const Stmt &E) const {
+  if (!Tokens.isRecorded(E.getBeginLoc()))
     return false;
+  const TokenIndex First = Tokens.indexOf(E.getBeginLoc()),
+                   Last = Tokens.indexOf(E.getEndLoc());
+  const auto Next = llvm::partition_point(
+      Tokens.Inactive, [&](auto Range) { return Range.second < First; });
+  if (Next != Tokens.Inactive.end() && Next->first <= Last + 1)
+    return true;
+  for (TokenIndex At = First; At <= Last; ++At)
+    if (isInRedefinedMacro(Tokens[At].Tok.getLocation()) ||
+        (Redefined.contains(nameOf(Tokens[At])) &&
+         Tokens[At + 1].Tok.isNot(tok::l_paren)))
+      return true;
+  return false;
+}
+
+bool UnreadCode::restsOnRedefined(const Stmt &E) const {
   if (isInRedefinedMacro(E.getBeginLoc()) ||
       (MayInstantiate && isa<SubstNonTypeTemplateParmExpr>(E)) ||
       llvm::any_of(E.children(), [&](const Stmt *Child) {
-        return Child && mayRedefine(*Child);
+        return Child && restsOnRedefined(*Child);
       }))
     return true;
   const auto *Ref = dyn_cast<DeclRefExpr>(&E);

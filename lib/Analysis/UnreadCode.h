@@ -23,6 +23,8 @@ private:
   void add(TokenIndex First, TokenIndex End);
   void mention(const clang::IdentifierInfo *Name);
   void findOtherInstantiations();
+  bool mayRespell(const clang::Stmt &E) const;
+  bool restsOnRedefined(const clang::Stmt &E) const;
   bool isInRedefinedMacro(clang::SourceLocation Loc) const;
 
   const ParsedUnit &Whole;

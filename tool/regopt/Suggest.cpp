@@ -56,7 +56,9 @@ int run() {
     return fail(Kernel.takeError());
 
   // What suits one GPU may not even compile for the build's others.
-  const bool MarkArch = Wanted || File->Build.Source.Devices.size() > 1;
+  const bool MarkArch =
+      Wanted || File->Build.Source.Devices.size() > 1 ||
+      File->Build.Targets.front().Target != File->Build.Targets.back().Target;
   Workshop Shop(*Kernel, defaultRewriteOptions(), MarkArch, Self.jobs());
   Expected<Trial> Original = Shop.start();
   if (!Original)

@@ -35,6 +35,8 @@ PLAIN(hostOnly)     // ? 0
 PLAIN(hostMacro)    // ? 0
 PLAIN(hostChanged)  // ? 0
 PLAIN(hostDefined)  // ? 0
+PLAIN(hostReturned) // ? 0
+PLAIN(hostTyped)    // ? 0
 PLAIN(declared)     // ? 0
 TILED(tiled)        // 64 256
 TILED(tiledAndLost) // ? ?
@@ -54,9 +56,18 @@ constexpr int Warp = 32;
 #define RUN_LARGE hostMacro<<<1, 1024>>>(p)
 #ifdef __CUDA_ARCH__
 #define BLOCK (64)
+typedef char Unit;
 #else
 #define BLOCK (512)
+typedef double Unit;
 #endif
+constexpr int usual() {
+#ifdef __CUDA_ARCH__
+  return 64;
+#else
+  return 512;
+#endif
+}
 
 void (*table[])(int *) = {tabled};
 template <void (*Kernel)(int *)> void runLarge(int *p) { Kernel<<<1, 1024>>>(p); }
@@ -128,6 +139,8 @@ void launch(int *p, int n, cudaStream_t stream) {
   hostChanged<<<1, changed>>>(p);
   const int defined = BLOCK;
   hostDefined<<<1, defined>>>(p);
+  hostReturned<<<1, usual()>>>(p);
+  hostTyped<<<1, 32 * sizeof(Unit)>>>(p);
   declared<<<1, 32>>>(p);
   exported<1><<<1, 32>>>(p);
 
