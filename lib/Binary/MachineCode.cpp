@@ -4,6 +4,8 @@
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace regopt::search {
@@ -166,3 +168,37 @@ std::vector<Instruction> decode(StringRef Code, Arch Target) {
 }
 
 } // namespace regopt::search
+
+regopt::SpillBytes regopt::countSpills(StringRef Code, size_t Begin, size_t End,
+                                       const std::set<unsigned> &Marked,
+                                       bool IsCallee) {
+  using namespace search;
+  constexpr unsigned StackPointer = 1, FirstPreserved = 16;
+  constexpr int Widths[] = {1, 1, 2, 2, 4, 8, 16, 16};
+  SpillBytes Total;
+  // A register and its slot. It is saved there if it also comes back from
+  // there.
+  std::map<std::pair<unsigned, unsigned>, SpillBytes> Slots;
+  for (size_t At = Begin; At + InstructionBytes <= std::min(End, Code.size());
+       At += InstructionBytes) {
+    const Encoding Word{support::endian::read64le(Code.data() + At),
+                        support::endian::read64le(Code.data() + At + 8)};
+    const bool IsStore = kindOf(Word.opcode()) == Instruction::LocalStore;
+    if (!IsStore && kindOf(Word.opcode()) != Instruction::LocalLoad)
+      continue;
+    const unsigned Register = Word.bits(IsStore ? 32 : 16, 8);
+    const int Bytes = Widths[Word.bits(73, 3)];
+    const auto Count = IsStore ? &SpillBytes::Stores : &SpillBytes::Loads;
+    if (Marked.count(At))
+      Total.*Count += Bytes;
+    else if (IsCallee && Word.bits(24, 8) == StackPointer &&
+             (Register == 2 || Register >= FirstPreserved))
+      Slots[{Register, Word.bits(40, 24)}].*Count += Bytes;
+  }
+  for (const SpillBytes &Slot : make_second_range(Slots))
+    if (Slot.Stores && Slot.Loads) {
+      Total.Stores += Slot.Stores;
+      Total.Loads += Slot.Loads;
+    }
+  return Total;
+}

@@ -1,11 +1,28 @@
-// Reads as much of a kernel's machine code as an estimate of its time needs,
-// with no disassembler. The encoding is that of sm_70 and later, which NVIDIA
-// does not document; a unit test holds it against what nvcc makes.
+// Reads as much of a kernel's machine code as a count of its spills and an
+// estimate of its time need, with no disassembler. The encoding is that of
+// sm_70 and later, which NVIDIA does not document; a unit test holds it against
+// what nvcc makes.
 #ifndef REGOPT_BINARY_MACHINECODE_H
 #define REGOPT_BINARY_MACHINECODE_H
 
 #include "Model/Unit.h"
 #include "llvm/ADT/StringRef.h"
+
+#include <set>
+
+namespace regopt {
+
+struct SpillBytes {
+  int Stores = 0, Loads = 0;
+};
+
+/// What ptxas prints as spills for the function between two offsets of Code:
+/// the accesses to local memory at the Marked offsets and, in a callee, those
+/// that save and restore its caller's registers.
+SpillBytes countSpills(llvm::StringRef Code, size_t Begin, size_t End,
+                       const std::set<unsigned> &Marked, bool IsCallee);
+
+} // namespace regopt
 
 namespace regopt::search {
 

@@ -1,9 +1,7 @@
 #include "Binary/Ptx.h"
 
 #include "Binary/Symbols.h"
-#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <array>
@@ -13,10 +11,7 @@ using namespace llvm;
 namespace regopt {
 
 std::string resolvedPath(StringRef Path) {
-  SmallString<256> Real;
-  if (!sys::path::is_absolute(Path) || sys::fs::real_path(Path, Real))
-    return Path.str();
-  return Real.str().str();
+  return sys::path::is_absolute(Path) ? realPath(Path) : Path.str();
 }
 
 bool SourceLine::isIn(StringRef Path) const {
@@ -47,8 +42,9 @@ unsigned takeNumber(StringRef &Text) {
 class PtxReader {
 public:
   PtxReader(StringRef Text,
-            std::map<std::string, PtxFunction, std::less<>> &Functions)
-      : Functions(Functions) {
+            std::map<std::string, PtxFunction, std::less<>> &Functions,
+            Linkage &Symbols)
+      : Functions(Functions), Symbols(Symbols) {
     for (StringRef Line : split(Text, '\n'))
       if (Line = Line.trim(); Line.consume_front(".file")) {
         unsigned Number = takeNumber(Line);
@@ -70,8 +66,9 @@ private:
     for (StringRef Keyword : {".entry ", ".func "})
       if (size_t At = Line.find(Keyword); At != StringRef::npos) {
         Name = takeSymbol(withoutResults(Line.substr(At + Keyword.size())));
-        Header = {};
+        Header = {.IsKernel = Keyword == ".entry "};
       }
+    readLinkage(Line);
     if (Line.starts_with(".extern .shared") && Line.ends_with("[];"))
       DynamicArrays.push_back(takeSymbol(Line.rsplit(' ').second));
     readBound(Line.ltrim());
@@ -82,6 +79,20 @@ private:
       Depth = 1;
       Lines.clear();
     }
+  }
+
+  void readLinkage(StringRef Line) {
+    std::set<std::string> *Kind =
+        Line.starts_with(".visible ")  ? &Symbols.Strong
+        : Line.starts_with(".weak ")   ? &Symbols.Weak
+        : Line.starts_with(".extern ") ? &Symbols.Undefined
+                                       : nullptr;
+    if (!Kind)
+      return;
+    const StringRef Declarator = Line.substr(0, Line.find_first_of("[=;"));
+    Kind->emplace(Line.contains(".entry ") || Line.contains(".func ")
+                      ? Name
+                      : Declarator.rtrim().rsplit(' ').second);
   }
 
   void readBound(StringRef Line) {
@@ -140,7 +151,7 @@ private:
       return;
     StringRef Callee = takeSymbol(Text);
     if (Callee.empty())
-      Body->CallsThroughPointer = true;
+      Body->CallsThroughPointer = Symbols.CallsThroughPointer = true;
     else
       Body->Calls.insert(Callee.str());
     if (Callee == "vprintf")
@@ -165,6 +176,7 @@ private:
   }
 
   std::map<std::string, PtxFunction, std::less<>> &Functions;
+  Linkage &Symbols;
   std::map<unsigned, std::string> Files;
   /// The latest chain of inlined calls that ended at each place.
   std::map<Place, std::vector<SourceLine>> Chains;
@@ -179,16 +191,27 @@ private:
 
 } // namespace
 
-PtxModule::PtxModule(StringRef Text) { PtxReader Reader(Text, Functions); }
+PtxModule::PtxModule(StringRef Text) {
+  // Each file numbers its sources afresh.
+  for (StringRef File : split(Text, "\n.version "))
+    PtxReader Reader(File, Functions, Symbols);
+  for (const auto &[Symbol, Function] : Functions)
+    BySignature.try_emplace(demangledSignature(Symbol), Symbol);
+}
 
 const PtxFunction *PtxModule::find(StringRef Symbol) const {
   if (auto Found = Functions.find(Symbol); Found != Functions.end())
     return &Found->second;
-  std::string Signature = demangledSignature(Symbol);
-  for (const auto &[Name, Function] : Functions)
-    if (demangledSignature(Name) == Signature)
-      return &Function;
-  return nullptr;
+  const auto Twin = BySignature.find(demangledSignature(Symbol));
+  return Twin == BySignature.end() ? nullptr : &Functions.at(Twin->second);
+}
+
+std::vector<std::string> PtxModule::kernels() const {
+  std::vector<std::string> Entries;
+  for (const auto &[Symbol, Function] : Functions)
+    if (Function.IsKernel)
+      Entries.push_back(Symbol);
+  return Entries;
 }
 
 std::set<std::string> PtxModule::reachedFrom(StringRef Symbol) const {
@@ -231,43 +254,18 @@ bool PtxModule::canSpillToShared(StringRef Symbol) const {
          });
 }
 
-/// Frames has each function's own bytes. Depths remembers the results, and ends
-/// a recursion after one level.
-static int deepestStack(const std::string &Symbol, const PtxModule &Module,
-                        const std::map<std::string, int> &Frames,
-                        std::map<std::string, int> &Depths) {
-  auto [Depth, IsNew] = Depths.try_emplace(Symbol, 0);
-  auto Frame = Frames.find(Symbol);
-  const PtxFunction *F =
-      IsNew && Frame != Frames.end() ? Module.find(Symbol) : nullptr;
-  if (!F)
-    return Depth->second;
-  int Below = 0;
-  for (const std::string &Callee : F->Calls)
-    Below = std::max(Below, deepestStack(Callee, Module, Frames, Depths));
-  return Depth->second = Frame->second + Below;
-}
-
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module) {
   std::set<std::string> Reached = Module.reachedFrom(Kernel.Mangled);
-  std::map<std::string, int> Frames = {{Kernel.Mangled, Kernel.Own.StackBytes}},
-                             Depths;
   // A function may have a clone, `f$1`, for the calls in this file. The PTX
   // calls NVVM's clones by name. One that ptxas made runs in place of `f`.
   for (bool Clones : {true, false})
     for (const FunctionResources &F : Log.Functions) {
       auto [Original, Suffix] = StringRef(F.Mangled).split('$');
-      const std::string Called =
-          Module.defines(F.Mangled) ? F.Mangled : Original.str();
       if (F.Target == Kernel.Target && Suffix.empty() != Clones &&
-          Reached.erase(Called)) {
-        Kernel.addCallee(F);
-        Frames[Called] = F.StackBytes;
-      }
+          Reached.erase(Module.defines(F.Mangled) ? F.Mangled : Original.str()))
+        Kernel.addCallees(F);
     }
-  Kernel.StackBytes = std::max<int>(
-      Kernel.StackBytes, deepestStack(Kernel.Mangled, Module, Frames, Depths));
 }
 
 } // namespace regopt

@@ -2,6 +2,7 @@
 #ifndef REGOPT_BINARY_PTX_H
 #define REGOPT_BINARY_PTX_H
 
+#include "Binary/Linkage.h"
 #include "Binary/PtxasLog.h"
 #include "Model/Source.h"
 
@@ -26,6 +27,7 @@ struct SourceLine {
 };
 
 struct PtxFunction {
+  bool IsKernel = false;
   /// Its first line, with -lineinfo.
   SourceLine Definition;
   std::set<std::string> Calls;
@@ -54,7 +56,8 @@ struct PtxFunction {
 
 class PtxModule {
 public:
-  /// Reads PTX as NVVM lays it out, with one statement on a line.
+  /// Reads PTX as NVVM lays it out, with one statement on a line. Text may
+  /// hold several files, one after the other.
   explicit PtxModule(llvm::StringRef Text);
 
   /// By symbol, or by signature when nvcc's hashes differ. Null when the module
@@ -63,6 +66,8 @@ public:
   bool defines(llvm::StringRef Symbol) const {
     return Functions.contains(Symbol);
   }
+  std::vector<std::string> kernels() const;
+  const Linkage &linkage() const { return Symbols; }
   /// The symbols that it calls by name, directly or not, defined here or not.
   std::set<std::string> reachedFrom(llvm::StringRef Symbol) const;
   /// Whether it reaches a call that ptxas makes by the ABI: through a pointer,
@@ -79,14 +84,15 @@ private:
                       Holds) const;
 
   std::map<std::string, PtxFunction, std::less<>> Functions;
+  std::map<std::string, std::string> BySignature;
+  Linkage Symbols;
 };
 
 /// Adds to Kernel those of Log's separate functions that it reaches in Module.
-/// Its stack becomes that of the deepest chain of calls.
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module);
 
-/// The path with symlinks resolved, when it is absolute and exists.
+/// realPath for line information, whose relative names have no known folder.
 std::string resolvedPath(llvm::StringRef Path);
 
 } // namespace regopt

@@ -7,8 +7,8 @@ using namespace llvm;
 
 namespace regopt {
 
-void KernelResources::addCallee(const FunctionResources &Callee) {
-  Callees.push_back(Callee);
+void KernelResources::addCallees(ArrayRef<FunctionResources> More) {
+  append_range(Callees, More);
   int Stores = Own.SpillStoreBytes, Loads = Own.SpillLoadBytes, Deepest = 0;
   for (const FunctionResources &F : Callees) {
     Stores += F.SpillStoreBytes;
@@ -25,7 +25,8 @@ namespace {
 
 /// The text after "ptxas KIND   : ". A place in the PTX may precede KIND.
 std::optional<StringRef> messageOf(StringRef Line, StringRef Kind) {
-  if (!Line.consume_front("ptxas "))
+  if (!Line.consume_front("ptxas ") &&
+      (Kind == "info" || !Line.consume_front("nvlink ")))
     return std::nullopt;
   auto [Head, Text] = Line.split(" : ");
   Head = Head.rtrim();
@@ -156,7 +157,7 @@ private:
     else if (CompiledAlone || PerFunction || !HasUsage)
       Log.Functions.push_back(*Function);
     else
-      Kernel->addCallee(*Function);
+      Kernel->addCallees(*Function);
     Function.reset();
     HasFrame = false;
   }

@@ -3,6 +3,7 @@
 #define REGOPT_BINARY_PTXASLOG_H
 
 #include "Model/Unit.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt {
@@ -16,6 +17,8 @@ struct FunctionResources {
   int StackBytes = 0;
   int SpillStoreBytes = 0;
   int SpillLoadBytes = 0;
+  /// Only a cubin tells, and only of a function that was compiled by itself.
+  unsigned Registers = 0;
 
   bool spills() const { return SpillStoreBytes > 0 || SpillLoadBytes > 0; }
 };
@@ -35,12 +38,13 @@ struct KernelResources {
   unsigned SpillLoadBytes = 0;
 
   FunctionResources Own;
-  /// The functions that were not inlined and were compiled as part of it.
+  /// The functions that it reaches and that were not inlined. A log has those
+  /// that were compiled as part of it.
   std::vector<FunctionResources> Callees;
 
   bool spills() const { return SpillStoreBytes || SpillLoadBytes; }
-  /// Adds the function to Callees and to the totals.
-  void addCallee(const FunctionResources &Callee);
+  /// Adds the functions to Callees and to the totals.
+  void addCallees(llvm::ArrayRef<FunctionResources> More);
 };
 
 struct PtxasLog {
@@ -49,7 +53,7 @@ struct PtxasLog {
   /// Those compiled by themselves, as under -rdc and -G. The log does not say
   /// which kernels call them, so no kernel's figures include them.
   std::vector<FunctionResources> Functions;
-  /// The text after "ptxas error :" and "ptxas fatal :".
+  /// The text after "error :" and "fatal :" from ptxas and nvlink.
   std::vector<std::string> Errors;
 };
 

@@ -67,6 +67,23 @@ std::string templateName(StringRef Name) {
   return Base;
 }
 
+std::string withoutScopes(StringRef Name) {
+  std::string Result;
+  while (!Name.empty()) {
+    if (Name.consume_front("(anonymous namespace)::"))
+      continue;
+    const StringRef Word =
+        Name.take_while([](char C) { return isAlnum(C) || C == '_'; });
+    Name = Name.drop_front(Word.size());
+    if (!Word.empty() && Name.consume_front("::"))
+      continue;
+    Result += Word;
+    Result += Name.take_front();
+    Name = Name.substr(1);
+  }
+  return Result;
+}
+
 static bool haveSameBudget(const KernelSummary &A, const KernelSummary &B) {
   auto Cap = [](const KernelSummary &K) {
     return K.Cap ? K.Cap->Registers : 0;

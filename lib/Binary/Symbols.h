@@ -25,6 +25,9 @@ matchKernels(llvm::ArrayRef<KernelResources> Compiled,
 /// The name without template arguments or white space.
 std::string templateName(llvm::StringRef Name);
 
+/// "ns::step<ns::Tile>" as "step<Tile>".
+std::string withoutScopes(llvm::StringRef Name);
+
 } // namespace regopt
 
 #endif

@@ -383,4 +383,15 @@ Diagnostics checkBudgets(ArrayRef<KernelSummary> Kernels, const PtxasLog &Log,
   return BudgetChecker(Kernels, Log, Codegen, CompileToPtx).run();
 }
 
+Diagnostics checkBudgets(ArrayRef<KernelSummary> Kernels, StringRef Log,
+                         const CodegenOptions &Codegen,
+                         PtxProvider CompileToPtx) {
+  Expected<PtxasLog> Figures = parsePtxasLog(Log, Codegen);
+  if (Figures)
+    return checkBudgets(Kernels, *Figures, Codegen, CompileToPtx);
+  Diagnostics Diags;
+  Diags.error({}, toString(Figures.takeError()));
+  return Diags;
+}
+
 } // namespace regopt

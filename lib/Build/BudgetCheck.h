@@ -20,6 +20,10 @@ using PtxProvider = llvm::function_ref<llvm::Expected<std::string>(Arch)>;
 Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
                          const PtxasLog &Log, const CodegenOptions &Codegen,
                          PtxProvider CompileToPtx);
+/// The same for all that the compiler printed.
+Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
+                         llvm::StringRef Log, const CodegenOptions &Codegen,
+                         PtxProvider CompileToPtx);
 
 } // namespace regopt
 

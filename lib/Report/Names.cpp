@@ -1,5 +1,6 @@
 #include "Report/Names.h"
 
+#include "Binary/Symbols.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
@@ -48,23 +49,6 @@ std::string distinguishingParts(const Pieces &Own,
 }
 
 } // namespace
-
-std::string withoutScopes(StringRef Name) {
-  std::string Result;
-  while (!Name.empty()) {
-    if (Name.consume_front("(anonymous namespace)::"))
-      continue;
-    const StringRef Word =
-        Name.take_while([](char C) { return isAlnum(C) || C == '_'; });
-    Name = Name.drop_front(Word.size());
-    if (!Word.empty() && Name.consume_front("::"))
-      continue;
-    Result += Word;
-    Result += Name.take_front();
-    Name = Name.substr(1);
-  }
-  return Result;
-}
 
 std::vector<std::string> shortenNames(ArrayRef<std::string> Names,
                                       size_t Width) {

@@ -10,9 +10,6 @@
 
 namespace regopt {
 
-/// "ns::step<ns::Tile>" as "step<Tile>".
-std::string withoutScopes(llvm::StringRef Name);
-
 /// Printable, and no wider than Width. A name that is too wide loses its
 /// namespaces, then the template arguments that it shares with the other
 /// instantiations among Names, and last its middle.

@@ -45,7 +45,7 @@ std::string summaryOf(const Report &R) {
       Spilling.insert(Kernel);
     if (K.Built.StackBytes)
       WithStack.insert(Kernel);
-    if (K.Built.cannotLaunch())
+    if (K.cannotLaunch())
       Failing.insert(Kernel);
   }
   if (All.empty())
@@ -73,18 +73,16 @@ static std::string someOf(const std::set<std::string> &Names) {
 }
 
 std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
-  std::set<std::string> Refusing, Inexact;
-  unsigned Threads = 0;
+  std::map<unsigned, std::set<std::string>> ByRefusedSize;
+  std::set<std::string> Inexact;
   for (const KernelReport &K : Kernels) {
-    if (K.RefusedThreads) {
-      Refusing.insert(K.Name);
-      Threads = *K.RefusedThreads;
-    }
+    if (K.RefusedThreads)
+      ByRefusedSize[*K.RefusedThreads].insert(K.Name);
     if (K.LinesAreInexact)
       Inexact.insert(K.Name);
   }
   std::vector<std::string> Notes;
-  if (!Refusing.empty())
+  for (const auto &[Threads, Refusing] : ByRefusedSize)
     Notes.push_back(
         formatv("A launch with {} threads will fail for {}: launch "
                 "bounds allow fewer, and the figures are for those.",
@@ -99,9 +97,10 @@ std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
 std::vector<std::string> footnotesOf(const Report &R) {
   std::vector<std::string> Notes = R.Notes;
   if (any_of(R.Kernels, [](const KernelReport &K) { return K.ThreadsAssumed; }))
-    Notes.push_back(formatv("~ No launch bounds, so blocks of {} threads are "
-                            "assumed; --threads gives the real size.",
-                            AssumedThreads));
+    Notes.push_back(
+        formatv("~ The source fixes no block size, so {} threads are "
+                "assumed; --threads gives the real size.",
+                AssumedThreads));
   for (const KernelReport &K : R.Kernels)
     if (std::string Note = "* Not final: " + K.NotFinal + ".";
         !K.NotFinal.empty() && !is_contained(Notes, Note))

@@ -89,7 +89,11 @@ struct KernelReport {
   /// Why the GPU may run other figures than these; empty when they are final.
   std::string NotFinal;
   bool ThreadsAssumed = false;
-  /// A block size that was asked for and that its launch bounds do not allow.
+  /// The largest block that its launch bounds allow.
+  std::optional<unsigned> Bounds;
+  /// The block size that the user or the source's launches give, if the bounds
+  /// allow it, and otherwise as RefusedThreads.
+  std::optional<unsigned> LaunchedThreads;
   std::optional<unsigned> RefusedThreads;
   /// -lineinfo changes its code.
   bool LinesAreInexact = false;
@@ -102,6 +106,8 @@ struct KernelReport {
   std::optional<unsigned> PeakLive;
   std::vector<Listing> Listings;
   std::vector<Finding> Findings;
+
+  bool cannotLaunch() const { return RefusedThreads || Built.cannotLaunch(); }
 };
 
 struct Report {
@@ -123,7 +129,7 @@ std::vector<std::string> displayNames(const Report &R);
 /// "3 kernels: 1 with spills, 2 with local memory".
 std::string summaryOf(const Report &R);
 
-/// One sentence for all that have RefusedThreads, and one for LinesAreInexact.
+/// One sentence for each size of RefusedThreads, and one for LinesAreInexact.
 std::vector<std::string> notesOnKernels(llvm::ArrayRef<KernelReport> Kernels);
 
 /// R.Notes, then the meaning of the marks that figures carry: `~` for an

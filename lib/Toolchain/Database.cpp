@@ -87,6 +87,13 @@ EntryKind DatabaseEntry::kind() const {
   return IsCuda ? EntryKind::Nvcc : EntryKind::Host;
 }
 
+Words DatabaseEntry::outputs() const {
+  if (kind() != EntryKind::Nvcc)
+    return clangOutputs(Argv, Directory, File);
+  auto Nvcc = expectedToOptional(NvccCommand::parse(Argv, Directory));
+  return Nvcc ? Nvcc->outputs() : Words();
+}
+
 std::string databasePath(StringRef Where) {
   if (sys::fs::is_regular_file(Where) || Where.ends_with(".json"))
     return Where.str();

@@ -26,6 +26,8 @@ struct DatabaseEntry {
   std::string Fault;
 
   EntryKind kind() const;
+  /// The files that its command leaves, absolute; the object comes first.
+  Words outputs() const;
   /// File, absolute.
   std::string path() const { return absolutePath(File, Directory); }
 };

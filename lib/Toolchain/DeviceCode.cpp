@@ -31,12 +31,23 @@ ProcessSpec nvccStep(const Job &J, const CodeTarget &Target,
   ProcessSpec Spec = J.nvccWithSettings();
   Words &Argv = Spec.Argv;
   keepArchList(J, Target, Argv);
+  // It would make CUDA of the PTX.
+  for (auto Word = Argv.begin(); !Options.Ptx.empty() && Word != Argv.end();)
+    if (const FlagMatch Match = matchFlag(*Word);
+        Match.Spec && Match.Spec->Long == "x")
+      Word = Argv.erase(Word, Word + (Match.Value ? 1 : 2));
+    else
+      ++Word;
   if (Options.LineInfo && !J.Source.Codegen.DeviceDebug)
     Argv.emplace_back("-lineinfo");
   append_range(Argv, Options.ExtraFlags);
   Argv.push_back("-arch=" + Target.Virtual);
   if (Options.PtxOnly)
     Argv.emplace_back("-ptx");
+  else if (Target.IsLto)
+    append_range(Argv, Words{"-code=" + Target.Virtual + ",lto_" +
+                                 Target.Real.substr(strlen("sm_")),
+                             "-fatbin", "-keep", "-keep-dir", Folder.path()});
   else
     append_range(Argv, Words{"-code=" + Target.Real, "-cubin", "-Xptxas=-v",
                              "-keep", "-keep-dir", Folder.path()});
@@ -78,14 +89,20 @@ Expected<DeviceCode> compileDeviceCode(const Job &J, const CodeTarget &Target,
     return E;
   const ScratchDir &Folder = *Result.Folder;
 
-  const std::string Output =
-      Folder.file(Options.PtxOnly ? "device.ptx" : "device.cubin");
+  const std::string Output = Folder.file(Options.PtxOnly ? "device.ptx"
+                                         : Target.IsLto  ? "device.fatbin"
+                                                         : "device.cubin");
   if (!Options.PtxOnly)
     Result.Cubin = Output;
 
   ProcessSpec Spec = J.isBuiltByClang() ? clangStep(J, Target, Options, Files)
                                         : nvccStep(J, Target, Options, Folder);
-  append_range(Spec.Argv, Words{J.Source.File, "-o", Output});
+  const std::string Input =
+      Options.Ptx.empty() ? J.Source.File : Folder.file("given.ptx");
+  if (!Options.Ptx.empty())
+    if (Error E = writeFile(Input, Options.Ptx))
+      return E;
+  append_range(Spec.Argv, Words{Input, "-o", Output});
   Spec.Environment["TMPDIR"] = Folder.path();
   Spec.TimeoutSeconds = Options.TimeoutSeconds;
   Spec.Cancel = Options.Cancel;

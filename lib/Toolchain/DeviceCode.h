@@ -17,11 +17,13 @@ struct DeviceCodeOptions {
   Words ExtraFlags;
   double TimeoutSeconds = 0;
   const std::atomic<bool> *Cancel = nullptr;
+  /// For nvcc: PTX that the same job made, to assemble in place of the source.
+  llvm::StringRef Ptx;
 };
 
 struct DeviceCode {
   /// Paths, good for as long as a copy of this struct lives. Clang leaves no
-  /// PTX beside a cubin.
+  /// PTX beside a cubin. For an LTO target, Cubin is a fatbin of LTO-IR.
   std::string Cubin, Ptx;
   /// All that the compiler printed, `ptxas -v` included.
   std::string Log;

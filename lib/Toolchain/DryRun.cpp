@@ -49,7 +49,7 @@ private:
   Unit &Source;
   /// "compute_90" by the PTX file made for it.
   StringMap<std::string> VirtualByPtx;
-  Words Virtuals;
+  Words Virtuals, WithLtoIr;
   /// The passes whose PTX goes into the object.
   std::set<Arch> ShippedAsPtx;
   /// The name of a target that cannot be decoded.
@@ -117,6 +117,8 @@ void DryRunReader::readPreprocessor(const Words &Step) {
 void DryRunReader::readCicc(const Words &Step) {
   const StringRef Virtual = valueOf(Step, {"-arch"});
   Virtuals.emplace_back(Virtual);
+  if (is_contained(Step, "-olto") || is_contained(Step, "-lto"))
+    WithLtoIr.emplace_back(Virtual);
   VirtualByPtx[valueOf(Step, {"-o"})] = Virtual;
   for (StringRef Word : Step)
     if (Word.consume_front("--c++"))
@@ -149,8 +151,8 @@ void DryRunReader::addTarget(StringRef Virtual, StringRef Real,
                              bool IsAssembled) {
   const std::optional<Arch> From = parseArch(Virtual), To = parseArch(Real);
   if (From && To)
-    Result.Targets.push_back(
-        {*From, *To, Virtual.str(), Real.str(), IsAssembled});
+    Result.Targets.push_back({*From, *To, Virtual.str(), Real.str(),
+                              IsAssembled, is_contained(WithLtoIr, Virtual)});
   else
     Unknown = From ? Real : Virtual;
 }

@@ -68,6 +68,10 @@ Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
   Pattern.Source = {"regopt-input.cu", Command.Directory};
   Pattern.Tools.Nvcc = Command.Nvcc;
   Pattern.Settings = Command.flags(FlagRole::Setting);
+  // It chooses the targets, and is a setting too.
+  if ((Command.has("dlink-time-opt") || Command.has("lto")) &&
+      !Command.has("relocatable-device-code") && !Command.has("device-c"))
+    Pattern.Settings.emplace_back("-rdc=true");
   if (Command.last("x") != "cu")
     append_range(Pattern.Settings, Words{"-x", "cu"});
 

@@ -20,6 +20,8 @@ struct CodeTarget {
   /// False when the build ships only PTX or LTO-IR for it, and Real is the
   /// first GPU that could run that.
   bool IsAssembled = true;
+  /// It has LTO-IR, from which the device link makes the machine code.
+  bool IsLto = false;
 };
 
 struct Toolkit {
@@ -45,6 +47,8 @@ struct Job {
   /// For an entry of a compile database that Clang builds: its program and its
   /// flags less the same. Device code is then made by Clang and not by nvcc.
   Words Clang;
+  /// What the entries of a compile database that build it so write.
+  Words Objects;
 
   bool isBuiltByClang() const { return !Clang.empty(); }
   /// The shortest command that opens source files as the job's compile does.

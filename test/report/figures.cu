@@ -12,7 +12,7 @@ template <class T> __global__ void tiled(T *p) {
   *p = tile[blockIdx.x];
 }
 } // namespace
-void launch() { tiled<float><<<1, 1>>>(nullptr); }
+void launch(int n) { tiled<float><<<1, n>>>(nullptr); }
 
 // JSON:      Function properties for _Z6callerPfi
 // JSON-NEXT: [[#STACK:]] bytes stack frame, [[#OWN:]] bytes spill stores
@@ -58,10 +58,9 @@ __global__ void __launch_bounds__(512, 3) caller(float *p, int n) {
 // RUN:   -gencode arch=compute_80,code=sm_86 -gencode arch=compute_90,code=compute_90 \
 // RUN:   | FileCheck %s --check-prefix=RDC
 // RDC:      kernel arch regs spills stack shared block occupancy limit
-// RDC-NEXT: caller sm_{{86|90}} {{[0-9]+}}* {{[1-9][0-9]+/[0-9]+}}
-// RDC-NEXT: caller sm_{{86|90}} {{[0-9]+}}* {{[1-9][0-9]+/[0-9]+}}
-// RDC-NEXT: tiled<float> sm_86 {{[0-9]+}}* 0 0 400 ~256 ~100% warps
-// RDC-NEXT: tiled<float> sm_90
+// RDC-DAG:  caller sm_86 {{[0-9]+}} {{[1-9][0-9]+/[0-9]+}}
+// RDC-DAG:  caller sm_90 {{[0-9]+}}* {{[1-9][0-9]+/[0-9]+}}
+// RDC-DAG:  tiled<float> sm_86 {{[0-9]+}} 0 0 400 ~256 ~100% warps
+// RDC-DAG:  tiled<float> sm_90 {{[0-9]+}}* 0 0 400
 // RDC:      2 kernels on 2 targets: 1 with spills, 1 with local memory.
-// RDC-DAG:  * Not final: under -rdc the device link
-// RDC-DAG:  * Not final: the build ships no machine code
+// RDC:      * Not final: the build ships no machine code

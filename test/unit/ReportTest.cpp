@@ -1,6 +1,6 @@
+#include "Binary/KernelFilter.h"
 #include "Report/Baseline.h"
 #include "Report/Formats.h"
-#include "Report/Measure.h"
 #include "Report/Names.h"
 #include "Report/Terminal.h"
 #include "llvm/ADT/StringExtras.h"
@@ -119,16 +119,20 @@ TEST(Notes, ManyKernelsShareOne) {
 }
 
 TEST(Selection, AFullNameBeatsAPart) {
-  auto Select = [](const std::string &Filter) {
-    Measurement M;
-    for (const char *Name : {"step", "step2", "ns::step<float, 2>", "sum"})
-      M.Kernels.push_back(kernel(Name, 32));
-    keepSelected(M, Filter);
+  const KernelName Kernels[] = {
+      {"step", "_Z4stepPi"},
+      {"step2", "_Z5step2Pi"},
+      {"ns::step<float, 2>", "_ZN2ns4stepIfLi2EEEvPi"},
+      {"sum", "_Z3sumPi"}};
+  auto Select = [&](const std::string &Filter,
+                    KernelFilter::Match Enough = KernelFilter::Unscoped) {
     std::vector<std::string> Names;
-    for (const KernelReport &K : M.Kernels)
-      Names.push_back(K.Name);
+    for (size_t Index : KernelFilter(Filter).select(Kernels, Enough))
+      Names.push_back(Kernels[Index].Name);
     return Names;
   };
+  EXPECT_THAT(Select("step", KernelFilter::Exact), ElementsAre("step"));
+  EXPECT_THAT(Select("_Z3sumPi"), ElementsAre("sum"));
   EXPECT_THAT(Select("step"), ElementsAre("step", "ns::step<float, 2>"));
   EXPECT_THAT(Select("step<float,2>"), ElementsAre("ns::step<float, 2>"));
   EXPECT_THAT(Select("step(int *)"), ElementsAre("step"));

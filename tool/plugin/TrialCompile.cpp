@@ -1,15 +1,13 @@
 #include "TrialCompile.h"
 
 #include "Build/BudgetCheck.h"
+#include "Build/Tools.h"
 #include "RegisterCaps.h"
-#include "Support/Process.h"
-#include "Support/Scratch.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -80,46 +78,25 @@ Expected<std::string> compileToPtx(clang::CompilerInstance &Compiler,
            : ": " + Faults.err_begin()->second));
 }
 
-/// The toolkit's, which is the one that libdevice comes from.
-std::string findPtxas(const clang::CompilerInstance &Compiler) {
-  for (const auto &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles) {
-    const StringRef Toolkit =
-        StringRef(Library.Filename).split("/nvvm/libdevice/").first;
-    if (std::string Path = findProgram((Toolkit + "/bin/ptxas").str());
-        !Path.empty())
-      return Path;
-  }
-  return "ptxas";
+/// The one that libdevice comes from.
+Toolkit toolkitOf(const clang::CompilerInstance &Compiler) {
+  for (const auto &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles)
+    if (auto [Root, File] =
+            StringRef(Library.Filename).split("/nvvm/libdevice/");
+        !File.empty())
+      return {.BinDir = Root.str() + "/bin"};
+  return {};
 }
 
-/// With the flags that Clang's driver gives it.
-Expected<ProcessResult> runPtxas(const clang::CompilerInstance &Compiler,
-                                 StringRef Ptx, const Words &ExtraFlags) {
-  auto Scratch = ScratchDir::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  const std::string Input = (*Scratch)->file("trial.ptx");
-  if (Error E = writeFile(Input, Ptx))
-    return E;
-  Words Argv = {findPtxas(Compiler),
-                "-v",
-                "--gpu-name",
-                Compiler.getTargetOpts().CPU,
-                Input,
-                "-o",
-                (*Scratch)->file("trial.cubin")};
+/// Those that Clang's driver gives ptxas.
+Words ptxasFlagsOf(const clang::CompilerInstance &Compiler) {
   const clang::CodeGenOptions &Codegen = Compiler.getCodeGenOpts();
   if (hasDeviceDebug(Compiler))
-    append_range(Argv,
-                 Words{"-g", "--dont-merge-basicblocks", "--return-at-end"});
-  else
-    Argv.push_back("-O" + utostr(Codegen.OptimizationLevel));
+    return {"-g", "--dont-merge-basicblocks", "--return-at-end"};
+  Words Flags = {"-O" + utostr(Codegen.OptimizationLevel)};
   if (Codegen.getDebugInfo() == codegenoptions::DebugDirectivesOnly)
-    Argv.emplace_back("-lineinfo");
-  if (Compiler.getLangOpts().GPURelocatableDeviceCode)
-    Argv.emplace_back("-c");
-  append_range(Argv, ExtraFlags);
-  return runProcess({Argv});
+    Flags.emplace_back("-lineinfo");
+  return Flags;
 }
 
 } // namespace
@@ -138,19 +115,20 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
 
   CodegenOptions Codegen = codegenOf(Compiler);
   Codegen.DeviceDebug = hasDeviceDebug(Compiler);
-  Expected<ProcessResult> Run = runPtxas(Compiler, *Ptx, PtxasFlags);
-  Expected<PtxasLog> Log =
-      Run ? parsePtxasLog(Run->Out + Run->Err, Codegen) : Run.takeError();
+  Words Flags = ptxasFlagsOf(Compiler);
+  append_range(Flags, PtxasFlags);
+  Expected<ToolOutput> Run = assemblePtx(
+      toolkitOf(Compiler), *Ptx, Compiler.getTargetOpts().CPU, Codegen, Flags);
   Diagnostics Diags;
-  if (Log)
-    Diags = checkBudgets(Rewritten.Kernels, *Log, Codegen, [&](Arch) {
+  if (Run)
+    Diags = checkBudgets(Rewritten.Kernels, Run->Log, Codegen, [&](Arch) {
       return compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/true);
     });
-  if (!Log || (!Run->succeeded() && !Diags.hasErrors()))
+  if (!Run || (!Run->Made && !Diags.hasErrors()))
     Diags.warning(First->Where,
                   "the budget of '" + First->Name + "' is not checked: " +
-                      (Log ? StringRef(withoutPtxasInfo(Run->Err)).trim().str()
-                           : toString(Log.takeError())));
+                      (Run ? StringRef(withoutPtxasInfo(Run->Log)).trim().str()
+                           : toString(Run.takeError())));
   return Diags;
 }
 

@@ -1,9 +1,9 @@
-#include "Inventory.h"
 #include "Report/Baseline.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "Support/Files.h"
 #include "Support/Scratch.h"
+#include "View.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -67,7 +67,7 @@ Expected<Baseline> readBaseline() {
 
 /// Takes out of Old the entries of files that exist and were not asked for.
 /// With the whole of a build folder, every file was asked for.
-std::vector<BaselineEntry> takeOthers(Baseline &Old, const Inventory &Result,
+std::vector<BaselineEntry> takeOthers(Baseline &Old, const Survey &Result,
                                       const std::filesystem::path &Folder) {
   std::vector<BaselineEntry> Others;
   erase_if(Old.Entries, [&](const BaselineEntry &E) {
@@ -127,11 +127,11 @@ int run() {
   Expected<Baseline> Old = readBaseline();
   if (!Old)
     return fail(Old.takeError());
-  const Inventory Result =
-      takeInventory(Inputs, {Depth::Kernels}, /*Compare=*/false);
+  const SurveyRun Run = runSurvey(Inputs, {Depth::Kernels});
+  const Survey &Result = Run.Result;
   // A file that failed would read as removed kernels.
-  if (!Result.IsComplete)
-    return Result.Status;
+  if (!Run.IsComplete)
+    return Run.Status;
 
   std::error_code Ignored;
   const std::filesystem::path Path =
@@ -152,7 +152,7 @@ int run() {
       printChanges(OS, Changes);
     printWrapped(
         OS, "", File + " holds " + counted(New.Entries.size(), "kernel") + ".");
-    return Result.Status;
+    return Run.Status;
   }
 
   const size_t Worse = reportRegressions(Changes);
@@ -166,7 +166,7 @@ int run() {
       Verdict += " '--update' accepts this build.";
     printWrapped(OS, "", Verdict, Worse ? Tone::Bad : Tone::Plain);
   }
-  return Worse ? ExitFailure : Result.Status;
+  return Worse ? ExitFailure : Run.Status;
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 #include "Input.h"
 #include "Launcher.h"
 #include "Support/Interrupt.h"
-#include "Toolchain/ClangCommand.h"
+#include "Toolchain/JobSelection.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -74,14 +74,6 @@ private:
   std::string Current;
 };
 
-Words outputsOf(const DatabaseEntry &Entry) {
-  if (Entry.kind() != EntryKind::Nvcc)
-    return clangOutputs(Entry.Argv, Entry.Directory, Entry.File);
-  auto Nvcc =
-      expectedToOptional(NvccCommand::parse(Entry.Argv, Entry.Directory));
-  return Nvcc ? Nvcc->outputs() : Words();
-}
-
 /// Entries that write one file run one after the other, in the database's
 /// order. A command that is listed twice runs once.
 std::vector<std::vector<const DatabaseEntry *>>
@@ -89,7 +81,7 @@ groupByOutput(ArrayRef<DatabaseEntry> Entries) {
   std::vector<std::vector<const DatabaseEntry *>> Groups;
   std::map<std::string, size_t> GroupOf;
   for (const DatabaseEntry &Entry : Entries) {
-    const Words Outputs = outputsOf(Entry);
+    const Words Outputs = Entry.outputs();
     auto [Where, IsNew] = GroupOf.try_emplace(
         Outputs.empty() ? Entry.path() : Outputs.front(), Groups.size());
     auto &Group = IsNew ? Groups.emplace_back() : Groups[Where->second];
@@ -115,7 +107,7 @@ bool compileEntry(const DatabaseEntry &Entry, Progress &Display) {
   } else {
     // Ninja makes these only as it builds. If one cannot be made, the compiler
     // says so.
-    for (const std::string &Output : outputsOf(Entry))
+    for (const std::string &Output : Entry.outputs())
       std::ignore = sys::fs::create_directories(sys::path::parent_path(Output));
     Status = launchEntry(Entry, Out, Err);
   }
@@ -136,8 +128,10 @@ int keepNamed(std::vector<DatabaseEntry> &Entries) {
   });
   int Status = ExitSuccess;
   if (!Headers.empty()) {
-    const Input Includers = selectJobs(Entries, Headers, Threads.count());
-    Status = Includers.Status;
+    const JobSelection Includers =
+        selectJobs(Entries, Headers, Threads.count());
+    for (const std::string &Fault : Includers.Faults)
+      Status = fail(Fault);
     for (const Job &J : Includers.Jobs)
       Wanted.push_back(J.realFile());
   }

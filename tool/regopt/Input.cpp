@@ -2,6 +2,7 @@
 
 #include "Support/Scratch.h"
 #include "Toolchain/Installation.h"
+#include "Toolchain/JobSelection.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
 
@@ -9,44 +10,6 @@ using namespace llvm;
 
 namespace regopt {
 namespace {
-
-bool sameBuild(const Job &A, const Job &B) {
-  auto SameTarget = [](const CodeTarget &X, const CodeTarget &Y) {
-    return X.Virtual == Y.Virtual && X.Real == Y.Real;
-  };
-  return A.Source.Directory == B.Source.Directory && A.Settings == B.Settings &&
-         A.Clang == B.Clang && A.Tools.Nvcc == B.Tools.Nvcc &&
-         std::ranges::equal(A.Targets, B.Targets, SameTarget) &&
-         A.realFile() == B.realFile();
-}
-
-/// What became of one entry of the database.
-struct Selection {
-  const DatabaseEntry *Entry;
-  std::optional<Job> Planned;
-  /// Those of the FILE words that it compiles or includes.
-  Words Covers;
-  std::string Fault;
-};
-
-void plan(Selection &S, const Words &Headers) {
-  Expected<Job> Planned = planJob(*S.Entry);
-  if (!Planned) {
-    S.Fault = toString(Planned.takeError());
-    return;
-  }
-  if (!Headers.empty()) {
-    Expected<Words> Included = listHeaders(*Planned);
-    if (!Included) {
-      S.Fault = toString(Included.takeError());
-      return;
-    }
-    for (const std::string &Header : *Included)
-      if (is_contained(Headers, realPath(Header)))
-        S.Covers.push_back(realPath(Header));
-  }
-  S.Planned = std::move(*Planned);
-}
 
 /// nvcc's verdict on the file as the user wrote it.
 Expected<ProcessResult> compileUntouched(const Job &J) {
@@ -76,6 +39,13 @@ std::vector<Unit> Input::units() const {
   for (const Job &J : Jobs)
     Units.push_back(J.Source);
   return Units;
+}
+
+std::vector<Job> Input::linkable(unsigned Threads) const {
+  if (Database.empty() || Named.empty() ||
+      none_of(Jobs, [](const Job &J) { return J.Source.Codegen.Relocatable; }))
+    return Jobs;
+  return selectJobs(Database, {}, Threads).Jobs;
 }
 
 ThreadsOption::ThreadsOption(Command &Owner)
@@ -138,9 +108,12 @@ Input InputOptions::loadFromDatabase() const {
   const int Status = loadDatabase(BuildDir, Entries);
   if (Entries.empty() && Status != ExitSuccess)
     return {.Status = Status};
-  Input Result = selectJobs(Entries, files(), threads());
-  Result.Status = std::max(Result.Status, Status);
-  Result.Database = std::move(Entries);
+  JobSelection Selected = selectJobs(Entries, files(), threads());
+  Input Result{std::move(Selected.Jobs), {}, std::move(Entries), Status};
+  for (const std::string &File : Files)
+    Result.Named.push_back(realPath(File));
+  for (const std::string &Fault : Selected.Faults)
+    Result.Status = fail(Fault);
   return Result;
 }
 
@@ -154,50 +127,6 @@ int loadDatabase(StringRef Where, std::vector<DatabaseEntry> &Entries) {
     return !Entry.Fault.empty();
   });
   return Status;
-}
-
-Input selectJobs(ArrayRef<DatabaseEntry> Entries, const Words &Files,
-                 unsigned Threads) {
-  Input Result;
-  for (const std::string &File : Files)
-    Result.Named.push_back(realPath(File));
-
-  std::vector<Selection> Selected;
-  Words Headers = Result.Named;
-  for (const DatabaseEntry &Entry : Entries) {
-    if (Entry.kind() == EntryKind::Host)
-      continue;
-    Selection &S = Selected.emplace_back(Selection{&Entry});
-    const std::string File = realPath(Entry.path());
-    if (Files.empty() || is_contained(Result.Named, File))
-      S.Covers.push_back(File);
-    erase(Headers, File);
-  }
-  if (Headers.empty())
-    erase_if(Selected, [](const Selection &S) { return S.Covers.empty(); });
-  forEachInParallel(Selected.size(), Threads,
-                    [&](size_t I) { plan(Selected[I], Headers); });
-
-  Words Unused = Headers;
-  for (Selection &S : Selected) {
-    if (!S.Planned)
-      Result.Status =
-          fail("skipping '" + displayPath(realPath(S.Entry->path())) +
-               "': " + S.Fault);
-    else if (!S.Covers.empty() && none_of(Result.Jobs, [&](const Job &J) {
-               return sameBuild(J, *S.Planned);
-             }))
-      Result.Jobs.push_back(std::move(*S.Planned));
-    for (const std::string &File : S.Covers)
-      erase(Unused, File);
-  }
-  for (const std::string &File : Unused)
-    Result.Status =
-        fail("no CUDA entry of the compile database compiles or includes '" +
-             displayPath(File) + "'");
-  if (Result.Jobs.empty() && Result.Status == ExitSuccess)
-    Result.Status = fail("no entry of the compile database compiles CUDA");
-  return Result;
 }
 
 RewriteOptions defaultRewriteOptions() {

@@ -22,6 +22,8 @@ struct Input {
   int Status = ExitSuccess;
 
   std::vector<Unit> units() const;
+  /// Jobs, and the entries that a device link may join them with.
+  std::vector<Job> linkable(unsigned Threads) const;
 };
 
 /// `-j N`.
@@ -61,10 +63,6 @@ private:
 /// Reads the usable entries and prints what is wrong with the others. Returns
 /// the exit status so far.
 int loadDatabase(llvm::StringRef Where, std::vector<DatabaseEntry> &Entries);
-/// Plans the CUDA entries that compile or include one of Files, or all of them
-/// if there is none.
-Input selectJobs(llvm::ArrayRef<DatabaseEntry> Entries, const Words &Files,
-                 unsigned Threads);
 
 /// Options with ResourceDir filled in.
 RewriteOptions defaultRewriteOptions();

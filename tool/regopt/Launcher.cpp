@@ -1,12 +1,11 @@
 #include "Launcher.h"
 
 #include "Analysis/Recording.h"
-#include "Build/BudgetCheck.h"
+#include "Build/Build.h"
 #include "Input.h"
 #include "Rewrite/Rewriter.h"
 #include "Target/Gpu.h"
 #include "Toolchain/ClangCommand.h"
-#include "Toolchain/DeviceCode.h"
 #include "Toolchain/OutputGuard.h"
 #include "Toolchain/Overlay.h"
 #include "llvm/Support/FileSystem.h"
@@ -42,37 +41,6 @@ struct Compile {
 
 bool plainlyHasDirective(const std::string &File) {
   return mentionsDirective(expectedToOptional(readFile(File)).value_or(""));
-}
-
-Expected<std::string> ptxOf(ArrayRef<Job> Jobs, Arch Target,
-                            const FileContents &Files) {
-  std::string Text;
-  for (const Job &J : Jobs) {
-    const CodeTarget &Chosen = *find_if(
-        J.Targets, [&](const CodeTarget &T) { return T.Target == Target; });
-    auto Code = compileDeviceCode(J, Chosen, Files,
-                                  {.LineInfo = true, .PtxOnly = true});
-    Expected<std::string> Ptx = Code ? readFile(Code->Ptx) : Code.takeError();
-    if (!Ptx)
-      return Ptx;
-    Text += *Ptx;
-  }
-  return Text;
-}
-
-/// Holds the budgets against Log, which one command printed for all of Jobs.
-Diagnostics checkCompile(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
-                         StringRef Log) {
-  const CodegenOptions &Codegen = Jobs.front().Source.Codegen;
-  Expected<PtxasLog> Figures = parsePtxasLog(Log, Codegen);
-  if (!Figures) {
-    Diagnostics Diags;
-    Diags.error({}, toString(Figures.takeError()));
-    return Diags;
-  }
-  return checkBudgets(
-      Jobs.front().onEachTarget(Rewritten.Kernels), *Figures, Codegen,
-      [&](Arch Target) { return ptxOf(Jobs, Target, Rewritten.Files); });
 }
 
 /// A cap travels in the PTX, but only ptxas can tell whether a kernel spills.
@@ -247,7 +215,7 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
 
   const std::string Log = Run->Err;
   const int Status = conclude(std::move(Run));
-  Diagnostics Broken = checkCompile(Jobs, Rewritten, Log);
+  Diagnostics Broken = checkCommand(Jobs, Rewritten, Log);
   if (Status == ExitSuccess)
     warnOfUncheckedSpills(First, Rewritten.Kernels, What.StopsAtPtx, Broken);
   Broken = underWarningFlags(Broken);

@@ -1,5 +1,5 @@
-#include "Inventory.h"
 #include "Report/Formats.h"
+#include "View.h"
 
 using namespace llvm;
 

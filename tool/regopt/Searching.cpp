@@ -1,5 +1,6 @@
 #include "Searching.h"
 
+#include "Binary/KernelFilter.h"
 #include "Binary/Symbols.h"
 #include "Search/Ordering.h"
 #include "Search/Patch.h"
@@ -95,33 +96,33 @@ int SearchCommand::checkOptions() const {
   return ExitSuccess;
 }
 
-static std::string squeezed(std::string Text) {
-  erase_if(Text, isSpace);
-  return Text;
+static std::vector<KernelName> namesOf(ArrayRef<KernelSummary> Kernels) {
+  std::vector<KernelName> Names;
+  for (const KernelSummary &Each : Kernels)
+    Names.push_back({Each.Name, Each.Mangled});
+  return Names;
 }
 
-/// Full names go before those that leave out a namespace.
-static std::vector<size_t> kernelsNamed(const std::string &Wanted,
-                                        ArrayRef<KernelSummary> Kernels) {
-  std::vector<size_t> Full, Partial;
-  for (auto [Index, Each] : enumerate(Kernels)) {
-    const Words Names = {Each.Mangled, squeezed(Each.Name),
-                         templateName(Each.Name),
-                         squeezed(demangledSignature(Each.Mangled))};
-    if (is_contained(Names, squeezed(Wanted)))
-      Full.push_back(Index);
-    else if (any_of(Names, [&](StringRef Name) {
-               return Name.ends_with("::" + squeezed(Wanted));
-             }))
-      Partial.push_back(Index);
-  }
-  return Full.empty() ? Partial : Full;
+/// Leaves kernels named only in the files that have the closest match.
+static void keepClosest(const KernelFilter &Filter,
+                        MutableArrayRef<KernelFile> Files) {
+  auto MatchIn = [&](const KernelFile &File) {
+    return File.Named.empty()
+               ? KernelFilter::None
+               : Filter.match(namesOf(File.Parsed.Kernels[File.Named[0]])[0]);
+  };
+  const KernelFilter::Match Best =
+      std::ranges::max(to_vector(map_range(Files, MatchIn)));
+  for (KernelFile &File : Files)
+    if (MatchIn(File) < Best)
+      File.Named.clear();
 }
 
 KernelFile SearchCommand::survey(const Job &Build,
                                  std::optional<Arch> Wanted) const {
   KernelFile Result{parseFile(Build, Wanted, defaultRewriteOptions())};
-  Result.Named = kernelsNamed(Kernel, Result.Parsed.Kernels);
+  Result.Named = KernelFilter(Kernel).select(namesOf(Result.Parsed.Kernels),
+                                             KernelFilter::Exact);
   return Result;
 }
 
@@ -158,6 +159,8 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
   std::vector<KernelFile> Files(In.Jobs.size());
   forEachInParallel(Files.size(), jobs(),
                     [&](size_t I) { Files[I] = survey(In.Jobs[I], Wanted); });
+
+  keepClosest(KernelFilter(Kernel), Files);
 
   Status = ExitFailure;
   auto Home =

@@ -1,4 +1,4 @@
-#include "Report/Listing.h"
+#include "Explain/Listing.h"
 
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
 // The source lines behind a kernel, each with what it costs.
-#ifndef REGOPT_REPORT_LISTING_H
-#define REGOPT_REPORT_LISTING_H
+#ifndef REGOPT_EXPLAIN_LISTING_H
+#define REGOPT_EXPLAIN_LISTING_H
 
 #include "Model/Outline.h"
 #include "Report/Report.h"

@@ -1,4 +1,4 @@
-#include "Report/Findings.h"
+#include "Explain/Findings.h"
 
 #include "Report/Wording.h"
 #include "llvm/Support/FormatVariadic.h"

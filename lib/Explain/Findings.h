@@ -1,6 +1,6 @@
 // Why a kernel uses what it uses, and the directive to try for each reason.
-#ifndef REGOPT_REPORT_FINDINGS_H
-#define REGOPT_REPORT_FINDINGS_H
+#ifndef REGOPT_EXPLAIN_FINDINGS_H
+#define REGOPT_EXPLAIN_FINDINGS_H
 
 #include "Binary/PtxasLog.h"
 #include "Model/Outline.h"

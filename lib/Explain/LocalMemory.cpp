@@ -2,7 +2,7 @@
 // function. A variable is taken to be in that block when the source gives it a
 // reason to be, it fits, and the lines that use it access local memory.
 #include "Binary/Symbols.h"
-#include "Report/Findings.h"
+#include "Explain/Findings.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"

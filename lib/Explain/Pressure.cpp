@@ -1,7 +1,7 @@
 // The findings on spills and on the peak. Lines and counts are ptxas's; which
 // variables are live there is the source's view, since no name reaches ptxas.
 #include "Binary/Symbols.h"
-#include "Report/Findings.h"
+#include "Explain/Findings.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

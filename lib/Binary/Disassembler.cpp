@@ -1,23 +1,20 @@
-#include "Report/Disassembler.h"
+#include "Binary/Disassembler.h"
 
+#include "Support/Process.h"
+#include "Support/Scratch.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regopt {
 
-std::string findNvdisasm(const Toolkit &Tools) {
+using Words = std::vector<std::string>;
+
+std::string findNvdisasm(const std::string &BinDir) {
   if (const char *Chosen = std::getenv("REGOPT_NVDISASM"))
     return Chosen;
-  std::string Self = sys::fs::getMainExecutable("regopt", nullptr);
-  for (const std::string &Name :
-       {Tools.BinDir + "/nvdisasm", std::string("nvdisasm"),
-        sys::path::parent_path(Self).str() + "/../tools/bin/nvdisasm"})
-    if (std::string Path = findProgram(Name); !Path.empty())
-      return Path;
-  return "";
+  const std::string Own = findProgram(BinDir + "/nvdisasm");
+  return Own.empty() ? findProgram("nvdisasm") : Own;
 }
 
 static Expected<std::string> outputOf(Words Argv, const Words &Mode) {
@@ -34,9 +31,11 @@ static Expected<std::string> outputOf(Words Argv, const Words &Mode) {
 
 Expected<SassModule> disassemble(const std::string &Nvdisasm,
                                  const Cubin &Binary,
-                                 ArrayRef<std::string> Symbols,
-                                 const ScratchDir &Folder) {
-  std::string File = Folder.file("disassembly.cubin");
+                                 ArrayRef<std::string> Symbols) {
+  auto Folder = ScratchDir::create();
+  if (!Folder)
+    return Folder.takeError();
+  std::string File = (*Folder)->file("disassembly.cubin");
   if (Error E = writeFile(File, Binary.ForDisassembly))
     return E;
   Words Argv = {Nvdisasm, "-c", File}, Indices;
@@ -44,7 +43,10 @@ Expected<SassModule> disassemble(const std::string &Nvdisasm,
     if (auto Found = Binary.Functions.find(Symbol);
         Found != Binary.Functions.end())
       Indices.push_back(std::to_string(Found->second.SymbolIndex));
-  if (!Indices.empty() && Indices.size() < Binary.Functions.size())
+  // One word of a command has a limit on its length.
+  constexpr size_t MostIndices = 10000;
+  if (!Indices.empty() &&
+      Indices.size() < std::min(Binary.Functions.size(), MostIndices))
     append_range(Argv, Words{"-fun", join(Indices, ",")});
 
   Expected<std::string> WithLines = outputOf(Argv, {"-gi"});

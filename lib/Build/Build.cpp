@@ -1,0 +1,191 @@
+#include "Build/Build.h"
+
+#include "Binary/KernelFilter.h"
+#include "Binary/Symbols.h"
+#include "Build/BudgetCheck.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+static Expected<std::string> compileToPtx(const Job &J,
+                                          const CodeTarget &Target,
+                                          const FileContents &Files,
+                                          bool LineInfo) {
+  Expected<DeviceCode> Code = compileDeviceCode(
+      J, Target, Files, {.LineInfo = LineInfo, .PtxOnly = true});
+  return Code ? readFile(Code->Ptx) : Code.takeError();
+}
+
+Build::Build(const Job &J, CodeTarget Target, FileContents Files, bool LineInfo)
+    : J(&J), Target(std::move(Target)),
+      Files(std::make_shared<FileContents>(std::move(Files))),
+      LineInfo(LineInfo) {}
+
+Expected<Build> Build::compile(const Job &J, const CodeTarget &Target,
+                               FileContents Files,
+                               const BuildOptions &Options) {
+  Build Result(J, Target, std::move(Files), Options.LineInfo);
+  if (Error E = Result.compileSelected(Options))
+    return E;
+  if (Error E = Result.read())
+    return createStringError("cannot read the build of '" + J.Source.File +
+                             "' for " + Target.Real + ": " +
+                             toString(std::move(E)));
+  if (!Target.IsAssembled && !Target.IsLto)
+    Result.NotFinal = "the build ships no machine code for this target, and "
+                      "the driver will make its own";
+  else if (J.Source.Codegen.Relocatable)
+    Result.NotFinal = "the device link raises a kernel's registers and stack "
+                      "to those of the functions it calls";
+  return Result;
+}
+
+/// nvcc's symbols are known only once it has made the PTX, so a selection stops
+/// there, and then has ptxas assemble some entries.
+Error Build::compileSelected(const BuildOptions &Options) {
+  DeviceCodeOptions Step{.LineInfo = LineInfo,
+                         .ExtraFlags = Options.ExtraFlags,
+                         .TimeoutSeconds = Options.TimeoutSeconds};
+  // Other files may need any part of relocatable code.
+  Step.PtxOnly = !Options.Filters.empty() && !J->isBuiltByClang() &&
+                 !J->Source.Codegen.Relocatable;
+  if (Error E = compileDeviceCode(*J, Target, *Files, Step).moveInto(Code))
+    return E;
+  if (!std::exchange(Step.PtxOnly, false))
+    return Error::success();
+
+  std::string Text;
+  if (Error E = readFile(Code.Ptx).moveInto(Text))
+    return E;
+  std::vector<KernelName> All;
+  for (const std::string &Symbol : PtxModule(Text).kernels())
+    All.push_back({demangledName(Symbol), Symbol});
+  Words Entries;
+  for (auto [Kernel, IsWanted] : zip(All, selectKernels(Options.Filters, All)))
+    (IsWanted ? Entries : Skipped).push_back(Kernel.Symbol);
+  if (Entries.empty())
+    return Error::success();
+  // nvcc hands them to a shell in one word, whose length is limited.
+  constexpr size_t LongestList = 60000;
+  if (const std::string List = join(Entries, ",");
+      List.size() < LongestList && !StringRef(List).contains('$'))
+    Step.ExtraFlags.push_back("--entries=" + List);
+  else
+    Skipped.clear();
+  Step.Ptx = Text;
+  return compileDeviceCode(*J, Target, {}, Step).moveInto(Code);
+}
+
+Error Build::read() {
+  auto Log = std::make_shared<PtxasLog>();
+  Printed = Log;
+  if (Code.Cubin.empty()) {
+    Made = std::make_shared<Image>();
+    return Error::success();
+  }
+  if (Target.IsLto) {
+    Expected<std::string> Text = readFile(Code.Ptx);
+    if (!Text)
+      return Text.takeError();
+    const PtxModule Module(*Text);
+    Symbols = Module.linkage();
+    for (const std::string &Symbol : Module.kernels())
+      Own.emplace(demangledSignature(Symbol), Symbol);
+    return Error::success();
+  }
+
+  if (Error E = parsePtxasLog(Code.Log, J->Source.Codegen).moveInto(*Log))
+    return E;
+  Expected<std::string> Bytes = readFile(Code.Cubin);
+  if (!Bytes)
+    return Bytes.takeError();
+  if (Error E = readImage(std::move(*Bytes), Log.get()).moveInto(Made))
+    return E;
+  Symbols = Made->Binary.Symbols;
+  for (const KernelResources &K : Log->Kernels) {
+    if (!Made->Kernels.count(K.Mangled))
+      return createStringError("the cubin lacks '" + K.Mangled + "'");
+    Own.emplace(demangledSignature(K.Mangled), K.Mangled);
+  }
+  if (Own.size() != Made->Kernels.size())
+    return createStringError("ptxas printed no figures for some kernels");
+  return Error::success();
+}
+
+void Build::adopt(std::shared_ptr<const Image> Linked) {
+  Made = std::move(Linked);
+  std::erase_if(Own, [&](const auto &Kernel) {
+    return !Made->Kernels.count(Kernel.second);
+  });
+}
+
+std::vector<const KernelResources *> Build::kernels() const {
+  std::vector<const KernelResources *> All;
+  for (const std::string &Symbol : make_second_range(Own))
+    All.push_back(&Made->Kernels.at(Symbol));
+  sort(All, [](const KernelResources *A, const KernelResources *B) {
+    return A->Mangled < B->Mangled;
+  });
+  return All;
+}
+
+const KernelResources *Build::find(StringRef Symbol) const {
+  if (auto Found = Made->Kernels.find(Symbol); Found != Made->Kernels.end())
+    return &Found->second;
+  const auto Twin = Own.find(demangledSignature(Symbol));
+  return Twin == Own.end() ? nullptr : &Made->Kernels.at(Twin->second);
+}
+
+Expected<std::string> Build::ownPtx(bool WithLines) const {
+  if (Code.Ptx.empty() || (WithLines && !LineInfo))
+    return compileToPtx(*J, Target, *Files, WithLines || LineInfo);
+  return readFile(Code.Ptx);
+}
+
+Expected<std::string> Build::ptx() const {
+  Expected<std::string> Text = ownPtx(false);
+  for (const std::shared_ptr<const Build> &Other : Partners) {
+    if (!Text)
+      break;
+    Expected<std::string> More = Other->ownPtx(false);
+    if (!More)
+      return More;
+    *Text += *More;
+  }
+  return Text;
+}
+
+Diagnostics Build::checkBudgets(ArrayRef<KernelSummary> Kernels,
+                                bool WithWarnings) const {
+  PtxasLog Log = *Printed;
+  if (Target.IsLto)
+    for (const KernelResources *K : kernels())
+      Log.Kernels.push_back(*K);
+  return regopt::checkBudgets(J->onEachTarget(Kernels), Log, J->Source.Codegen,
+                              [&](Arch) { return ownPtx(WithWarnings); });
+}
+
+Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
+                         StringRef Log) {
+  auto PtxFor = [&](Arch Wanted) -> Expected<std::string> {
+    std::string Text;
+    for (const Job &J : Jobs) {
+      const auto Target = find_if(
+          J.Targets, [&](const CodeTarget &T) { return T.Target == Wanted; });
+      Expected<std::string> Ptx = compileToPtx(
+          J, Target == J.Targets.end() ? J.Targets.back() : *Target,
+          Rewritten.Files, /*LineInfo=*/true);
+      if (!Ptx)
+        return Ptx;
+      Text += *Ptx;
+    }
+    return Text;
+  };
+  const Job &First = Jobs.front();
+  return checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
+                      First.Source.Codegen, PtxFor);
+}
+
+} // namespace regopt

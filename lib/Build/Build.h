@@ -1,0 +1,90 @@
+// One compile of a file for one GPU, read back. With Builder, this is the one
+// way from source to figures.
+#ifndef REGOPT_BUILD_BUILD_H
+#define REGOPT_BUILD_BUILD_H
+
+#include "Binary/Image.h"
+#include "Binary/Ptx.h"
+#include "Toolchain/DeviceCode.h"
+
+namespace regopt {
+
+struct BuildOptions {
+  bool LineInfo = false;
+  /// More flags for the compiler.
+  Words ExtraFlags;
+  /// For each tool that runs; 0 for no limit.
+  double TimeoutSeconds = 0;
+  /// As `--kernel` takes them. If there are any, the other kernels may be left
+  /// out, which spares ptxas their cost.
+  Words Filters;
+};
+
+/// A copy is cheap, and shares the files.
+class Build {
+public:
+  /// Compiles with the job's own flags, reading Files in place of what is on
+  /// disk, and does not link. An error holds the compiler's words. J has to
+  /// outlive the result. Prints nothing; thread-safe.
+  static llvm::Expected<Build> compile(const Job &J, const CodeTarget &Target,
+                                       FileContents Files,
+                                       const BuildOptions &Options = {});
+
+  /// The file's own, in the order of their symbols. Spills and stack include
+  /// the callees.
+  std::vector<const KernelResources *> kernels() const;
+  /// The kernel that another build of the same file calls Symbol, or null.
+  const KernelResources *find(llvm::StringRef Symbol) const;
+  /// After a link it also holds the other files' code. A driver can load it
+  /// unless it is still relocatable.
+  const Image &image() const { return *Made; }
+  /// The symbols of the kernels that BuildOptions::Filters left out.
+  const Words &skipped() const { return Skipped; }
+  /// All that the compiler printed, `ptxas -v` included.
+  const std::string &log() const { return Code.Log; }
+  /// The PTX of this file, then that of the files that it is linked with.
+  /// Compiles once more where the compiler kept none.
+  llvm::Expected<std::string> ptx() const;
+  /// Why the GPU may run other figures; empty when they are final.
+  const std::string &whyNotFinal() const { return NotFinal; }
+
+  /// Holds the budgets of Kernels, as the core gives them, against the figures.
+  /// Without WithWarnings it compiles nothing more, and may miss a warning.
+  Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
+                           bool WithWarnings = true) const;
+
+private:
+  friend class Builder;
+
+  Build(const Job &J, CodeTarget Target, FileContents Files, bool LineInfo);
+  llvm::Error compileSelected(const BuildOptions &Options);
+  llvm::Error read();
+  /// Takes the figures of its own kernels from Linked.
+  void adopt(std::shared_ptr<const Image> Linked);
+  llvm::Expected<std::string> ownPtx(bool WithLines) const;
+
+  const Job *J;
+  CodeTarget Target;
+  std::shared_ptr<const FileContents> Files;
+  bool LineInfo;
+  DeviceCode Code;
+  Words Skipped;
+  std::string NotFinal;
+  Linkage Symbols;
+  std::shared_ptr<const PtxasLog> Printed;
+  /// Null for LTO-IR that is not linked yet.
+  std::shared_ptr<const Image> Made;
+  /// The symbols of its kernels, by signature.
+  std::multimap<std::string, std::string> Own;
+  std::vector<std::shared_ptr<const Build>> Partners;
+};
+
+/// Holds the budgets against Log, which one command printed for all of Jobs on
+/// all their targets. Call it also when that failed: it explains ptxas's
+/// errors.
+Diagnostics checkCommand(llvm::ArrayRef<Job> Jobs,
+                         const RewriteResult &Rewritten, llvm::StringRef Log);
+
+} // namespace regopt
+
+#endif

@@ -1,0 +1,60 @@
+// Builds one file for one GPU, and gathers what the tools say about it.
+#ifndef REGOPT_SURVEY_MEASURE_H
+#define REGOPT_SURVEY_MEASURE_H
+
+#include "Build/Builder.h"
+#include "Report/Report.h"
+
+namespace regopt {
+
+enum class Depth {
+  /// What ptxas prints.
+  Kernels,
+  /// And the cost of each region.
+  Regions,
+  /// And listings and findings.
+  Lines
+};
+
+struct MeasureOptions {
+  Depth Detail = Depth::Regions;
+  /// As `--kernel` takes them; none selects every kernel.
+  Words Filters;
+  /// The user's word, which goes before what the source's launches say.
+  LaunchLimits Launches;
+  /// Adds the figures of the build without directives.
+  bool Compare = false;
+};
+
+struct Measurement {
+  std::vector<KernelReport> Kernels;
+  /// The names of the kernels that the filters left out.
+  Words Skipped;
+  Words Notes;
+  /// Broken budgets, and faults that leave the other figures good.
+  Diagnostics Diags;
+  /// Not empty when there are no figures.
+  std::string Fault;
+
+  /// Moves the kernels that no filter selects to Skipped.
+  void keepSelected(llvm::ArrayRef<std::string> Filters);
+};
+
+/// The input with its directives in force, and without them.
+struct Builds {
+  Builder Shipped, Plain;
+};
+
+/// Source is the job's rewrite. Thread-safe.
+Measurement measure(const Job &J, const CodeTarget &Target,
+                    const RewriteResult &Source, Builds &From,
+                    const MeasureOptions &Options);
+
+/// The figures of a kernel of Code. Summary is null where no source is at hand.
+KernelReport describeKernel(const KernelResources &Made, const Image &Code,
+                            const KernelSummary *Summary,
+                            const LaunchLimits &Given);
+
+} // namespace regopt
+
+#endif

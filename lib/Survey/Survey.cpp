@@ -1,0 +1,145 @@
+#include "Survey/Survey.h"
+
+#include "Binary/KernelFilter.h"
+#include "Binary/Symbols.h"
+#include "Report/Names.h"
+#include "Report/Terminal.h"
+#include "Rewrite/Rewriter.h"
+#include "Support/Parallel.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+namespace {
+
+/// A GPU runs PTX only when the build has no machine code for it.
+/// `-arch=sm_90a` has both.
+bool isRun(const CodeTarget &Target, const Job &J) {
+  return Target.IsAssembled || none_of(J.Targets, [&](const CodeTarget &Other) {
+           return Other.IsAssembled && Other.Target == Target.Target;
+         });
+}
+
+void addOnce(std::vector<std::string> &List, const std::string &Text) {
+  if (!is_contained(List, Text))
+    List.push_back(Text);
+}
+
+std::string noSuchKernel(StringRef Filter, Words Names) {
+  constexpr size_t MostNames = 5;
+  auto Distance = [&](StringRef Name) {
+    return Filter.edit_distance(withoutScopes(Name.split('<').first));
+  };
+  sort(Names, [&](StringRef A, StringRef B) {
+    return std::pair(Distance(A), A) < std::pair(Distance(B), B);
+  });
+  Names.erase(unique(Names), Names.end());
+  Names.resize(std::min(Names.size(), MostNames));
+  std::string Message = "no kernel matches '" + Filter.str() + "'";
+  if (!Names.empty())
+    Message += "; the nearest:";
+  for (const std::string &Name : shortenNames(Names, TerminalColumns - 2))
+    Message += "\n  " + Name;
+  return Message;
+}
+
+/// Joins the parts into Result's report, with the filters applied to all.
+void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
+            bool MayLackFiles, Survey &Result) {
+  Measurement All;
+  for (Measurement &Part : Parts) {
+    if (!Part.Fault.empty())
+      addOnce(Result.Faults, Part.Fault);
+    for (const std::string &Note : Part.Notes)
+      addOnce(All.Notes, Note);
+    Result.Diags.append(Part.Diags);
+    append_range(All.Skipped, Part.Skipped);
+    std::ranges::move(Part.Kernels, std::back_inserter(All.Kernels));
+  }
+  All.keepSelected(Options.Filters);
+  if (!MayLackFiles && Result.Faults.empty())
+    for (const std::string &Text : Options.Filters) {
+      const KernelFilter Filter(Text);
+      if (any_of(All.Kernels, [&](const KernelReport &K) {
+            return Filter.match({K.Name, K.Mangled}) != KernelFilter::None;
+          }))
+        continue;
+      Words Names = All.Skipped;
+      for (const KernelReport &K : All.Kernels)
+        Names.push_back(K.Name);
+      Result.Faults.push_back(noSuchKernel(Text, Names));
+    }
+  sortWorstFirst(All.Kernels);
+  append_range(All.Notes, notesOnKernels(All.Kernels));
+  Result.Found.Kernels = std::move(All.Kernels);
+  Result.Found.Notes = std::move(All.Notes);
+  Result.Found.Compared = Options.Compare;
+}
+
+} // namespace
+
+Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
+  const std::vector<Job> &Jobs = Input.Jobs;
+  RewriteOptions Describing = Input.Rewriting, Ignoring = Input.Rewriting;
+  Describing.DescribeAllKernels = Ignoring.IgnoreDirectives = true;
+  Describing.WantOutlines = Options.Detail == Depth::Lines;
+  Builds From{{Input.Linkable, Input.Rewriting, Input.Threads},
+              {Input.Linkable, Ignoring, Input.Threads}};
+
+  Survey Result;
+  Result.Rewrites.resize(Jobs.size());
+  std::vector<Measurement> Parts(Jobs.size());
+  forEachInParallel(Jobs.size(), Input.Threads, [&](size_t I) {
+    RewriteResult &Source = Result.Rewrites[I];
+    Source = rewrite(Jobs[I].Source, Describing);
+    // A file that has no directive needs no parse.
+    if (Source.Diags.hasErrors() &&
+        !mayHaveDirectives(Jobs[I].Source, Describing)) {
+      Source = {};
+      Parts[I].Notes = {"Clang cannot parse " +
+                        displayPath(Jobs[I].realFile()) +
+                        ", so only the compiler's figures are shown."};
+    }
+    if (!Source.Diags.hasErrors())
+      From.Shipped.provide(Jobs[I], Source.Files);
+  });
+
+  std::vector<std::pair<size_t, const CodeTarget *>> Tasks;
+  std::set<std::string> Toolkits;
+  bool LacksFiles = false;
+  for (auto [Index, J] : enumerate(Jobs)) {
+    Result.Files.insert(J.realFile());
+    Toolkits.insert((J.isBuiltByClang() ? "Clang with CUDA " : "nvcc ") +
+                    J.Tools.Version);
+    if (J.LacksNativeGpu)
+      Parts[Index].Notes.emplace_back("-arch=native found no GPU, so the "
+                                      "figures are for nvcc's default target.");
+    const bool IsRewritten = !Result.Rewrites[Index].Diags.hasErrors();
+    LacksFiles |= !IsRewritten;
+    for (const CodeTarget &Target : J.Targets)
+      if (IsRewritten && isRun(Target, J))
+        Tasks.emplace_back(Index, &Target);
+  }
+  Parts.resize(Jobs.size() + Tasks.size());
+  const auto Measured = MutableArrayRef(Parts).drop_front(Jobs.size());
+  forEachInParallel(Tasks.size(), Input.Threads, [&](size_t I) {
+    const auto [Index, Target] = Tasks[I];
+    Measured[I] =
+        measure(Jobs[Index], *Target, Result.Rewrites[Index], From, Options);
+  });
+
+  // The other targets of a file mostly fail in the same words.
+  std::set<size_t> Failed;
+  for (auto [Task, Part] : zip(Tasks, Measured))
+    if (!Part.Fault.empty()) {
+      Parts[Task.first].Notes.clear();
+      if (!Failed.insert(Task.first).second)
+        Part = {};
+    }
+  gather(Parts, Options, LacksFiles, Result);
+  Result.Found.Toolkit = join(Toolkits, ", ");
+  return Result;
+}
+
+} // namespace regopt

@@ -1,0 +1,118 @@
+#include "View.h"
+
+#include "Report/Formats.h"
+#include "Support/Files.h"
+#include "Support/Interrupt.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options) {
+  const Input Loaded = Inputs.load();
+  if (Loaded.Jobs.empty())
+    return {.Status = Loaded.Status};
+  SurveyRun Run{{Loaded.Jobs, Loaded.linkable(Inputs.threads()),
+                 defaultRewriteOptions(), Inputs.threads()}};
+  Run.Result = takeSurvey(Run.Input, Options);
+  if (pendingInterrupt())
+    return {.Status = ExitFailure};
+
+  Run.Status = Loaded.Status;
+  for (auto [J, Rewritten] : zip(Loaded.Jobs, Run.Result.Rewrites))
+    if (reportRewrite(Rewritten, J) != ExitSuccess)
+      Run.Status = ExitFailure;
+  for (const std::string &Fault : Run.Result.Faults)
+    Run.Status = fail(Fault);
+  Run.IsComplete = Run.Status == ExitSuccess;
+  Run.Result.Diags.print(errs());
+  if (Run.Result.Diags.hasErrors())
+    Run.Status = ExitFailure;
+  return Run;
+}
+
+LaunchOptions::LaunchOptions(Command &Owner)
+    : Owner(Owner),
+      Threads(
+          "threads", cl::sub(Owner), cl::value_desc("N"),
+          cl::desc("The block size of your launches (default: what the "
+                   "source launches with, its launch bounds, or else 256)")),
+      Shared("shared", cl::sub(Owner), cl::value_desc("BYTES"),
+             cl::desc("The dynamic shared memory of your launches")) {}
+
+std::optional<LaunchLimits> LaunchOptions::read() const {
+  LaunchLimits Given;
+  if (Shared.getNumOccurrences())
+    Given.DynamicSharedBytes = Shared;
+  if (!Threads.getNumOccurrences())
+    return Given;
+  Given.Threads = Threads;
+  if (Threads && Threads <= MaxThreadsPerBlock)
+    return Given;
+  Owner.usageError("'--threads' has to be from 1 to " +
+                   Twine(MaxThreadsPerBlock));
+  return std::nullopt;
+}
+
+/// Also one that is not among Named, as `-o *.cu` leaves it.
+static bool isSource(const std::string &File, ArrayRef<std::string> Named) {
+  return sys::fs::exists(File) &&
+         (is_contained({".cu", ".cuh", ".cpp", ".cc", ".h", ".hpp"},
+                       sys::path::extension(File)) ||
+          any_of(Named, [&](const std::string &Input) {
+            return sys::fs::equivalent(Input, File);
+          }));
+}
+
+ViewOptions::ViewOptions(Command &Owner, std::vector<Format> BesidesText)
+    : Owner(Owner),
+      Kernels("kernel", cl::sub(Owner), cl::value_desc("NAME"),
+              cl::desc("Only these kernels: a name, a part of one, or a "
+                       "pattern such as 'gemm*'. May be repeated")),
+      Launches(Owner), Formats(Owner, std::move(BesidesText)),
+      Output("o", cl::sub(Owner), cl::value_desc("FILE"),
+             cl::desc("Write to FILE; without --format, its suffix chooses")) {}
+
+int ViewOptions::show(
+    const InputOptions &Inputs, Depth Detail, bool Compare,
+    function_ref<void(raw_ostream &, const Report &)> PrintText) const {
+  const std::optional<Format> As = Formats.choose(Output);
+  const std::optional<LaunchLimits> Given = Launches.read();
+  if (!As || !Given)
+    return ExitUsage;
+  if (isSource(Output, Inputs.files()))
+    return Owner.usageError("'-o' would overwrite the source '" + Output + "'");
+
+  const SurveyRun Run =
+      runSurvey(Inputs, {As == Format::Html ? Depth::Lines : Detail,
+                         {Kernels.begin(), Kernels.end()},
+                         *Given,
+                         Compare});
+  const Report &Found = Run.Result.Found;
+  if (!Run.IsComplete && Found.Kernels.empty())
+    return Run.Status;
+  auto Print = [&](raw_ostream &OS) {
+    if (As == Format::Json)
+      printJson(OS, Found, /*Explained=*/Detail == Depth::Lines);
+    else if (As == Format::Markdown)
+      printMarkdown(OS, Found);
+    else if (As == Format::Html)
+      printHtml(OS, Found);
+    else
+      PrintText(OS, Found);
+  };
+  if (Output.empty()) {
+    Print(outs());
+    return Run.Status;
+  }
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Print(OS);
+  if (Error E = writeOutput(Output, Text))
+    return fail(std::move(E));
+  return Run.Status;
+}
+
+} // namespace regopt

@@ -1,0 +1,55 @@
+// The options that `report`, `explain` and `check` share, and their survey.
+#ifndef REGOPT_TOOL_VIEW_H
+#define REGOPT_TOOL_VIEW_H
+
+#include "Input.h"
+#include "Survey/Survey.h"
+
+namespace regopt {
+
+/// A survey whose errors have been printed.
+struct SurveyRun {
+  SurveyInput Input;
+  Survey Result;
+  int Status = ExitSuccess;
+  /// No file is missing from the result.
+  bool IsComplete = false;
+};
+
+SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options);
+
+/// `--threads` and `--shared`.
+class LaunchOptions {
+public:
+  explicit LaunchOptions(Command &Owner);
+
+  /// None when it has printed a usage error.
+  std::optional<LaunchLimits> read() const;
+
+private:
+  Command &Owner;
+  NumberOption<NumberKind::Threads> Threads;
+  NumberOption<NumberKind::Bytes> Shared;
+};
+
+/// Those, with `--kernel`, `--format` and `-o`.
+class ViewOptions {
+public:
+  ViewOptions(Command &Owner, std::vector<Format> BesidesText);
+
+  /// Measures Inputs and prints the result. Returns the exit status.
+  int show(const InputOptions &Inputs, Depth Detail, bool Compare,
+           llvm::function_ref<void(llvm::raw_ostream &, const Report &)>
+               PrintText) const;
+
+private:
+  Command &Owner;
+  llvm::cl::list<std::string> Kernels;
+  LaunchOptions Launches;
+  FormatOption Formats;
+  llvm::cl::opt<std::string> Output;
+};
+
+} // namespace regopt
+
+#endif
