@@ -63,11 +63,11 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
       (Tokens.Directives.empty() && !Options.DescribeAllKernels &&
        !Options.WantOutlines))
     return Out;
-  ParsedUnit Whole(Context, Tokens, Instantiated);
-  Whole.RestrictParameters = Options.RestrictParameters;
+  ParsedUnit Whole(Context, Tokens, Instantiated, Options);
   findHidden(Whole, Out);
   Marks Marked(Whole, Out);
   describeKernels(Whole, Marked, Out);
+  Out.WritesRestricted = !Out.Marks.empty() && Whole.addresses().isAnyTainted();
   if (Options.WantOutlines)
     Out.Outlines = outlineFunctions(Whole, Marked);
   for (FunctionOutline &Outline : Out.Outlines)

@@ -1,5 +1,6 @@
 #include "Analysis/Body.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -13,9 +14,9 @@ Body::Body(const FunctionDecl &F) : Function(F), Damaged(F.isInvalidDecl()) {
       walk(Init->getInit(), nullptr);
   if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&F)) {
     for (const FieldDecl *Field : Destructor->getParent()->fields())
-      addDestructorOf(Field->getType());
+      addImplicit(destructorOf(Field->getType()));
     for (const CXXBaseSpecifier &Base : Destructor->getParent()->bases())
-      addDestructorOf(Base.getType());
+      addImplicit(destructorOf(Base.getType()));
   }
   walk(F.getBody(), nullptr);
 }
@@ -28,16 +29,18 @@ void Body::walk(const Stmt *S, const Stmt *Parent) {
   if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
     for (const Expr *Capture : Lambda->capture_inits())
       walk(Capture, S);
-  } else if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(S)) {
-    walk(Opaque->getSourceExpr(), S);
-  } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(S)) {
-    walk(Default->getExpr(), S);
-  } else if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(S)) {
-    walk(Argument->getExpr(), S);
-  } else {
-    for (const Stmt *Child : S->children())
-      walk(Child, S);
+    return;
   }
+  for (const Stmt *Child : S->children())
+    walk(Child, S);
+  walk(hiddenOperand(*S), S);
+  if (const auto *Declarations = dyn_cast<DeclStmt>(S))
+    for (const Decl *D : Declarations->decls())
+      if (const auto *Parts = dyn_cast<DecompositionDecl>(D);
+          Parts && !Function.isDependentContext())
+        for (const BindingDecl *Binding : Parts->flat_bindings())
+          if (const VarDecl *Holder = Binding->getHoldingVar())
+            walk(Holder->getInit(), S);
 }
 
 void Body::note(const Stmt &S) {
@@ -52,18 +55,26 @@ void Body::note(const Stmt &S) {
     addCallee(dyn_cast<FunctionDecl>(Member->getMemberDecl()));
   } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(&S)) {
     addCallee(Construct->getConstructor());
-    addDestructorOf(Construct->getType());
   } else if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(&S)) {
-    addCallee(Inherited->getConstructor());
+    addImplicit(Inherited->getConstructor());
+  } else if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(&S)) {
+    addImplicit(Temporary->getTemporary()->getDestructor());
+  } else if (const auto *New = dyn_cast<CXXNewExpr>(&S)) {
+    addImplicit(New->getOperatorNew());
+  } else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&S)) {
+    addImplicit(destructorOf(Delete->getDestroyedType()));
+    addImplicit(Delete->getOperatorDelete());
   } else if (const auto *Self = dyn_cast<CXXThisExpr>(&S)) {
     This.push_back(Self);
-  } else if (const auto *Cast = dyn_cast<CastExpr>(&S)) {
-    CastsPointerToInteger |= Cast->getCastKind() == CK_PointerToIntegral;
+  } else if (const auto *Asm = dyn_cast<GCCAsmStmt>(&S)) {
+    Pieces.push_back(Asm);
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
     for (const Decl *D : Declarations->decls()) {
       Damaged |= D->isInvalidDecl();
       if (const auto *V = dyn_cast<VarDecl>(D))
-        addDestructorOf(V->getType());
+        addImplicit(destructorOf(V->getType()));
+      if (const auto *Cleanup = D->getAttr<CleanupAttr>())
+        addImplicit(Cleanup->getFunctionDecl());
     }
   }
 }
@@ -73,11 +84,10 @@ void Body::addCallee(const FunctionDecl *F) {
     Callees.insert(F->getCanonicalDecl());
 }
 
-void Body::addDestructorOf(QualType T) {
-  const CXXRecordDecl *Record =
-      T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (Record && Record->hasDefinition() && !Record->hasTrivialDestructor())
-    addCallee(Record->getDestructor());
+void Body::addImplicit(const FunctionDecl *F) {
+  addCallee(F);
+  if (F)
+    Implicit.insert(F->getCanonicalDecl());
 }
 
 const Stmt *Body::writtenParent(const Stmt *S) const {
@@ -91,6 +101,32 @@ const Expr *Body::fullExpression(const Expr *E) const {
   while (const auto *Outer = dyn_cast_or_null<Expr>(parent(E)))
     E = Outer;
   return E;
+}
+
+const Stmt *Body::takerOf(const DeclRefExpr &Name) const {
+  const Stmt *Outer = parent(&Name);
+  // Whatever the compiler puts around the name has the name's own extent.
+  while (
+      isa_and_nonnull<Expr>(Outer) &&
+      (Outer->getSourceRange() == Name.getSourceRange() ||
+       isa<FullExpr, InitListExpr>(Outer) ||
+       (isa<CXXConstructExpr>(Outer) && !isa<CXXTemporaryObjectExpr>(Outer))))
+    Outer = parent(Outer);
+  return isa_and_nonnull<ReturnStmt, DeclStmt>(Outer) ? Outer : nullptr;
+}
+
+bool Body::deducesDeclaredType(const DeclRefExpr &Name) const {
+  auto IsDecltypeAuto = [](QualType T) {
+    const AutoType *Deduced = T->getContainedAutoType();
+    return Deduced && Deduced->isDecltypeAuto();
+  };
+  const Stmt *Taker = takerOf(Name);
+  if (isa_and_nonnull<ReturnStmt>(Taker))
+    return IsDecltypeAuto(Function.getDeclaredReturnType());
+  return Taker && llvm::any_of(cast<DeclStmt>(Taker)->decls(), [&](Decl *D) {
+           const auto *V = dyn_cast<VarDecl>(D);
+           return V && IsDecltypeAuto(V->getType());
+         });
 }
 
 bool Body::contains(const Stmt *Outer, const Stmt *Inner) const {
@@ -138,6 +174,28 @@ const ValueDecl *namedVariable(const Expr *E) {
       E ? dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts()) : nullptr;
   return Ref && isa<VarDecl, BindingDecl>(Ref->getDecl()) ? Ref->getDecl()
                                                           : nullptr;
+}
+
+const Expr *hiddenOperand(const Stmt &S) {
+  if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(&S))
+    return Opaque->getSourceExpr();
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(&S))
+    return Default->getExpr();
+  if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(&S))
+    return Argument->getExpr();
+  if (const auto *List = dyn_cast<CXXParenListInitExpr>(&S))
+    return List->getArrayFiller();
+  const auto *List = dyn_cast<InitListExpr>(&S);
+  return List ? List->getArrayFiller() : nullptr;
+}
+
+const CXXDestructorDecl *destructorOf(QualType T) {
+  const CXXRecordDecl *Record =
+      T.isNull() ? nullptr
+                 : T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return Record && Record->hasDefinition() && !Record->hasTrivialDestructor()
+             ? Record->getDestructor()
+             : nullptr;
 }
 
 bool isLoop(const Stmt &S) {

@@ -26,9 +26,12 @@ public:
   /// Every function that it calls, names or runs implicitly, by canonical
   /// declaration.
   llvm::SetVector<const clang::FunctionDecl *> Callees;
+  /// Those of them that run with no call in the code, such as destructors.
+  llvm::SetVector<const clang::FunctionDecl *> Implicit;
+  /// Its inline PTX.
+  std::vector<const clang::GCCAsmStmt *> Pieces;
   /// Clang could not make sense of a part of it.
   bool Damaged = false;
-  bool CastsPointerToInteger = false;
 
   const clang::Stmt *parent(const clang::Stmt *S) const {
     return Parents.lookup(S);
@@ -37,6 +40,10 @@ public:
   const clang::Stmt *writtenParent(const clang::Stmt *S) const;
   /// The outermost expression around E.
   const clang::Expr *fullExpression(const clang::Expr *E) const;
+  /// The `return` or the declaration that takes its value from the bare name.
+  const clang::Stmt *takerOf(const clang::DeclRefExpr &Name) const;
+  /// Whether that taker is declared `decltype(auto)`.
+  bool deducesDeclaredType(const clang::DeclRefExpr &Name) const;
   bool contains(const clang::Stmt *Outer, const clang::Stmt *Inner) const;
   llvm::ArrayRef<const clang::DeclRefExpr *>
   mentionsOf(const clang::ValueDecl *V) const;
@@ -45,7 +52,7 @@ private:
   void walk(const clang::Stmt *S, const clang::Stmt *Parent);
   void note(const clang::Stmt &S);
   void addCallee(const clang::FunctionDecl *F);
-  void addDestructorOf(clang::QualType T);
+  void addImplicit(const clang::FunctionDecl *F);
 
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> Parents;
 };
@@ -72,6 +79,10 @@ struct Invocation {
 
 /// The variable that E names, through parentheses and implicit casts, or null.
 const clang::ValueDecl *namedVariable(const clang::Expr *E);
+/// The operand that is not among S's children, or null.
+const clang::Expr *hiddenOperand(const clang::Stmt &S);
+/// Of T or of its elements. Null when it does nothing.
+const clang::CXXDestructorDecl *destructorOf(clang::QualType T);
 bool isLoop(const clang::Stmt &S);
 /// The call operator, and its instantiations when the lambda is generic.
 llvm::SmallVector<const clang::FunctionDecl *, 1>

@@ -1,7 +1,6 @@
 #include "Analysis/Crossings.h"
 
 #include "Analysis/Cuda.h"
-#include "Analysis/Restricts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
@@ -44,7 +43,8 @@ static void addParts(const Crossing &Whole, QualType T, bool WithPointers,
   }
 }
 
-Crossings::Crossings(const FunctionModel &Model) : Model(Model) {
+Crossings::Crossings(const FunctionModel &Model, const Legality &Legal)
+    : Model(Model), Legal(Legal) {
   for (const Local &L : Model.Names.All)
     for (auto [In, Index] : L.Total.Subscripts) {
       if (In != &Model.Code || Model.Whole.Placed.contains(L.Decl))
@@ -62,6 +62,24 @@ bool Crossings::holdsRegisters(const Local &L, TokenIndex At) const {
          Model.Values.isRuntime(L, At) && !isGridConstant(*L.variable()) &&
          !Model.Context.getBaseElementType(L.type()).isVolatileQualified() &&
          fitsRegisters(Model, L);
+}
+
+std::vector<const Local *> Crossings::idleIn(const Stretch &Region,
+                                             const Liveness::Set &Live) const {
+  std::vector<const Local *> Idle;
+  for (unsigned Id : Live) {
+    const Local &L = Model.Names.All[Id];
+    // A parameter that is only read waits in constant memory for free, and a
+    // pointer would come back without its address space.
+    if (L.Declared < Region.First && holdsRegisters(L, Region.First - 1) &&
+        !Model.Whole.Placed.contains(L.Decl) &&
+        (L.Statement || L.Total.Writes) && !L.type()->isPointerType() &&
+        !L.type()->isDependentType() &&
+        L.usesIn(Region.First, Region.Last).empty() &&
+        !Legal.ofParking(L, Region))
+      Idle.push_back(&L);
+  }
+  return Idle;
 }
 
 Crossing Crossings::describe(const Local &L) const {
@@ -108,12 +126,14 @@ bool Crossings::onlySteersLoops(const Local &L) const {
 
 std::vector<Crossing> Crossings::at(const Stmt &Mark,
                                     const Liveness::Set &Live) const {
+  if (Legal.ofHoldingAny(Mark))
+    return {};
   TokenIndex At = Model.firstOf(Mark);
   llvm::SetVector<const Local *> Held;
   for (unsigned Id : Live) {
     const Local &L = Model.Names.All[Id];
     if (!holdsRegisters(L, At) || Indices.contains(&L) || onlySteersLoops(L) ||
-        isEntangled(Model, L))
+        Legal.ofHolding(L, At))
       continue;
     // A kernel's parameter needs no register until it is first used, and no
     // work before the boundary can have come from it.
@@ -131,8 +151,8 @@ std::vector<Crossing> Crossings::at(const Stmt &Mark,
                               [&](const Local *N) { return Held.contains(N); });
         }))
       continue;
-    addParts(describe(*L), L->type(), mayHoldPointers(Model, *L), Model.Context,
-             Result);
+    addParts(describe(*L), L->type(), !Model.Values.mayPointToLocal(*L),
+             Model.Context, Result);
   }
   if (!Model.Code.Function.isDependentContext())
     addIndirect(Mark, Live, Result);
@@ -157,7 +177,7 @@ void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
         Model.Names.lookup(Name, At) != (L.Captured ? nullptr : &L))
       continue;
     std::optional<Referent> Target = Targets.of(L);
-    if (!Target || !isWorthHolding(L, *Target) || refersToEntangled(Model, L))
+    if (!Target || !isWorthHolding(L, *Target) || Legal.ofHoldingThrough(&L))
       continue;
     Crossing Whole = describe(L);
     Whole.MayBeShared = !Target->IsCertain;
@@ -173,7 +193,7 @@ void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
       }))
     return;
   std::optional<Referent> Object = Targets.ofThis();
-  if (!Object || !Object->IsComputed || isThisEntangled(Model))
+  if (!Object || !Object->IsComputed || Legal.ofHoldingThrough(nullptr))
     return;
   for (const FieldDecl *Field :
        cast<CXXMethodDecl>(Model.Code.Function).getParent()->fields())

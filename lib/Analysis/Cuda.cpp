@@ -65,8 +65,12 @@ bool isAutomatic(const VarDecl &V) {
 
 bool hasInitializer(const VarDecl &V) {
   const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(V.getInit());
-  return V.hasInit() && !(Construct && !Construct->getNumArgs() &&
-                          Construct->getConstructor()->isTrivial());
+  const bool OnlyDeclared = Construct && !Construct->getNumArgs() &&
+                            Construct->getConstructor()->isTrivial() &&
+                            !Construct->requiresZeroInitialization() &&
+                            Construct->getParenOrBraceRange().isInvalid() &&
+                            V.getInitStyle() == VarDecl::CallInit;
+  return V.hasInit() && !OnlyDeclared;
 }
 
 bool isPackedPair(const CXXRecordDecl &Record) {

@@ -15,7 +15,7 @@ bool isShared(const clang::VarDecl &V);
 bool isGridConstant(const clang::VarDecl &V);
 /// A parameter or local variable of which each thread has its own.
 bool isAutomatic(const clang::VarDecl &V);
-/// False also when only a trivial constructor runs.
+/// False also for `T x;` where the constructor does nothing.
 bool hasInitializer(const clang::VarDecl &V);
 /// The function whose body holds the lambda F; null when F is no lambda.
 const clang::FunctionDecl *enclosingFunction(const clang::FunctionDecl &F);

@@ -48,9 +48,11 @@ public:
   const Effects &ofTarget(const Body &In, const clang::VarDecl &Variable) {
     return through(In, &Variable).Does;
   }
-  /// Whether an object initialised by Init may have its address kept, in itself
-  /// or elsewhere.
-  bool constructionLeaks(const clang::Expr *Init);
+  /// Whether making the variable may leave its address somewhere: in itself, or
+  /// elsewhere.
+  bool constructionLeaks(const clang::VarDecl &V);
+  /// The same for the object that a function returns.
+  bool resultLeaks(const Body &Code);
 
 private:
   /// How an expression stands to the variable.
@@ -76,10 +78,13 @@ private:
   const Summary &through(const Body &In, const clang::VarDecl *Variable);
   /// Whether a lambda's body hands out the address of one of its own copies.
   bool exposesCopies(const Body &Lambda);
+  bool initializerLeaks(const clang::Expr *Init);
+  bool constructorLeaks(const clang::CXXConstructorDecl &Constructor);
+  bool anyConstructionLeaks(clang::QualType T);
 
   Bodies &All;
   std::map<std::pair<const Body *, const clang::VarDecl *>, Summary> Summaries;
-  llvm::DenseMap<const Body *, bool> Exposing;
+  llvm::DenseMap<const Body *, bool> Exposing, Leaking;
 };
 
 } // namespace regopt

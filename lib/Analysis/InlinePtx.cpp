@@ -1,65 +1,158 @@
 #include "Analysis/InlinePtx.h"
 
+#include "Analysis/Constness.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
 using namespace clang;
 
 namespace regopt {
 
-InlinePtx::InlinePtx(const FunctionModel &Model)
-    : All(Model.Whole.Definitions) {
-  for (const Stmt *S : Model.Code.Nodes) {
-    if (Carry Flag = carryOf(*S); Flag != Carry::Untouched)
-      Carries[Model.Tokens.indexOf(S->getEndLoc())] = Flag;
-    if (const auto *Asm = dyn_cast<GCCAsmStmt>(S)) {
-      std::string Text = Asm->getAsmString();
-      SharesScope |= llvm::count(Text, '{') != llvm::count(Text, '}') ||
-                     Text.find(".reg") < Text.find('{');
-      Pieces.push_back(Model.firstOf(*S));
+using Words = SmallVector<StringRef, 16>;
+
+/// Opcodes with their qualifiers, names and numbers.
+static Words wordsOf(StringRef Text) {
+  Words All;
+  llvm::SplitString(Text, All, " \t\r\n,;{}[]()<>+-!@|");
+  return All;
+}
+
+/// Whether each of its instructions runs whenever the piece does.
+static bool runsWhole(StringRef Text) { return !Text.contains('@'); }
+
+static bool readsCarry(StringRef Word) {
+  return Word.starts_with("addc.") || Word.starts_with("subc.") ||
+         Word.starts_with("madc.");
+}
+
+static bool setsCarry(StringRef Word) {
+  return Word.contains(".cc.") || Word.ends_with(".cc");
+}
+
+static PtxFlow::Change carryChange(const GCCAsmStmt &Asm, const ASTContext &) {
+  const std::string Text = Asm.getAsmString();
+  bool Sets = false;
+  for (StringRef Word : wordsOf(Text)) {
+    if (readsCarry(Word) && !Sets)
+      return {.Sets = 1};
+    Sets |= setsCarry(Word) && runsWhole(Text);
+  }
+  return {.Clears = Sets};
+}
+
+static PtxFlow::Change unusedCarryChange(const GCCAsmStmt &Asm,
+                                         const ASTContext &) {
+  const std::string Text = Asm.getAsmString();
+  PtxFlow::Change Last;
+  for (StringRef Word : wordsOf(Text))
+    if (setsCarry(Word) || readsCarry(Word))
+      Last = {setsCarry(Word), !setsCarry(Word)};
+  return Last;
+}
+
+static bool isZero(StringRef Operand, const GCCAsmStmt &Asm,
+                   const ASTContext &Context) {
+  unsigned Index = 0;
+  if (!Operand.consume_front("%"))
+    return Operand == "0";
+  return !Operand.getAsInteger(10, Index) && Index >= Asm.getNumOutputs() &&
+         Index - Asm.getNumOutputs() < Asm.getNumInputs() &&
+         constantValue(Asm.getInputExpr(Index - Asm.getNumOutputs()),
+                       Context) == 0;
+}
+
+static PtxFlow::Change flightChange(const GCCAsmStmt &Asm,
+                                    const ASTContext &Context) {
+  enum { Multiplying = 1, Loading = 2, Storing = 4 };
+  const std::string Text = Asm.getAsmString();
+  const Words All = wordsOf(Text);
+  PtxFlow::Change Total;
+  auto Wait = [&](unsigned For) {
+    if (runsWhole(Text)) {
+      Total.Sets &= ~For;
+      Total.Clears |= For;
+    }
+  };
+  for (auto [Index, Word] : llvm::enumerate(All))
+    if (Word.starts_with("wgmma.fence") || Word.starts_with("wgmma.mma_async"))
+      Total.Sets |= Multiplying;
+    else if (Word.starts_with("tcgen05.ld"))
+      Total.Sets |= Loading;
+    else if (Word.starts_with("tcgen05.st"))
+      Total.Sets |= Storing;
+    else if (Word.starts_with("tcgen05.wait::ld"))
+      Wait(Loading);
+    else if (Word.starts_with("tcgen05.wait::st"))
+      Wait(Storing);
+    else if (Word.starts_with("wgmma.wait_group") && Index + 1 < All.size() &&
+             isZero(All[Index + 1], Asm, Context))
+      Wait(Multiplying);
+  return Total;
+}
+
+/// Adds the registers that are still declared when the piece ends.
+static void addOpenRegisters(StringRef Text, llvm::StringSet<> &Names) {
+  const int Left = Text.count('{') - Text.count('}');
+  for (size_t At = 0; (At = Text.find(".reg", At)) != StringRef::npos; ++At) {
+    const StringRef Before = Text.take_front(At);
+    if (int(Before.count('{') - Before.count('}')) > Left)
+      continue;
+    for (StringRef Word : wordsOf(Text.drop_front(At).split(';').first))
+      // `r<4>` declares r0 to r3.
+      if (const StringRef Stem = Word.rtrim("0123456789");
+          !Stem.empty() && !Stem.starts_with("."))
+        Names.insert(Stem);
+  }
+}
+
+InlinePtx::InlinePtx(const CallGraph &Calls)
+    : Calls(Calls), Carry(Calls, PtxFlow::Backward, carryChange),
+      Unused(Calls, PtxFlow::Forward, unusedCarryChange),
+      Flight(Calls, PtxFlow::Forward, flightChange),
+      WithFlights(Calls.withCallees(Flight.setters())) {
+  std::vector<std::pair<const Body *, const GCCAsmStmt *>> Pieces;
+  llvm::StringSet<> Registers;
+  for (const Body *Code : Calls.functions())
+    for (const GCCAsmStmt *Asm : Code->Pieces) {
+      Pieces.emplace_back(Code, Asm);
+      addOpenRegisters(Asm->getAsmString(), Registers);
+      LooseCarry |= !Asm->isVolatile() &&
+                    carryChange(*Asm, Code->Function.getASTContext()).Sets;
+    }
+  for (auto [Code, Asm] : Pieces) {
+    const std::string Text = Asm->getAsmString();
+    if (llvm::count(Text, '{') != llvm::count(Text, '}') ||
+        llvm::any_of(wordsOf(Text), [&](StringRef Word) {
+          return Registers.contains(Word.rtrim("0123456789"));
+        })) {
+      ScopePieces.insert(Asm);
+      WithScopes.insert(Code);
     }
   }
+  WithScopes = Calls.withCallers(std::move(WithScopes));
 }
 
-InlinePtx::Carry InlinePtx::carryOf(const Stmt &S) {
-  if (const auto *Asm = dyn_cast<GCCAsmStmt>(&S)) {
-    std::string Text = Asm->getAsmString();
-    size_t Set = Text.find(".cc.");
-    if (std::min({Text.find("addc."), Text.find("subc."), Text.find("madc.")}) <
-        Set)
-      return Carry::Needed;
-    return Set == std::string::npos ? Carry::Untouched : Carry::Set;
-  }
-  std::optional<Invocation> Call = Invocation::of(&S);
-  const Body *Callee = Call ? All.of(Call->Callee) : nullptr;
-  if (Callee && OfCallee.try_emplace(Callee, Carry::Untouched).second) {
-    Carry Flag = firstCarryIn(Callee->Function.getBody());
-    OfCallee[Callee] = Flag;
-  }
-  return OfCallee.lookup(Callee);
+std::vector<const Stmt *> InlinePtx::scopePiecesIn(const Body &Code) const {
+  std::vector<const Stmt *> Found;
+  if (WithScopes.contains(&Code))
+    llvm::copy_if(Code.Nodes, std::back_inserter(Found), [&](const Stmt *S) {
+      return ScopePieces.contains(S) ||
+             llvm::any_of(Calls.targetsOf(*S), [&](const Body *Target) {
+               return WithScopes.contains(Target);
+             });
+    });
+  return Found;
 }
 
-InlinePtx::Carry InlinePtx::firstCarryIn(const Stmt *S) {
-  if (!S)
-    return Carry::Untouched;
-  for (const Stmt *Child : S->children())
-    if (Carry Flag = firstCarryIn(Child); Flag != Carry::Untouched)
-      return Flag;
-  return carryOf(*S);
-}
-
-std::optional<TokenIndex> InlinePtx::needsCarry(TokenIndex At) const {
-  auto Next = Carries.lower_bound(At);
-  if (Next == Carries.end() || Next->second != Carry::Needed)
-    return std::nullopt;
-  return Next->first;
-}
-
-std::optional<TokenIndex> InlinePtx::spanning(TokenIndex First,
-                                              TokenIndex Last) const {
-  if (SharesScope && (Pieces.front() < First || Pieces.back() > Last))
-    for (TokenIndex At : Pieces)
-      if (At >= First && At <= Last)
-        return At;
-  std::optional<TokenIndex> Needy = needsCarry(First);
-  return Needy ? Needy : needsCarry(Last + 1);
+bool InlinePtx::sharesScopeWithCallers(const Body &Code) const {
+  const CallGraph::Set Path = Calls.withCallers(Calls.callersOf(Code));
+  for (const Body *Caller : Path)
+    for (const Stmt *S : scopePiecesIn(*Caller))
+      if (llvm::none_of(Calls.targetsOf(*S), [&](const Body *Target) {
+            return Target == &Code || Path.contains(Target);
+          }))
+        return true;
+  return false;
 }
 
 } // namespace regopt

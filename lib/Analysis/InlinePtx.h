@@ -1,33 +1,51 @@
 // State that pieces of inline PTX hand to each other behind the compiler's
-// back, and that does not survive a call: the carry flag and their own
-// registers.
+// back: the carry flag, registers that an asynchronous instruction is still
+// using, and registers that a piece declares for others.
 #ifndef REGOPT_ANALYSIS_INLINEPTX_H
 #define REGOPT_ANALYSIS_INLINEPTX_H
 
-#include "Analysis/ParsedUnit.h"
+#include "Analysis/PtxFlow.h"
 
 namespace regopt {
 
 class InlinePtx {
 public:
-  explicit InlinePtx(const FunctionModel &Model);
+  explicit InlinePtx(const CallGraph &Calls);
 
-  /// The next piece from At on, if it needs a carry that was set before At.
-  std::optional<TokenIndex> needsCarry(TokenIndex At) const;
-  /// A piece that shares state across either end of First..Last.
-  std::optional<TokenIndex> spanning(TokenIndex First, TokenIndex Last) const;
+  /// Whether a piece that runs later, in any function, may read the carry flag
+  /// as it is before S. With no S, as it is when the function returns.
+  bool needsCarry(const Body &In, const clang::Stmt *S) {
+    return Carry.before(In, S);
+  }
+  /// Whether a piece has set a carry before S that no other has used up.
+  bool leavesCarry(const Body &In, const clang::Stmt &S) {
+    return Unused.before(In, &S);
+  }
+  /// Some piece that needs another's carry is not `volatile`, so the compiler
+  /// may move it.
+  bool isCarryLoose() const { return LooseCarry; }
+
+  /// Whether `wgmma` or `tcgen05` may be using registers before S.
+  bool isInFlight(const Body &In, const clang::Stmt &S) {
+    return Flight.before(In, &S);
+  }
+  /// Whether a kernel that runs Code has such instructions at all.
+  bool mayHaveFlights(const Body &Code) const {
+    return WithFlights.contains(&Code);
+  }
+
+  /// The pieces that open or close a scope, or that declare or use a register
+  /// beyond their own text, and the calls that lead to one.
+  std::vector<const clang::Stmt *> scopePiecesIn(const Body &Code) const;
+  /// Whether one of Code's callers has such a piece apart from Code.
+  bool sharesScopeWithCallers(const Body &Code) const;
 
 private:
-  enum class Carry { Untouched, Set, Needed };
-  Carry firstCarryIn(const clang::Stmt *S);
-  Carry carryOf(const clang::Stmt &S);
-
-  Bodies &All;
-  llvm::DenseMap<const Body *, Carry> OfCallee;
-  std::map<TokenIndex, Carry> Carries;
-  std::vector<TokenIndex> Pieces;
-  /// Some piece declares a register or opens a scope for the others.
-  bool SharesScope = false;
+  const CallGraph &Calls;
+  PtxFlow Carry, Unused, Flight;
+  bool LooseCarry = false;
+  CallGraph::Set WithFlights, WithScopes;
+  llvm::DenseSet<const clang::Stmt *> ScopePieces;
 };
 
 } // namespace regopt

@@ -126,7 +126,10 @@ public:
         addDirective(*D, *A, *On);
       }
     }
-    llvm::SetVector<const Body *> Reached = Whole.reachedFrom(Code);
+    if (Whole.OutputIsKept)
+      K.BlockSize =
+          spellsItsBounds() ? KernelFacts::FollowsText : KernelFacts::Unknown;
+    llvm::SetVector<const Body *> Reached = Whole.calls().reachedFrom(Code);
     Reached.insert(&Code);
     K.Launches = Launches.limitsOf(F, Reached.getArrayRef());
     llvm::DenseSet<const ValueDecl *> Counted;
@@ -151,6 +154,33 @@ private:
          At < Name; At = Tokens.next(At))
       if (Tokens[At].Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
         return false;
+    return true;
+  }
+
+  /// Its launch bounds stand on the definition, under no `#if` and in no macro
+  /// of the user's, and its body can repeat them.
+  bool spellsItsBounds() const {
+    if (K.InSystemHeader)
+      return false;
+    for (const KernelHint &Hint : K.Hints)
+      if (Hint.Origin == KernelHint::LaunchBounds &&
+          (!Hint.OnDefinition ||
+           !SM.getBufferData(SM.getFileID(SM.getExpansionLoc(F.getEndLoc())))
+                .substr(Hint.Where.Offset)
+                .starts_with("__launch_bounds__")))
+        return false;
+    const TokenIndex Name = Tokens.indexOf(Written.getLocation());
+    for (TokenIndex At = Name - 1; At < Name; --At) {
+      const Token &Tok = Tokens[At].Tok;
+      if (Tokens[At].Origin == RecordedToken::Unparsed ||
+          (Tok.is(tok::identifier) &&
+           llvm::any_of(F.parameters(), [&](const ParmVarDecl *Parameter) {
+             return Parameter->getIdentifier() == Tok.getIdentifierInfo();
+           })))
+        return false;
+      if (Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
+        break;
+    }
     return true;
   }
 

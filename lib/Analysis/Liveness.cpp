@@ -1,7 +1,6 @@
 #include "Analysis/Liveness.h"
 
-#include "clang/Analysis/Analyses/PostOrderCFGView.h"
-#include "clang/Analysis/CFG.h"
+#include "Analysis/ControlFlow.h"
 
 using namespace clang;
 
@@ -25,13 +24,13 @@ public:
           Unseen[U.Mention] = L.Id;
   }
 
-  void read(const Stmt *S, std::vector<Event> &Events) {
-    // Blocks come in reverse post-order, so the first element met under a
-    // statement is the first of it to run.
-    for (const Stmt *Outer = S; Outer && Entered.insert(Outer).second;
-         Outer = Model.Code.parent(Outer))
-      if (Wanted.contains(Outer))
-        Events.push_back({Event::Observe, 0, Outer});
+  void read(const ControlFlow::Step &Step, std::vector<Event> &Events) {
+    const Stmt *S = Step.Statement;
+    if (Step.OnlyStarts) {
+      if (Wanted.contains(S))
+        Events.push_back({Event::Observe, 0, S});
+      return;
+    }
     if (auto Found = Unseen.find(S); Found != Unseen.end()) {
       Events.push_back({Event::Read, Found->second});
       Unseen.erase(Found);
@@ -54,36 +53,21 @@ private:
   }
 
   const FunctionModel &Model;
-  llvm::DenseSet<const Stmt *> Wanted, Entered;
+  llvm::DenseSet<const Stmt *> Wanted;
 };
 
 } // namespace
 
 Liveness::Liveness(const FunctionModel &Model, ArrayRef<const Stmt *> Wanted)
     : Model(Model) {
-  const FunctionDecl &F = Model.Code.Function;
-  if (F.isDependentContext() || Model.Code.Damaged)
+  const ControlFlow Graph(Model.Code);
+  if (!Graph.isKnown())
     return;
-  CFG::BuildOptions Options;
-  // A branch that this instantiation never takes, another may.
-  Options.PruneTriviallyFalseEdges = false;
-  // An enumeration may hold a value that has no name.
-  Options.AssumeReachableDefaultInSwitchStatements = true;
-  Options.AddInitializers = true;
-  Options.setAllAlwaysAdd();
-  std::unique_ptr<CFG> Graph =
-      CFG::buildCFG(&F, F.getBody(), &Model.Context, Options);
-  if (!Graph)
-    return;
-
-  PostOrderCFGView Forward(Graph.get());
-  std::vector<const CFGBlock *> Blocks(Forward.begin(), Forward.end());
-  std::vector<std::vector<Event>> Events(Graph->getNumBlockIDs());
+  std::vector<std::vector<Event>> Events(Graph.Blocks.size());
   EventReader Reader(Model, Wanted);
-  for (const CFGBlock *Block : Blocks)
-    for (const CFGElement &Element : *Block)
-      if (std::optional<CFGStmt> S = Element.getAs<CFGStmt>())
-        Reader.read(S->getStmt(), Events[Block->getBlockID()]);
+  for (auto [Block, Own] : llvm::zip(Graph.Blocks, Events))
+    for (const ControlFlow::Step &Step : Block.Steps)
+      Reader.read(Step, Own);
   for (auto [Mention, Id] : Reader.Unseen)
     Always.set(Id);
   for (const Local &L : Model.Names.All)
@@ -91,14 +75,13 @@ Liveness::Liveness(const FunctionModel &Model, ArrayRef<const Stmt *> Wanted)
                      [](const Use &U) { return !U.Mention && U.Does.Reads; }))
       Always.set(L.Id);
 
-  std::vector<Set> OnEntry(Graph->getNumBlockIDs());
+  std::vector<Set> OnEntry(Events.size());
   for (bool Changed = true; std::exchange(Changed, false);)
-    for (const CFGBlock *Block : llvm::reverse(Blocks)) {
+    for (size_t Block = Events.size(); Block--;) {
       Set Live;
-      for (const CFGBlock *Next : Block->succs())
-        if (Next)
-          Live |= OnEntry[Next->getBlockID()];
-      for (const Event &E : llvm::reverse(Events[Block->getBlockID()])) {
+      for (unsigned Next : Graph.Blocks[Block].After)
+        Live |= OnEntry[Next];
+      for (const Event &E : llvm::reverse(Events[Block])) {
         if (E.Kind == Event::Read)
           Live.set(E.Id);
         else if (E.Kind == Event::Overwrite)
@@ -106,7 +89,7 @@ Liveness::Liveness(const FunctionModel &Model, ArrayRef<const Stmt *> Wanted)
         else
           Known[E.Before] = Live;
       }
-      Changed |= OnEntry[Block->getBlockID()] |= Live;
+      Changed |= OnEntry[Block] |= Live;
     }
 }
 

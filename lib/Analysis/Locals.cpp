@@ -64,8 +64,8 @@ Locals::Locals(const Body &Code, const Recording &Tokens,
                       [](const Use &A, const Use &B) { return A.At < B.At; });
     for (const Use &U : L.Uses)
       L.Total.add(U.Does);
-    if (const VarDecl *V = L.variable(); V && L.Statement)
-      L.Total.Leaks |= Analysis.constructionLeaks(V->getInit());
+    if (const VarDecl *V = L.variable())
+      L.Total.Leaks |= Analysis.constructionLeaks(*V);
     L.Total.Leaks |= L.Total.Returned;
   }
   llvm::stable_sort(InOrder, llvm::less_first());
@@ -207,8 +207,9 @@ std::vector<const Local *> Locals::usedIn(TokenIndex First,
 }
 
 bool Locals::queriesType(const Use &U) const {
-  return Tokens[U.At - 2].Tok.isOneOf(tok::kw_decltype, tok::kw_typeof) &&
-         Tokens[U.At + 1].Tok.is(tok::r_paren);
+  return (Tokens[U.At - 2].Tok.isOneOf(tok::kw_decltype, tok::kw_typeof) &&
+          Tokens[U.At + 1].Tok.is(tok::r_paren)) ||
+         (U.Mention && Code.deducesDeclaredType(*U.Mention));
 }
 
 bool Locals::isUnevaluated(const Use &U) const {

@@ -69,7 +69,7 @@ public:
   bool hasAliasIn(const Effects &Does, TokenIndex First, TokenIndex Last) const;
   /// The variables used from First to Last, in order of first use.
   std::vector<const Local *> usedIn(TokenIndex First, TokenIndex Last) const;
-  /// Whether the use is the whole operand of `decltype`.
+  /// Whether the use is the whole operand of `decltype` or `decltype(auto)`.
   bool queriesType(const Use &U) const;
   /// Whether it starts the operand of `sizeof`, `alignof` or `decltype`.
   bool isUnevaluated(const Use &U) const;

@@ -160,17 +160,20 @@ private:
     std::vector<const Stmt *> Statements;
     for (const Mark &M : All)
       Statements.push_back(M.Statement);
-    Jumps Flow(Model);
+    const Legality Legal(Model);
     std::vector<MarkFacts> Described;
     for (const Mark &M : All) {
       MarkFacts &Facts = Described.emplace_back(describe(Model, M));
       if (Facts.Parsed.Kind == DirectiveKind::Place)
-        place(Model, Flow, M, Facts);
+        place(Model, Legal, M, Facts);
+      else
+        Facts.WhyNoBoundary = reasonOf(Legal.ofBoundary(*M.Statement));
+      if (Facts.Parsed.parks())
+        refuseRecursion(Legal, Facts);
     }
     Liveness Live(Model, Statements);
-    Crossings Held(Model);
-    InlinePtx Ptx(Model);
-    MarkContext In{Model, Flow, Live, Held, Ptx};
+    Crossings Held(Model, Legal);
+    MarkContext In{Model, Legal, Live, Held};
     for (unsigned Index = 0; Index < All.size(); ++Index) {
       const Mark &M = All[Index];
       MarkFacts &Facts = Described[Index];
@@ -183,7 +186,7 @@ private:
     }
   }
 
-  void place(const FunctionModel &Model, const Jumps &Flow, const Mark &M,
+  void place(const FunctionModel &Model, const Legality &Legal, const Mark &M,
              MarkFacts &Facts) {
     // Directives for other targets may stand in between.
     ArrayRef<BlockEntry> Rest =
@@ -194,24 +197,20 @@ private:
               return D && D->Parsed.Kind == DirectiveKind::Place;
             });
     const SmallVector<const Local *, 1> Variables = describePlacements(
-        Model, Flow, Rest.empty() ? nullptr : Rest.data(), Facts);
+        Model, Legal, Rest.empty() ? nullptr : Rest.data(), Facts);
     for (const Local *L : Variables) {
       Placement &Where = Whole.Placed[L->Decl];
       Where = std::max(Where, Facts.Parsed.Place);
     }
     if (!Variables.empty() && Facts.Parsed.Place == Placement::Shared)
-      refuseRecursion(Facts);
+      refuseRecursion(Legal, Facts);
   }
 
-  void refuseRecursion(MarkFacts &Facts) {
-    if (!Recursive)
-      Recursive = Whole.mayRecurse(Code);
-    if (*Recursive)
-      Facts.Problems
-          .error(Facts.where(), "a recursive function cannot keep variables in "
-                                "shared memory: its calls would share them")
-          .note(Tokens.position(Code.Function.getLocation()),
-                "this function can call itself");
+  static void refuseRecursion(const Legality &Legal, MarkFacts &Facts) {
+    if (Verdict No = Legal.ofSharedMemory())
+      report(*No, Facts.where(),
+             "a recursive function cannot keep variables in shared memory",
+             Facts.Problems);
   }
 
   MarkFacts describe(const FunctionModel &Model, const Mark &M) {
@@ -221,7 +220,11 @@ private:
     Facts.FromPattern = F.isDependentContext();
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
-    Facts.InKernel = isKernel(F);
+    Facts.HasUnseenCallers = Whole.calls().hasUnseenCallers(Code);
+    // A cast can take a pointer anywhere, and other macros can add callers.
+    Facts.MayMeetLargerBlock = Facts.HasUnseenCallers ||
+                               Whole.calls().isBehindPointer(Code) ||
+                               (Whole.OutputIsKept && !isKernel(F));
     // A lambda is constexpr whenever it can be, and seldom needs to be.
     bool IsLambda = isLambdaCallOperator(&F);
     Facts.InConstexprFunction = F.isConstexpr() && !IsLambda;
@@ -252,21 +255,19 @@ private:
           Quantity::MaxRegs, Comma ? *Comma->getRHS() : *Operands,
           Whole.Context, Facts.Problems);
     }
-    if (Facts.Parsed.parks())
-      refuseRecursion(Facts);
     return Facts;
   }
 
   RegionRange rangeOf(const FunctionModel &Model, unsigned Begin) {
     unsigned End = Ends[Begin];
     const std::vector<BlockEntry> &Entries = Blocks[All[Begin].Block];
-    RegionRange Range{.BeginMark = All[Begin].Statement,
-                      .EndMark = All[End].Statement,
-                      .First = Entries[All[Begin].Entry].Last + 1,
-                      .Last = Model.firstOf(*All[End].Statement) - 1,
-                      .BlockEnd =
-                          Tokens.indexOf(All[Begin].Block->getRBracLoc()),
-                      .EndsBlock = All[End].Entry + 1 == Entries.size()};
+    RegionRange Range{
+        {.Start = All[Begin].Statement,
+         .Past = All[End].Statement,
+         .First = Entries[All[Begin].Entry].Last + 1,
+         .Last = Model.firstOf(*All[End].Statement) - 1,
+         .BlockEnd = Tokens.indexOf(All[Begin].Block->getRBracLoc())}};
+    Range.EndsBlock = All[End].Entry + 1 == Entries.size();
     // A nested region, and a `place` with its declaration, move as one.
     std::map<unsigned, unsigned> JoinedUntil;
     for (unsigned Inner = Begin + 1; Inner < End; ++Inner) {

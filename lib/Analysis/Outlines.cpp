@@ -1,9 +1,8 @@
 #include "Analysis/Outlines.h"
 
-#include "Analysis/Blocks.h"
+#include "Analysis/Crossings.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
-#include "Analysis/Liveness.h"
 #include "Analysis/Work.h"
 #include "clang/AST/ASTContext.h"
 
@@ -18,10 +17,10 @@ const Stmt *withoutHints(const Stmt *S) {
   return S;
 }
 
-class Outliner {
+class OutlineReader {
 public:
-  Outliner(const FunctionModel &Model, const Marks &Marked,
-           WorkCounter &Counter)
+  OutlineReader(const FunctionModel &Model, const Marks &Marked,
+                WorkCounter &Counter)
       : Model(Model), Tokens(Model.Tokens), Marked(Marked), Counter(Counter) {}
 
   FunctionOutline run() {
@@ -31,6 +30,8 @@ public:
     Out.Name = displayName(F);
     Out.Mangled = mangledName(F);
     Out.IsKernel = isKernel(F);
+    Out.WhyNoCall = reasonOf(Legal.ofCalls());
+    Out.HasUnseenCallers = Model.Whole.calls().hasUnseenCallers(Model.Code);
     TokenIndex First =
         Tokens.indexOf((Outermost ? Outermost : &Written)->getBeginLoc());
     while (Out.IsKernel && !Tokens[Tokens.previous(First)].Tok.isOneOf(
@@ -56,6 +57,15 @@ private:
     return Place.Macro ? SourcePos() : Place.Span.Begin;
   }
 
+  std::string whyNotPlaced(const Local &L, Placement Where) const {
+    Verdict No = Legal.ofPlacing(L, Where);
+    if (!No)
+      No = Legal.ofRelocating(L, Where);
+    if (!No && Where == Placement::Shared && Legal.ofSharedMemory())
+      return "its function may call itself";
+    return reasonOf(No);
+  }
+
   OutlineVariable describe(const Local &L) const {
     OutlineVariable V;
     V.Name = L.name();
@@ -72,6 +82,10 @@ private:
       V.Declarators =
           llvm::count_if(L.Statement->decls(), llvm::IsaPred<VarDecl>);
     }
+    for (auto [Where, Why] : llvm::enumerate(V.WhyNotPlaced))
+      Why = V.Declaration.isValid()
+                ? whyNotPlaced(L, Placement(Where))
+                : "no directive can stand before its declaration";
     if (const Expr *Index = Model.runtimeIndex(L))
       V.RuntimeIndex = Tokens.position(Index->getBeginLoc());
     for (auto [In, Index] : L.Total.Subscripts)
@@ -92,6 +106,7 @@ private:
     OutlineGap Gap;
     Gap.Block = Number;
     Gap.Trips = 1;
+    Gap.WhyNoBoundary = reasonOf(Legal.ofBoundary(Block));
     for (const Stmt *S = &Block; S; S = Model.Code.parent(S)) {
       if (!isLoop(*S))
         continue;
@@ -141,6 +156,16 @@ private:
         const Work Own = Counter.workOf(Entry.Statement);
         Gap.Operations = Own.Operations;
         Gap.Loads = Own.Loads;
+        Gap.WhyNoBoundary = reasonOf(Legal.ofBoundary(*Entry.Statement));
+        if (Gap.BeforeLoop && !Legal.ofSharedMemory()) {
+          const Stmt *Past = &Entry == &Block.second.back()
+                                 ? Entry.Statement
+                                 : (&Entry + 1)->Statement;
+          const Stretch Loop{Entry.Statement, Past, Entry.First, Entry.Last,
+                             Tokens.indexOf(Block.first->getRBracLoc())};
+          for (const Local *L : Held.idleIn(Loop, Live.before(*Loop.Start)))
+            Gap.Idle.push_back(Indices[L->Id]);
+        }
         addGap(Gap, Tokens.next(Entry.First - 1),
                Live.before(*Entry.Statement));
       }
@@ -158,6 +183,8 @@ private:
   const Recording &Tokens;
   const Marks &Marked;
   WorkCounter &Counter;
+  const Legality Legal{Model};
+  const Crossings Held{Model, Legal};
   FunctionOutline Out;
   llvm::DenseMap<unsigned, unsigned> Indices;
 };
@@ -173,13 +200,13 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
   };
   for (const Body *Kernel : Whole.Kernels) {
     Choose(Kernel);
-    llvm::for_each(Whole.reachedFrom(*Kernel), Choose);
+    llvm::for_each(Whole.calls().reachedFrom(*Kernel), Choose);
   }
   std::vector<FunctionOutline> All;
   WorkCounter Counter(Whole);
   for (auto [Code, Index] : Chosen) {
-    All.push_back(Outliner(Whole.modelOf(*Code), Marked, Counter).run());
-    for (const Body *Reached : Whole.reachedFrom(*Code))
+    All.push_back(OutlineReader(Whole.modelOf(*Code), Marked, Counter).run());
+    for (const Body *Reached : Whole.calls().reachedFrom(*Code))
       if (auto *Found = Chosen.find(Reached); Found != Chosen.end())
         All.back().Reaches.push_back(Found->second);
   }

@@ -33,7 +33,14 @@ public:
     return true;
   }
 
+  bool VisitVarDecl(VarDecl *V) override {
+    if (V->hasGlobalStorage() && V->hasInit())
+      Globals.push_back(V);
+    return true;
+  }
+
   std::vector<const FunctionDecl *> Found;
+  std::vector<const VarDecl *> Globals;
 
 private:
   const Recording &Tokens;
@@ -66,11 +73,31 @@ const Expr *FunctionModel::runtimeIndex(const Local &L) const {
   return Whole.RuntimeIndices[{&Code, &L}] = Found;
 }
 
+ArrayRef<const Stmt *> FunctionModel::nodesIn(TokenIndex First,
+                                              TokenIndex Last) const {
+  if (SortedNodes.empty()) {
+    std::vector<std::pair<TokenIndex, const Stmt *>> All;
+    for (const Stmt *S : Code.Nodes)
+      if (Tokens.isRecorded(S->getBeginLoc()))
+        All.emplace_back(firstOf(*S), S);
+    llvm::stable_sort(All, llvm::less_first());
+    llvm::append_range(Starts, llvm::make_first_range(All));
+    llvm::append_range(SortedNodes, llvm::make_second_range(All));
+  }
+  return ArrayRef(SortedNodes)
+      .take_front(llvm::upper_bound(Starts, std::max(Last + 1, First) - 1) -
+                  Starts.begin())
+      .drop_front(llvm::lower_bound(Starts, First) - Starts.begin());
+}
+
 ParsedUnit::ParsedUnit(ASTContext &Context, const Recording &Tokens,
-                       ArrayRef<const FunctionDecl *> Instantiated)
-    : Context(Context), Tokens(Tokens) {
+                       ArrayRef<const FunctionDecl *> Instantiated,
+                       const RewriteOptions &Options)
+    : Context(Context), Tokens(Tokens), Codegen(Options.Codegen),
+      OutputIsKept(Options.OutputIsKept) {
   FunctionFinder Finder(Tokens);
   Finder.TraverseAST(Context);
+  Globals = std::move(Finder.Globals);
   for (const FunctionDecl *F : Finder.Found)
     add(F);
   for (const FunctionDecl *F : Instantiated)
@@ -88,9 +115,6 @@ void ParsedUnit::add(const FunctionDecl *F) {
   const Body *Code = Definitions.of(F);
   if (!Functions.insert(Code))
     return;
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(F))
-    for (const CXXMethodDecl *Base : Method->overridden_methods())
-      Overriders[Base->getCanonicalDecl()].push_back(F);
   for (const Stmt *S : Code->Nodes) {
     if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
       for (const FunctionDecl *Operator : callOperators(*Lambda))
@@ -116,66 +140,6 @@ ArrayRef<CallSite> ParsedUnit::callersOf(const FunctionDecl &F) const {
   if (Found == Callers.end())
     return {};
   return Found->second;
-}
-
-/// The functions that a table of function pointers names.
-static void addNamedFunctions(const Stmt *S,
-                              llvm::SetVector<const FunctionDecl *> &Named) {
-  if (!S)
-    return;
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
-    if (const auto *F = dyn_cast<FunctionDecl>(Ref->getDecl()))
-      Named.insert(F->getCanonicalDecl());
-  for (const Stmt *Child : S->children())
-    addNamedFunctions(Child, Named);
-}
-
-llvm::SetVector<const Body *> ParsedUnit::reachedFrom(const Body &From) {
-  llvm::SetVector<const FunctionDecl *> Named;
-  auto Visit = [&](const Body &Code) {
-    Named.insert_range(Code.Callees);
-    for (const auto &[D, Uses] : Code.Mentions)
-      if (const auto *V = dyn_cast<VarDecl>(D);
-          V && V->hasGlobalStorage() &&
-          !V->getType()->getBaseElementTypeUnsafe()->isArithmeticType())
-        addNamedFunctions(V->getAnyInitializer(), Named);
-  };
-  Visit(From);
-  llvm::SetVector<const Body *> Reached;
-  for (unsigned Next = 0; Next < Named.size(); ++Next) {
-    const FunctionDecl *F = Named[Next];
-    for (const FunctionDecl *Overrider : Overriders.lookup(F))
-      Named.insert(Overrider->getCanonicalDecl());
-    const Body *Code = isKernel(*F) ? nullptr : Definitions.of(F);
-    if (Code && Reached.insert(Code))
-      Visit(*Code);
-  }
-  return Reached;
-}
-
-bool ParsedUnit::mayRecurse(const Body &Code) {
-  llvm::SetVector<const Body *> Reached = reachedFrom(Code);
-  if (!Reached.insert(&Code))
-    return true;
-  auto CallsIndirectly = [](const Body *In) {
-    return llvm::any_of(In->Nodes, [](const Stmt *S) {
-      const auto *Call = dyn_cast<CallExpr>(S);
-      return Call && !Call->getDirectCallee() && !Call->isTypeDependent();
-    });
-  };
-  if (llvm::none_of(Reached, CallsIndirectly))
-    return false;
-  for (const Body *In : Functions)
-    for (const Stmt *S : In->Nodes) {
-      const auto *Name = dyn_cast<DeclRefExpr>(S);
-      const auto *F = Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr;
-      const Body *Named = F && !isKernel(*F) ? Definitions.of(F) : nullptr;
-      const auto *Call = dyn_cast_or_null<CallExpr>(In->writtenParent(S));
-      if (Named && !(Call && Call->getDirectCallee() == F) &&
-          (Named == &Code || reachedFrom(*Named).contains(&Code)))
-        return true;
-    }
-  return false;
 }
 
 bool ParsedUnit::readsState(const FunctionDecl *F) {

@@ -2,7 +2,11 @@
 #ifndef REGOPT_ANALYSIS_PARSEDUNIT_H
 #define REGOPT_ANALYSIS_PARSEDUNIT_H
 
+#include "Analysis/AddressFlow.h"
 #include "Analysis/Constness.h"
+#include "Analysis/InlinePtx.h"
+#include "Analysis/Rounding.h"
+#include "Model/Rewrite.h"
 
 namespace regopt {
 
@@ -28,16 +32,27 @@ struct FunctionModel {
   bool onHostToo() const;
   /// The first index into L that no inlining or unrolling makes constant.
   const clang::Expr *runtimeIndex(const Local &L) const;
+  /// The statements and expressions that start from First to Last.
+  llvm::ArrayRef<const clang::Stmt *> nodesIn(TokenIndex First,
+                                              TokenIndex Last) const;
+
+private:
+  /// Sorted by their first tokens, when they are first asked for.
+  mutable std::vector<const clang::Stmt *> SortedNodes;
+  mutable std::vector<TokenIndex> Starts;
 };
 
 class ParsedUnit {
 public:
   /// Instantiated are the functions that Sema instantiated, in any file.
   ParsedUnit(clang::ASTContext &Context, const Recording &Tokens,
-             llvm::ArrayRef<const clang::FunctionDecl *> Instantiated);
+             llvm::ArrayRef<const clang::FunctionDecl *> Instantiated,
+             const RewriteOptions &Options);
 
   clang::ASTContext &Context;
   const Recording &Tokens;
+  const CodegenOptions &Codegen;
+  const bool OutputIsKept;
   Bodies Definitions;
   EffectAnalysis Mentions{Definitions};
   /// Those defined in recorded files. A template precedes its instantiations.
@@ -46,28 +61,33 @@ public:
   llvm::SetVector<const Body *> Kernels;
   /// What the `place` directives that were read so far do.
   llvm::DenseMap<const clang::Decl *, Placement> Placed;
-  /// Every pointer parameter of a kernel is `__restrict__`.
-  bool RestrictParameters = false;
-  /// The answers of isEntangled. No variable stands for `this`.
-  std::map<std::pair<const FunctionModel *, const Local *>, bool> Entangled;
+  /// Those defined outside functions in recorded files.
+  std::vector<const clang::VarDecl *> Globals;
+
+  /// The analyses of the whole unit, each made when it is first asked for.
+  const CallGraph &calls() { return once(Calls, *this); }
+  const AddressFlow &addresses() { return once(Addresses, *this); }
+  InlinePtx &inlinePtx() { return once(Ptx, calls()); }
+  const Rounding &rounding() { return once(Inexact, *this); }
 
   const FunctionModel &modelOf(const Body &Code);
   /// The calls in recorded files.
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &F) const;
-  /// What From may run in its own thread. It includes From only in a recursion.
-  llvm::SetVector<const Body *> reachedFrom(const Body &From);
-  /// Directly, or through any function whose address is taken.
-  bool mayRecurse(const Body &Code);
   /// Whether F's result may depend on more than its arguments.
   bool readsState(const clang::FunctionDecl *F);
 
 private:
   void add(const clang::FunctionDecl *F);
+  template <class T, class Input>
+  static T &once(std::optional<T> &Known, Input &From) {
+    return Known ? *Known : Known.emplace(From);
+  }
 
+  std::optional<CallGraph> Calls;
+  std::optional<AddressFlow> Addresses;
+  std::optional<InlinePtx> Ptx;
+  std::optional<Rounding> Inexact;
   llvm::DenseMap<const clang::FunctionDecl *, std::vector<CallSite>> Callers;
-  llvm::DenseMap<const clang::FunctionDecl *,
-                 std::vector<const clang::FunctionDecl *>>
-      Overriders;
   llvm::DenseMap<const clang::FunctionDecl *, bool> ReadsState;
   llvm::DenseMap<const Body *, std::unique_ptr<FunctionModel>> Models;
   llvm::DenseMap<std::pair<const Body *, const Local *>, const clang::Expr *>

@@ -128,13 +128,29 @@ const Stmt *Access::rangeFor() const {
   return Loop && Loop->getRangeStmt() == Declaration ? Loop : nullptr;
 }
 
-PlacedUses findPlacedUses(const FunctionModel &Model, const Local &Variable) {
+bool Access::isReturned() const {
+  return isa_and_nonnull<ReturnStmt>(In->Code.takerOf(*Of->Mention)) &&
+         !Of->Mention->refersToEnclosingVariableOrCapture();
+}
+
+PlacedUses findAccesses(const FunctionModel &Model, const Local &Variable) {
   PlacedUses Found{Variable.type()};
   for (; !elementOf(Found.ElementType, Model.Context).isNull(); ++Found.Rank)
     Found.ElementType = elementOf(Found.ElementType, Model.Context);
   collect(Model, Variable, Found);
+  return Found;
+}
+
+PlacedUses findPlacedUses(const FunctionModel &Model, const Local &Variable) {
+  PlacedUses Found = findAccesses(Model, Variable);
   UnevaluatedFinder(Variable, Model.Tokens, Found.OfDeclared)
       .TraverseStmt(Model.Code.Function.getBody());
+  std::set<TokenIndex> Compiled = Found.OfDeclared;
+  for (const Access &A : Found.Accesses)
+    Compiled.insert(A.Of->At);
+  for (const Use &U : Variable.Uses)
+    if (!U.Mention && !Compiled.contains(U.At))
+      Found.Uncompiled.push_back(U.At);
   return Found;
 }
 

@@ -18,6 +18,13 @@ struct Access {
   const clang::Expr *fullExpression() const {
     return In->Code.fullExpression(Element);
   }
+  /// The bare name is all that a `return` gives, in the variable's own
+  /// function.
+  bool isReturned() const;
+  /// It gives its declared type to a `decltype(auto)`.
+  bool deducesType() const {
+    return In->Code.deducesDeclaredType(*Of->Mention);
+  }
   /// The range-for that runs over Element, or null.
   const clang::Stmt *rangeFor() const;
 };
@@ -32,8 +39,13 @@ struct PlacedUses {
   std::set<TokenIndex> OfDeclared;
   /// Where lambdas capture it by copy.
   std::vector<TokenIndex> Copies;
+  /// Where code that is not compiled now names it.
+  std::vector<TokenIndex> Uncompiled;
 };
 
+/// Leaves OfDeclared and Uncompiled incomplete, and so need not read the whole
+/// function.
+PlacedUses findAccesses(const FunctionModel &Model, const Local &Variable);
 PlacedUses findPlacedUses(const FunctionModel &Model, const Local &Variable);
 
 } // namespace regopt

@@ -1,7 +1,6 @@
 #include "Analysis/Placements.h"
 
 #include "Analysis/Cuda.h"
-#include "Analysis/Restricts.h"
 #include "Analysis/Selects.h"
 #include "clang/AST/ASTContext.h"
 
@@ -26,7 +25,7 @@ public:
     Facts.Bytes = bytesOf(L.type(), Model.Context);
     Uses = findPlacedUses(Model, L);
     if (Mark.Parsed.Place == Placement::Registers)
-      chooseSelects(Model, L, Uses, Mark);
+      readRegisters();
     else if (Mark.Parsed.Place == Placement::Local)
       readLocal();
     else
@@ -51,9 +50,39 @@ private:
     return Most;
   }
 
+  /// The placed name is a reference. Where that would show, a copy stands in.
+  PlacedUse::KindType kindOf(const Access &A) const {
+    const bool MayMove =
+        A.isReturned() && L.type()->isRecordType() &&
+        !Model.Code.Function.getReturnType()->isReferenceType();
+    return !L.type()->isArrayType() && (MayMove || A.deducesType())
+               ? PlacedUse::Copied
+               : PlacedUse::Plain;
+  }
+
+  void readRegisters() {
+    // Beyond this many selects an access, shared memory is faster.
+    constexpr unsigned MaxCheapSelects = 16;
+    const Selection Chosen = chooseSelects(Model, Uses);
+    for (const Select &Use : Chosen.Uses)
+      addUse(Use.Of->At, Use.Kind, Use.RuntimeIndex);
+    for (auto [Loop, In] : Chosen.LoopsToUnroll)
+      Facts.LoopsToUnroll.push_back(
+          Tokens.spotBefore(In->firstOf(*Loop), In->onHostToo()));
+    auto First = llvm::find_if(
+        Chosen.Uses, [](const Select &Use) { return Use.RuntimeIndex; });
+    const unsigned Selects = llvm::divideCeil(Facts.Bytes, WordBytes);
+    if (First != Chosen.Uses.end() && Selects > MaxCheapSelects)
+      Mark.Problems
+          .warning(Tokens.position(First->Of->At),
+                   "each run-time index into '" + Facts.Name +
+                       "' costs about " + Twine(Selects) + " selects")
+          .note(Mark.where(), "'place(shared)' is likely to be faster");
+  }
+
   void readLocal() {
     for (const Access &A : Uses.Accesses)
-      addUse(A.Of->At, PlacedUse::Plain, true);
+      addUse(A.Of->At, kindOf(A), true);
     Facts.Alignment = assumedAlignment();
     Facts.NeedsAligning = Facts.Alignment > localAlignmentOf(*L.variable());
   }
@@ -67,11 +96,15 @@ private:
     for (const Access &A : Uses.Accesses) {
       // The copy does not exist yet in the variable's own initialiser.
       bool Early = A.In->Code.contains(L.Statement, A.Element);
-      addUse(A.Of->At, Early ? PlacedUse::Unevaluated : PlacedUse::Plain,
-             Early);
+      const PlacedUse::KindType Kind =
+          Early ? PlacedUse::Unevaluated : kindOf(A);
+      addUse(A.Of->At, Kind, Kind != PlacedUse::Plain);
       if (!Early && !reachesOneElement(A))
         keepInOnePiece(A.Of->At, "this use needs its elements side by side");
     }
+    for (TokenIndex At : Uses.Uncompiled)
+      if (!spellsOneElement(At))
+        keepInOnePiece(At, "this use may need its elements side by side");
     QualType Cell = Facts.Rank ? Uses.ElementType : L.type();
     Facts.ElementBytes = bytesOf(Cell, Model.Context);
     Facts.Alignment =
@@ -84,6 +117,16 @@ private:
   bool reachesOneElement(const Access &A) const {
     return A.Indices.size() + bool(A.rangeFor()) == Uses.Rank &&
            !isLostSightOf(A) && !A.Of->Does.Strays;
+  }
+
+  bool spellsOneElement(TokenIndex Name) const {
+    TokenIndex Last = Name;
+    for (unsigned Depth = 0; Depth < Uses.Rank; ++Depth) {
+      if (Tokens[Last + 1].Tok.isNot(tok::l_square))
+        return false;
+      Last = Tokens.closing(Last + 1);
+    }
+    return Tokens[Name - 1].Tok.isNot(tok::amp);
   }
 
   static bool isLostSightOf(const Access &A) {
@@ -114,22 +157,6 @@ private:
   PlacementFacts &Facts;
   PlacedUses Uses;
 };
-
-/// Why the variable cannot have any placement, or empty.
-StringRef obstacle(const FunctionModel &Model, const Local &L) {
-  if (!L.isOwnObject() || L.variable()->isStaticLocal())
-    return "it is not a thread's own object";
-  if (L.isLanguageConstant() && !Model.Code.Function.isDependentContext() &&
-      L.variable()->getType()->isScalarType())
-    return "it is a compile-time constant";
-  if (L.type()->isVariablyModifiedType())
-    return "its size is not a constant";
-  if (!Model.Code.Function.isDependentContext() &&
-      (!isPlainBytes(L.type(), Model.Context) ||
-       Model.Whole.Mentions.constructionLeaks(L.variable()->getInit())))
-    return "its type is volatile or cannot be copied as bytes";
-  return "";
-}
 
 /// The variables that the directive means. None after an error.
 SmallVector<const Local *, 1> chosenVariables(const FunctionModel &Model,
@@ -169,62 +196,32 @@ SmallVector<const Local *, 1> chosenVariables(const FunctionModel &Model,
   return Named;
 }
 
-/// A use of L by a later variable of its declaration.
-const Use *useByNeighbour(const FunctionModel &Model, const Local &L,
-                          const BlockEntry &Declaration) {
-  const Local *Next = nullptr;
-  for (const Decl *D : L.Statement->decls())
-    if (const Local *Other = isa<VarDecl>(D) ? Model.Names.find(D) : nullptr;
-        !Next && Other && Other->Declared > L.Declared)
-      Next = Other;
-  if (Next)
-    for (const Use &U : L.usesIn(Next->Declared, Declaration.Last))
-      if (!Model.Names.isUnevaluated(U))
-        return &U;
-  return nullptr;
-}
-
-bool describeVariable(const FunctionModel &Model, const Jumps &Flow,
+bool describeVariable(const FunctionModel &Model, const Legality &Legal,
                       const Local &L, const BlockEntry &Declaration,
                       MarkFacts &Mark) {
-  auto Refuse = [&](const Twine &Why, TokenIndex At, const Twine &Note) {
-    Mark.Problems.error(Mark.where(), "cannot place '" + L.name() + "': " + Why)
-        .note(Model.Tokens.position(At), Note);
+  const Placement Where = Mark.Parsed.Place;
+  if (Verdict No = Legal.ofPlacing(L, Where)) {
+    report(*No, Mark.where(),
+           No->Where.isValid() ? "cannot keep '" + L.name() + "' in registers"
+                               : "cannot place '" + L.name() + "'",
+           Mark.Problems);
     return false;
-  };
-  if (StringRef Why = obstacle(Model, L); !Why.empty())
-    return Refuse(Why, L.Declared, "declared here");
-  if (Mark.Parsed.Place == Placement::Shared) {
-    if (L.variable()->isConstexpr())
-      return Refuse("it is a compile-time constant", L.Declared,
-                    "declared here");
-    if (const Jump *Past = Flow.into(L.Declared, L.ScopeEnd))
-      return Refuse("a jump passes its declaration", Past->From,
-                    "the jump is here; declare the variable before it");
-    // The copy is made when the declaration ends.
-    if (const Use *Early = useByNeighbour(Model, L, Declaration))
-      return Refuse("another variable of its declaration uses it", Early->At,
-                    "used here; give it a declaration of its own");
   }
   PlacementReader(Model, L, Mark).read(Declaration);
   PlacementFacts &V = Mark.Variables.back();
-  V.Stays = !Mark.FromPattern && !V.onlyUnrolls(Mark.Parsed.Place) &&
-            isEntangled(Model, L);
-  if (V.Stays)
-    Mark.Problems.warning(
-        Mark.where(), "'" + L.name() + "' is not placed: " + EntangledReason);
-  return !V.Stays;
+  V.WhyNotRelocated = reasonOf(Legal.ofRelocating(L, Where));
+  return !V.stays(Where);
 }
 
 } // namespace
 
 SmallVector<const Local *, 1> describePlacements(const FunctionModel &Model,
-                                                 const Jumps &Flow,
+                                                 const Legality &Legal,
                                                  const BlockEntry *Next,
                                                  MarkFacts &Mark) {
   SmallVector<const Local *, 1> Placed;
   for (const Local *L : chosenVariables(Model, Next, Mark))
-    if (describeVariable(Model, Flow, *L, *Next, Mark))
+    if (describeVariable(Model, Legal, *L, *Next, Mark))
       Placed.push_back(L);
   return Placed;
 }

@@ -1,7 +1,6 @@
 #include "Analysis/Referents.h"
 
 #include "Analysis/Cuda.h"
-#include "Analysis/Restricts.h"
 #include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -17,10 +16,6 @@ bool fitsRegisters(const FunctionModel &In, const Local &L) {
          ((!L.Total.Leaks || L.Total.Captured) &&
           (In.Whole.Placed.contains(L.Decl) || !In.runtimeIndex(L)) &&
           bytesOf(L.type(), In.Context) <= MaxRegistersPerThread * WordBytes);
-}
-
-bool mayHoldPointers(const FunctionModel &In, const Local &L) {
-  return !In.Values.mayPointToLocal(L) && !isEntangled(In, L);
 }
 
 std::optional<Referent> Referents::trace(const FunctionModel &In,
@@ -51,7 +46,7 @@ std::optional<Referent> Referents::traceName(const FunctionModel &In,
       !fitsRegisters(In, Name))
     return std::nullopt;
   return Referent{.IsComputed = In.Values.isComputed(Name),
-                  .HoldsPointers = mayHoldPointers(In, Name)};
+                  .HoldsPointers = !In.Values.mayPointToLocal(Name)};
 }
 
 std::optional<Referent> Referents::traceCapture(const FunctionModel &In,

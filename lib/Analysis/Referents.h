@@ -41,8 +41,6 @@ private:
 
 /// Whether nothing forces a function's own variable into local memory.
 bool fitsRegisters(const FunctionModel &In, const Local &L);
-/// Whether a boundary can hide the pointers in it at no harm.
-bool mayHoldPointers(const FunctionModel &In, const Local &L);
 
 } // namespace regopt
 

@@ -1,7 +1,6 @@
 // The names that a `call` region shares with the code around it.
 #include "Analysis/Cuda.h"
 #include "Analysis/Regions.h"
-#include "Analysis/Restricts.h"
 #include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringSet.h"
@@ -23,19 +22,12 @@ bool hasSimpleName(QualType T) {
           Tag->getDeclContext()->getRedeclContext()->isTranslationUnit());
 }
 
-bool extendsTemporary(const Stmt *S) {
-  const auto *Temporary = dyn_cast_or_null<MaterializeTemporaryExpr>(S);
-  return (Temporary && Temporary->getExtendingDecl()) ||
-         (S && !isa<LambdaExpr>(S) &&
-          llvm::any_of(S->children(), extendsTemporary));
-}
-
 class NameReader {
 public:
   NameReader(const MarkContext &In, const RegionRange &Range,
              RegionFacts &Facts)
       : In(In), Model(In.Model), Range(Range), Facts(Facts),
-        LiveOnExit(In.Live.atMostBefore(*Range.EndMark)) {}
+        LiveOnExit(In.Live.atMostBefore(*Range.Past)) {}
 
   void read() {
     llvm::SetVector<const Local *> Shared;
@@ -68,25 +60,28 @@ private:
     NameFacts N;
     N.Name = L.name();
     N.Where = Model.Tokens.position(L.Decl->getLocation());
-    N.Kind = kindOf(L);
+    N.Kind = In.Legal.kindOf(L, Range);
     N.IsCaptured = L.Captured && N.Kind != NameFacts::Static;
-    N.IsEntangled = isEntangled(Model, L);
+    N.WhyNotInPlace = reasonOf(In.Legal.ofUsingInPlace(L));
+    N.WhyNotHandedBack = reasonOf(In.Legal.ofHandingBack(L));
+    const ArrayRef<Use> Inside = L.usesIn(Range.First, Range.Last);
+    if (L.Declared >= Range.First)
+      N.FirstMention = L.Declared - Range.First;
+    else if (!Inside.empty())
+      N.FirstMention = Inside.front().At - Range.First;
     N.IsBinding = isa<BindingDecl>(L.Decl);
     if (L.Declared >= Range.First) {
       N.DeclaredIn = Range.statementAt(L.Declared);
       N.NeededUntil = neededUntil(L, N.Kind);
     }
-    for (const Use &U : L.usesIn(Range.First, Range.Last)) {
+    for (const Use &U : Inside) {
       if (U.Does.evaluated() && (U.Mention || !L.Captured))
         N.UsedIn.insert(Range.statementAt(U.At));
       // A guess about a discarded branch would keep its statement out.
       bool IsGuess =
           !U.Mention && Model.Tokens[U.At].Origin == RecordedToken::Parsed;
-      if (U.Does.Writes && !(IsGuess && N.IsEntangled))
+      if (U.Does.Writes && (!IsGuess || N.WhyNotHandedBack.empty()))
         N.WrittenIn.insert(Range.statementAt(U.At));
-      if (U.Mention && refersToEntangled(Model, L) &&
-          Model.Whole.Mentions.ofTarget(Model.Code, *U.Mention).Writes)
-        N.StoresEntangledIn.insert(Range.statementAt(U.At));
     }
     for (auto [At, Parked] : Range.ParkedInside)
       if (Parked == &L)
@@ -103,87 +98,17 @@ private:
     N.IsConst = L.type().isConstant(Model.Context);
     N.HasValueOnEntry = hasValueOnEntry(L);
     N.LiveOnExit = N.IsBinding || LiveOnExit.test(L.Id) ||
-                   (!In.Live.isExact(*Range.EndMark) && In.Flow.hasLabels());
+                   (!In.Live.isExact(*Range.Past) && In.Legal.Flow.hasLabels());
     if (N.DeclaredIn && N.Kind != NameFacts::Static)
       N.Type = spell(L.type());
-    N.IsRestrict = L.type().isRestrictQualified();
+    N.DropsRestrict =
+        L.type().isRestrictQualified() && In.Legal.ofHiding(L).has_value();
     const CXXRecordDecl *Record =
         L.type()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     if (N.IsConst &&
         !(Record && Record->hasDefinition() && Record->hasMutableFields()))
       N.WrittenIn.clear();
     return N;
-  }
-
-  NameFacts::KindType kindOf(const Local &L) const {
-    const VarDecl *V = L.variable();
-    if (!L.isVariable() || L.isLanguageConstant() || (V && !isAutomatic(*V)))
-      return NameFacts::Static;
-    if (L.IsPack || !L.Decl->getIdentifier() ||
-        Model.Whole.Placed.lookup(L.Decl) != Placement::Registers)
-      return NameFacts::Object;
-    if (L.type()->isReferenceType())
-      return V && !extendsTemporary(V->getInit()) ? NameFacts::Reference
-                                                  : NameFacts::Object;
-    if (!isPlainBytes(L.type(), Model.Context) ||
-        (L.Captured && !isCapturedConstant(L)) ||
-        (V && L.Statement && extendsTemporary(V->getInit())) ||
-        (V ? V->getMaxAlignment() > Model.Context.getTypeAlign(L.type())
-           : !isOwnBinding(L)))
-      return NameFacts::Object;
-    if (const auto *Record = L.type()->getAsCXXRecordDecl();
-        Record && Record->isEmpty())
-      return NameFacts::Value;
-    return L.Total.Leaks || hasLastingAlias(L) || needsOwnAlignment(L) ||
-                   (Model.runtimeIndex(L) &&
-                    !Model.Whole.Placed.contains(L.Decl))
-               ? NameFacts::Object
-               : NameFacts::Value;
-  }
-
-  /// A cast counts on the alignment that nvcc gives to an array and not to a
-  /// call's copy of it. That shows if the copy is in memory, where an array
-  /// beside it can put it.
-  bool needsOwnAlignment(const Local &L) const {
-    if (!L.type()->isArrayType() ||
-        L.Total.Alignment <= alignmentOf(L.type(), Model.Context))
-      return false;
-    return L.Total.InMemory ||
-           llvm::any_of(Model.Names.usedIn(Range.First, Range.Last),
-                        [&](const Local *Other) {
-                          return Other != &L && Other->isVariable() &&
-                                 !Other->type()->isScalarType() &&
-                                 !Other->type()->isReferenceType();
-                        });
-  }
-
-  /// Captured by copy in a lambda that cannot change it.
-  bool isCapturedConstant(const Local &L) const {
-    const auto &Operator = cast<CXXMethodDecl>(Model.Code.Function);
-    return !CapturesPack && Operator.isConst() && Model.Code.This.empty() &&
-           !L.type()->isArrayType() && !L.Total.Writes &&
-           llvm::any_of(
-               Operator.getParent()->captures(), [&](const LambdaCapture &C) {
-                 return C.capturesVariable() && C.getCapturedVar() == L.Decl &&
-                        C.getCaptureKind() == LCK_ByCopy;
-               });
-  }
-
-  /// A plain member of a struct that the structured binding holds by value.
-  bool isOwnBinding(const Local &L) const {
-    const auto &Binding = cast<BindingDecl>(*L.Decl);
-    const auto *Member = dyn_cast_or_null<MemberExpr>(Binding.getBinding());
-    const auto *Whole = cast<DecompositionDecl>(Binding.getDecomposedDecl());
-    return Member && !Member->refersToBitField() && !L.type()->isArrayType() &&
-           !Member->getMemberDecl()->getType()->isReferenceType() &&
-           isPlainBytes(Whole->getType(), Model.Context) &&
-           !Model.Whole.Mentions.constructionLeaks(Whole->getInit());
-  }
-
-  /// A pointer or reference is in scope at an edge of a statement.
-  bool hasLastingAlias(const Local &L) const {
-    return Model.Names.hasAliasIn(L.Total, Range.First, Range.First - 1) ||
-           Model.Names.hasAliasIn(L.Total, Range.BlockEnd, Range.Last);
   }
 
   unsigned neededUntil(const Local &L, NameFacts::KindType Kind) const {
@@ -212,14 +137,13 @@ private:
 
   bool hasValueOnEntry(const Local &L) const {
     const VarDecl *V = L.variable();
-    if (!V || !L.Statement || V->hasInit() || In.Flow.hasLabels())
+    if (!V || !L.Statement || V->hasInit() || In.Legal.Flow.hasLabels())
       return true;
     auto First =
         llvm::find_if(L.Uses, [](const Use &U) { return U.Does.Writes; });
     return First != L.Uses.end() &&
            (First->At < Range.First ||
-            Model.Values.reachOf(Range.BeginMark, L, Range.First) <
-                Range.First);
+            Model.Values.reachOf(Range.Start, L, Range.First) < Range.First);
   }
 
   std::string spell(QualType T) const {
@@ -243,7 +167,7 @@ private:
   std::string returnType() const {
     const FunctionDecl &F = Model.Code.Function;
     QualType T = F.getReturnType();
-    if (llvm::none_of(In.Flow.from(0, ~0u), [](const Jump &J) {
+    if (llvm::none_of(In.Legal.Flow.from(0, ~0u), [](const Jump &J) {
           const auto *Return = dyn_cast<ReturnStmt>(J.Statement);
           return Return && Return->getRetValue();
         }))
@@ -251,16 +175,14 @@ private:
     // Another instantiation may return a value where this one has none.
     if (T->isVoidType())
       return T->getAs<SubstTemplateTypeParmType>() ? "" : "void";
-    // `decltype(auto)` would make a reference of the value that is handed on.
-    if (const AutoType *Deduced = T->getContainedAutoType();
-        (Deduced && Deduced->isDecltypeAuto()) ||
-        (!F.isDependentContext() && !isPlainBytes(T, Model.Context)))
-      return "";
     // An instantiation only vouches for the type: its template spells it.
     if (F.isTemplateInstantiation() && !F.isDependentContext())
       return T.getAsString();
-    return T->isReferenceType() || T == Model.Context.DependentTy ? ""
-                                                                  : spell(T);
+    const AutoType *Deduced = T->getContainedAutoType();
+    return T->isReferenceType() || T == Model.Context.DependentTy ||
+                   (Deduced && Deduced->isDecltypeAuto())
+               ? ""
+               : spell(T);
   }
 
   const MarkContext &In;
@@ -269,10 +191,6 @@ private:
   RegionFacts &Facts;
   Liveness::Set LiveOnExit;
   llvm::StringSet<> DeclaredInside;
-  bool CapturesPack = enclosingFunction(Model.Code.Function) &&
-                      llvm::any_of(Model.Names.All, [](const Local &L) {
-                        return L.Captured && L.IsPack;
-                      });
 };
 
 } // namespace

@@ -2,31 +2,24 @@
 #ifndef REGOPT_ANALYSIS_REGIONS_H
 #define REGOPT_ANALYSIS_REGIONS_H
 
-#include "Analysis/Blocks.h"
 #include "Analysis/Crossings.h"
-#include "Analysis/InlinePtx.h"
 
 namespace regopt {
 
 /// The analyses of one function that all its directives share.
 struct MarkContext {
   const FunctionModel &Model;
-  const Jumps &Flow;
+  const Legality &Legal;
   const Liveness &Live;
   const Crossings &Held;
-  const InlinePtx &Ptx;
 };
 
-struct RegionRange {
-  const clang::Stmt *BeginMark, *EndMark;
-  /// The tokens between the two marks.
-  TokenIndex First, Last;
+/// It starts at its `begin`, and its tokens are those between the two marks.
+struct RegionRange : Stretch {
   /// The region's own statements.
   std::vector<BlockEntry> Statements;
-  /// The closing brace of its block.
-  TokenIndex BlockEnd;
   /// No statement follows it in its block.
-  bool EndsBlock;
+  bool EndsBlock = false;
   /// The names that `park` clauses inside it give.
   std::vector<std::pair<TokenIndex, const Local *>> ParkedInside;
 

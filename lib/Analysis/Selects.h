@@ -1,16 +1,26 @@
-// Decides how each use of a `place(registers)` array gets a constant index: by
-// unrolling loops, or by selects.
+// What `place(registers)` does at each use of an array: nothing, where
+// unrolling makes the indices constant, and else a select for each element.
 #ifndef REGOPT_ANALYSIS_SELECTS_H
 #define REGOPT_ANALYSIS_SELECTS_H
 
-#include "Analysis/PlacedUses.h"
+#include "Analysis/ElementCopies.h"
 
 namespace regopt {
 
-/// Fills the Uses and LoopsToUnroll of the last of Mark.Variables, and
-/// Mark.Problems.
-void chooseSelects(const FunctionModel &Model, const Local &Array,
-                   const PlacedUses &Uses, MarkFacts &Mark);
+struct Select : ElementUse {
+  /// An index that stays unknown, if any.
+  const clang::Expr *RuntimeIndex = nullptr;
+  /// It stands directly after the array's name.
+  bool IsOwnIndex = true;
+};
+
+struct Selection {
+  std::vector<Select> Uses;
+  /// Those that have no `#pragma unroll`, with their functions.
+  llvm::MapVector<const clang::Stmt *, const FunctionModel *> LoopsToUnroll;
+};
+
+Selection chooseSelects(const FunctionModel &Model, const PlacedUses &Uses);
 
 } // namespace regopt
 

@@ -292,7 +292,17 @@ private:
 Expected<std::string> assemble(const FileToEdit &File,
                                const std::map<Arch, Edits> &ByTarget,
                                const std::set<std::string> &MacroNames) {
-  return Assembler(File, ByTarget).run(MacroNames);
+  // To a compiler a lone carriage return ends a line too.
+  std::string Text = File.Text.str();
+  for (size_t At = 0; At < Text.size(); ++At)
+    if (Text[At] == '\r' && Text[At + 1] != '\n')
+      Text[At] = '\n';
+  FileToEdit Plain = File;
+  Plain.Text = Text;
+  Expected<std::string> Out = Assembler(Plain, ByTarget).run(MacroNames);
+  if (Out && File.Text.contains('\r') && !File.Text.contains('\n'))
+    std::ranges::replace(*Out, '\n', '\r');
+  return Out;
 }
 
 } // namespace regopt

@@ -117,7 +117,7 @@ private:
   bool isScoped() const { return Call.Exports.empty() && !Packed.empty(); }
   static std::string parameterFor(const NameFacts &N) {
     std::string Type = "decltype(" + N.Name + ")";
-    if (N.IsRestrict && N.IsEntangled)
+    if (N.DropsRestrict)
       Type = "::regopt::unrestricted<" + Type + ">";
     return (N.IsCaptured ? "const " : "") + Type + " " + N.Name;
   }

@@ -58,6 +58,12 @@ Edits emit(const Plan &Planned, Dialect For) {
                            "enum { " + std::string(BlockSizePlan::Name) +
                                " = (" + Size.Expression + ") };",
                            Rank::FunctionEntry});
+  for (const BlockSizePlan &Limit : Planned.BlockLimits) {
+    Out.Changes.push_back({Limit.Entry,
+                           "REGOPT_BLOCK_AT_MOST((" + Limit.Expression + "));",
+                           Rank::FunctionEntry});
+    Out.need(Limit.Entry.Span.Begin.File, {Support::Bounds});
+  }
   for (const PlacementPlan &Place : Planned.Placements)
     emitPlacement(Place, Out);
   emitParks(Planned, Out);

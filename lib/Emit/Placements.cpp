@@ -14,6 +14,10 @@ namespace regopt {
 static std::string rewriteUse(Placement Place, const PlacedUse &Use,
                               const std::string &Name) {
   bool Unevaluated = Use.Kind == PlacedUse::Unevaluated;
+  if (Use.Kind == PlacedUse::Copied)
+    return Place == Placement::Shared
+               ? "REGOPT_COPY(REGOPT_RENAMED(" + Name + "), " + Name + ")"
+               : "REGOPT_COPY(" + Name + ", REGOPT_LOCAL(" + Name + "))";
   if (Place == Placement::Shared)
     return Unevaluated ? "REGOPT_RENAMED(" + Name + ")" : "";
   if (Place == Placement::Local)
@@ -26,9 +30,9 @@ static std::string rewriteUse(Placement Place, const PlacedUse &Use,
          Name + ", " + std::to_string(Use.Rank) + ")";
 }
 
-static std::string blockCheck(const MarkFacts &Mark,
-                              const std::string &Threads) {
-  return Mark.InKernel ? "" : "REGOPT_CHECK_BLOCK(" + Threads + "); ";
+static std::string spell(const Seats &Room) {
+  return "/*threads*/ " + Room.Threads + ", /*or more*/ " +
+         (Room.MayOverflow ? "true" : "false");
 }
 
 void emitPlacement(const PlacementPlan &Place, Edits &Out) {
@@ -55,26 +59,26 @@ void emitPlacement(const PlacementPlan &Place, Edits &Out) {
         {V.After, "REGOPT_IN_LOCAL(" + V.Name + ");", Rank::AfterDeclaration});
   if (Mark.Parsed.Place != Placement::Shared)
     return;
-  Out.need(Mark.Home, {Support::Array, Support::Shared});
+  Out.need(Mark.Home, {Support::Bounds, Support::Array, Support::Shared});
   Out.Changes.push_back({V.Declarator, "REGOPT_RENAMED(" + V.Name + ")"});
-  Out.Changes.push_back({V.After,
-                         blockCheck(Mark, Place.Threads) + "REGOPT_IN_SHARED(" +
-                             V.Name + ", /*threads*/ " + Place.Threads +
-                             ", /*rank*/ " + std::to_string(V.Rank) +
-                             ", /*alignment*/ " + std::to_string(V.Alignment) +
-                             ", /*initialised*/ " +
-                             (V.HasInitializer ? "true" : "false") + ");",
-                         Rank::AfterDeclaration});
+  Out.Changes.push_back(
+      {V.After,
+       "REGOPT_IN_SHARED(" + V.Name + ", " + spell(Place.Room) + ", /*rank*/ " +
+           std::to_string(V.Rank) + ", /*alignment*/ " +
+           std::to_string(V.Alignment) + ", /*initialised*/ " +
+           (V.HasInitializer ? "true" : "false") + ");",
+       Rank::AfterDeclaration});
 }
 
 void emitParks(const Plan &Planned, Edits &Out) {
   for (const ParkingLot &Lot : Planned.Lots) {
-    Out.Changes.push_back(
-        {Lot.First->FunctionEntry,
-         blockCheck(*Lot.First, Lot.Threads) + "REGOPT_PARKING(/*threads*/ " +
-             Lot.Threads + ", /*words*/ " + std::to_string(Lot.Words) + ");",
-         Rank::FunctionEntry});
-    Out.need(Lot.First->Home, {Support::Base, Support::Array, Support::Shared});
+    Out.Changes.push_back({Lot.First->FunctionEntry,
+                           "REGOPT_PARKING(" + spell(Lot.Room) +
+                               ", /*words*/ " + std::to_string(Lot.Words) +
+                               ");",
+                           Rank::FunctionEntry});
+    Out.need(Lot.First->Home,
+             {Support::Base, Support::Bounds, Support::Array, Support::Shared});
   }
   for (const ParkPlan &Park : Planned.Parks) {
     std::string Arguments =

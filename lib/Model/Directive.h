@@ -41,6 +41,12 @@ struct Directive {
     return Targets.empty() ||
            std::binary_search(Targets.begin(), Targets.end(), Target);
   }
+  /// A macro can stand for a keyword, so one text may not.
+  bool meansTheSameAs(const Directive &Other) const {
+    return std::tie(Kind, Edge, Targets, Holds, ParkAuto, SpillTo, Place) ==
+           std::tie(Other.Kind, Other.Edge, Other.Targets, Other.Holds,
+                    Other.ParkAuto, Other.SpillTo, Other.Place);
+  }
   bool parks() const { return ParkAuto || !Parked.empty(); }
 };
 

@@ -1,5 +1,6 @@
-// What the analysis learns about each directive. Facts describe the code and
-// decide nothing.
+// What the analysis learns about each directive. A field named Why... holds a
+// refusal from Analysis/Legality.h, and is empty for a yes. Join.cpp has a rule
+// for each field of a mark.
 #ifndef REGOPT_MODEL_FACTS_H
 #define REGOPT_MODEL_FACTS_H
 
@@ -80,8 +81,8 @@ struct StatementFacts {
   Exits Leaves;
   bool FallsThrough = true;
   bool IsDeclaration = false;
-  /// Inline PTX from here on needs a carry flag that was set before.
-  bool NeedsCarry = false;
+  /// What would have to pass from a call before it to one after, and cannot.
+  std::string WhyNoSplit;
   /// Which of `__func__` and its kin it names.
   std::set<std::string> FunctionNames;
   /// The other statements of the region that its gotos lead to.
@@ -106,12 +107,12 @@ struct NameFacts {
 
   std::string Name;
   SourcePos Where;
+  /// In tokens from the start of the region.
+  unsigned FirstMention = Forever;
   KindType Kind = Object;
   /// The statement that declares it; missing when it comes from outside.
   std::optional<unsigned> DeclaredIn;
   std::set<unsigned> UsedIn, WrittenIn;
-  /// The statements that change an entangled variable through this name.
-  std::set<unsigned> StoresEntangledIn;
   /// The last statement that needs it to exist. Forever reaches past the end.
   unsigned NeededUntil = 0;
   bool HasValueOnEntry = true;
@@ -119,10 +120,10 @@ struct NameFacts {
   bool IsArray = false, IsScalar = false, IsConst = false, IsBinding = false;
   /// The lambda that holds the region captures it.
   bool IsCaptured = false;
-  bool IsRestrict = false;
-  /// It leads into memory that is written through a `__restrict__` pointer, so
-  /// no call may hand it back.
-  bool IsEntangled = false;
+  /// As a parameter it must lose its `__restrict__`, which would not cover the
+  /// pointers that were made from it before.
+  bool DropsRestrict = false;
+  std::string WhyNotInPlace, WhyNotHandedBack;
   /// `decltype` is applied to it.
   bool TypeIsQueried = false;
   /// Its type, as it can be written where the region begins, or empty.
@@ -135,9 +136,9 @@ struct RegionFacts {
   std::vector<StatementFacts> Statements;
   /// In order of first mention.
   std::vector<NameFacts> Names;
-  /// The function's return type as it can be written there, or empty when a
-  /// returned value cannot be passed on by copying.
+  /// The function's return type as it can be written there, or empty.
   std::string ReturnType;
+  std::string WhyNoCall;
   /// A label follows in the same block, so no initialised variable may be
   /// added.
   bool LabelFollows = false;
@@ -155,6 +156,8 @@ struct PlacedUse {
     Plain,
     /// Under `sizeof` or `decltype`.
     Unevaluated,
+    /// It must give a value of the declared type, and no reference.
+    Copied,
     /// The rest have a run-time index.
     Read,
     /// The direct operand of an assignment, `++` or `--`.
@@ -185,8 +188,7 @@ struct PlacementFacts {
   std::vector<PlacedUse> Uses;
   /// The starts of the loops that index it and have no `#pragma unroll`.
   std::vector<Spot> LoopsToUnroll;
-  /// Moving it could change results, so a warning says that it is not placed.
-  bool Stays = false;
+  std::string WhyNotRelocated;
 
   /// Whether placing it there leaves its declaration and its uses as written.
   bool onlyUnrolls(Placement Where) const {
@@ -194,6 +196,9 @@ struct PlacementFacts {
            std::ranges::all_of(Uses, [](const PlacedUse &U) {
              return U.Kind == PlacedUse::Plain;
            });
+  }
+  bool stays(Placement Where) const {
+    return !WhyNotRelocated.empty() && !onlyUnrolls(Where);
   }
 };
 
@@ -214,12 +219,16 @@ struct MarkFacts : Site {
   bool FromPattern = false;
   /// The empty span just inside the function's opening brace.
   Spot FunctionEntry;
-  bool InKernel = false;
+  /// Kernels that are not among the facts may run it.
+  bool HasUnseenCallers = false;
+  /// No launch bounds keep every block that runs it within a known size.
+  bool MayMeetLargerBlock = false;
   bool InConstexprFunction = false, MayRunAtCompileTime = false;
   /// The directive just before it, with no statement between.
   std::optional<SourcePos> Follows;
   /// Control ends or has already left, so a boundary here separates nothing.
   bool SeparatesNothing = false;
+  std::string WhyNoBoundary;
   std::vector<Crossing> Live;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
@@ -270,6 +279,9 @@ struct KernelFacts {
   SourcePos AttributeAt;
   Spot Entry;
   std::vector<KernelHint> Hints;
+  /// What other macros can do to its block size, when the output is kept:
+  /// nothing, change the value of its text, or anything.
+  enum { Settled, FollowsText, Unknown } BlockSize = Settled;
   std::vector<ReachedMark> Reached;
   /// Of the `__shared__` variables that it reaches.
   unsigned StaticSharedBytes = 0;
@@ -295,6 +307,8 @@ struct Facts {
   bool ParseFailed = false;
   /// The user's code asks which target it is compiled for.
   bool DependsOnTarget = false;
+  /// Device code writes through a `__restrict__` pointer.
+  bool WritesRestricted = false;
   /// An inactive `#if` branch may hold a directive.
   bool SkippedDirective = false;
 };

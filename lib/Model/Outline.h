@@ -3,8 +3,9 @@
 #ifndef REGOPT_MODEL_OUTLINE_H
 #define REGOPT_MODEL_OUTLINE_H
 
-#include "Model/Source.h"
+#include "Model/Kernel.h"
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -34,6 +35,12 @@ struct OutlineVariable {
   std::optional<SourcePos> AddressTaken;
   /// The lines that name it, ascending.
   std::vector<unsigned> UseLines;
+  /// The refusals of Analysis/Legality.h, by Placement. Empty for a yes.
+  std::array<std::string, 3> WhyNotPlaced;
+
+  bool mayBePlaced(Placement Where) const {
+    return WhyNotPlaced[size_t(Where)].empty();
+  }
 };
 
 /// A place between two statements of a block, or at either end of one, where a
@@ -56,6 +63,11 @@ struct OutlineGap {
   unsigned Loads = 0;
   /// Indices into Variables: those that hold a value needed later.
   std::vector<unsigned> Live;
+  /// Before a loop: those of Live that `park` may take around it, and that hold
+  /// registers there.
+  std::vector<unsigned> Idle;
+  /// The refusal of Analysis/Legality.h to put a boundary here, or empty.
+  std::string WhyNoBoundary;
 };
 
 /// A kernel, device function or device lambda in the user's files. A template
@@ -72,6 +84,10 @@ struct FunctionOutline {
   std::vector<SourceSpan> KernelDirectives;
   /// Its `__launch_bounds__` and `__maxnreg__`, where text can replace them.
   std::vector<SourceSpan> BoundAttributes;
+  /// The refusal of Analysis/Legality.h to make any call in it, or empty.
+  std::string WhyNoCall;
+  /// Kernels that this compile does not have may run it.
+  bool HasUnseenCallers = false;
   std::vector<OutlineVariable> Variables;
   /// In source order.
   std::vector<OutlineGap> Gaps;

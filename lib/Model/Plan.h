@@ -39,15 +39,22 @@ struct ParkPlan {
   bool HasExits = false;
 };
 
+/// The threads of a block that get a copy in shared memory.
+struct Seats {
+  /// A number, or BlockSizePlan::Name.
+  std::string Threads;
+  /// A larger block may come. It then uses local memory.
+  bool MayOverflow = false;
+};
+
 /// The shared memory that all of a function's `park` clauses use.
 struct ParkingLot {
   const MarkFacts *First;
   unsigned Words = 0;
-  std::string Threads;
+  Seats Room;
 };
 
-/// A block size that depends on a template's parameters. It is named at the
-/// kernel's entry, before any local name can hide one that it uses.
+/// A kernel's block size, as its body can write it.
 struct BlockSizePlan {
   static constexpr char Name[] = "regopt_threads";
   Spot Entry;
@@ -58,7 +65,7 @@ struct PlacementPlan {
   const MarkFacts *At;
   const PlacementFacts *Variable;
   /// For `shared`.
-  std::string Threads;
+  Seats Room;
 };
 
 struct BoundsPlan {
@@ -78,7 +85,11 @@ struct Plan {
   std::vector<const Site *> Sites;
   std::vector<BoundaryPlan> Boundaries;
   std::vector<CallPlan> Calls;
+  /// Named at the kernel's entry, before a local name can hide one that it
+  /// uses.
   std::vector<BlockSizePlan> BlockSizes;
+  /// Told to the compiler, which then drops the code for larger blocks.
+  std::vector<BlockSizePlan> BlockLimits;
   std::vector<ParkPlan> Parks;
   std::vector<ParkingLot> Lots;
   std::vector<PlacementPlan> Placements;

@@ -26,8 +26,11 @@ struct RewriteOptions {
   bool DescribeAllKernels = false;
   /// Fills RewriteResult::Outlines, for the first unit's first target.
   bool WantOutlines = false;
-  /// The core sets it from the unit's CodegenOptions.
-  bool RestrictParameters = false;
+  /// The output outlives this compile. Other files may include its headers, and
+  /// other macros may be defined.
+  bool OutputIsKept = false;
+  /// The core sets it from the units.
+  CodegenOptions Codegen;
 };
 
 struct RewriteResult {

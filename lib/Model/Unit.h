@@ -41,6 +41,12 @@ struct CodegenOptions {
   unsigned ToolkitVersion = 0;
   /// `-restrict`: every pointer parameter of a kernel is `__restrict__`.
   bool RestrictParameters = false;
+  /// The device link may inline one file's functions into another's.
+  bool LinkTimeOptimized = false;
+  /// Fast math, or a part of it: divisions and roots need not be exact.
+  bool Approximates = false;
+  /// False under `-fmad=false`.
+  bool Fuses = true;
   /// By Pass::Target. A pass that is not here is for its own target alone.
   std::map<Arch, PassGpus> Gpus;
 };

@@ -60,6 +60,11 @@ void planBoundaries(Planning &P) {
     auto Adjacent = Mark.Follows ? Planned.find(*Mark.Follows) : Planned.end();
     if (Mark.SeparatesNothing)
       continue;
+    if (!Mark.WhyNoBoundary.empty()) {
+      P.Result.Diags.warning(Where, "no boundary can stand here: " +
+                                        Mark.WhyNoBoundary);
+      continue;
+    }
     if (Adjacent == Planned.end()) {
       Planned[Where] = P.Result.Boundaries.size();
       P.Result.Boundaries.push_back({&Mark, Boundary::Light});

@@ -2,6 +2,7 @@
 // into one budget for one pass.
 #include "Plan/BudgetRequest.h"
 #include "Plan/RegisterPool.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -265,7 +266,10 @@ private:
     KernelSummary &Summary = Planned.Summary;
     Summary.Launches = Kernel.Launches;
     if (const Stated *Threads = R.find(Quantity::Threads);
-        Threads && Threads->N.Dependent && Threads->By->OnDefinition)
+        Threads && Threads->By->OnDefinition &&
+        (Threads->N.Dependent ||
+         (Kernel.BlockSize == KernelFacts::FollowsText &&
+          !all_of(Threads->N.Text, isDigit))))
       Planned.ThreadsInBody = Threads->N.Text;
     for (const auto &[What, S] : R.Numbers) {
       if (What == Quantity::Threads || !S.N.Value)

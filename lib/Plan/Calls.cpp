@@ -13,10 +13,6 @@ namespace {
 /// The prelude packs results by recursion, and nvcc stops at 200 levels.
 constexpr unsigned MaxResults = 150;
 
-constexpr StringLiteral Entangled =
-    "comes from a '__restrict__' pointer, which nvcc cannot follow out of a "
-    "call";
-
 struct Run {
   unsigned First, Last;
 
@@ -34,7 +30,7 @@ public:
   RegionSplitter(Planning &P, const MarkFacts &Begin)
       : P(P), Begin(Begin), Region(*Begin.Region),
         Statements(Region.Statements), Declared(Statements.size()),
-        EntangledIn(Statements.size()), Stays(Statements.size()) {
+        Guarded(Statements.size()), Stays(Statements.size()) {
     for (const StatementFacts &S : Statements)
       Leaves.add(S.Leaves);
     for (const NameFacts &N : Region.Names) {
@@ -42,16 +38,22 @@ public:
         Declared[*N.DeclaredIn].push_back(&N);
       else
         Outer.insert(N.Name);
-      if (N.IsEntangled && N.Kind != NameFacts::Reference)
-        for (unsigned Statement : N.WrittenIn)
-          EntangledIn[Statement].push_back(&N);
-      for (unsigned Statement : N.StoresEntangledIn)
-        EntangledIn[Statement].push_back(&N);
+      if (!N.WhyNotInPlace.empty() || !N.WhyNotHandedBack.empty())
+        for (unsigned Statement : N.UsedIn)
+          Guarded[Statement].push_back(&N);
     }
   }
 
   void plan() {
-    findRuns();
+    if (!Region.WhyNoCall.empty()) {
+      P.Result.Diags.warning(Begin.where(),
+                             "this region cannot become a call: " +
+                                 Region.WhyNoCall);
+      return;
+    }
+    do
+      findRuns();
+    while (findStrandedNames());
     if (!checkSplits())
       return;
     explainSplits();
@@ -67,13 +69,13 @@ public:
 
 private:
   /// Why N cannot be handed out of a call, or empty.
-  StringRef obstacleToExport(const NameFacts &N) const {
+  std::string obstacleToExport(const NameFacts &N) const {
     if (N.Kind == NameFacts::Static)
       return "is needed afterwards and is no run-time value";
     if (N.Kind == NameFacts::Object)
       return "must outlive the call in place";
-    if (N.IsEntangled)
-      return Entangled;
+    if (!N.WhyNotHandedBack.empty())
+      return "cannot come out of a call: " + N.WhyNotHandedBack;
     if (Region.LabelFollows || !Leaves.Labels.empty())
       return "is needed after a label that is jumped to";
     if (Leaves.any() && (N.Type.empty() || N.Kind == NameFacts::Reference))
@@ -93,24 +95,31 @@ private:
     if (!S.Immovable.empty())
       return S.Immovable;
     if (S.Leaves.Return && Region.ReturnType.empty())
-      return "what it returns cannot be passed on by copying";
-    for (const NameFacts *N : EntangledIn[Index])
-      if (N->StoresEntangledIn.contains(Index) ||
-          (N->DeclaredIn ? N->NeededUntil > RunEnd : isNeededAfter(*N, RunEnd)))
-        return ("'" + N->Name + "' " + Entangled).str();
+      return "the type that it returns cannot be written here";
+    for (const NameFacts *N : Guarded[Index]) {
+      if (N->DeclaredIn && N->NeededUntil <= RunEnd && !Outside.contains(N))
+        continue;
+      if (N->Kind == NameFacts::Object && !N->WhyNotInPlace.empty())
+        return "a call cannot use '" + N->Name +
+               "' in place: " + N->WhyNotInPlace;
+      if (N->Kind == NameFacts::Value && N->WrittenIn.contains(Index) &&
+          !N->WhyNotHandedBack.empty() && isNeededAfter(*N, RunEnd))
+        return "'" + N->Name +
+               "' cannot come out of a call: " + N->WhyNotHandedBack;
+    }
     for (const NameFacts *N : Declared[Index]) {
       if (Outer.contains(N->Name))
         return "'" + N->Name + "' hides a variable that the region uses";
-      if (StringRef Why = obstacleToExport(*N);
+      if (const std::string Why = obstacleToExport(*N);
           N->NeededUntil > RunEnd && !Why.empty())
-        return ((N->Name.empty() ? "what it declares" : "'" + N->Name + "'") +
-                " " + Why)
-            .str();
+        return (N->Name.empty() ? "what it declares" : "'" + N->Name + "'") +
+               " " + Why;
     }
     return "";
   }
 
   void findRuns() {
+    Runs.clear();
     for (unsigned Index = Statements.size(); Index--;) {
       bool Extends = !Runs.empty() && Runs.back().First == Index + 1;
       Stays[Index] = reasonToStay(Index, Extends ? Runs.back().Last : Index);
@@ -131,6 +140,18 @@ private:
       erase_if(Runs, OnlyDeclares);
   }
 
+  /// Notes the guarded names whose declarations turn out to lie before the runs
+  /// that use them. Returns whether any is new.
+  bool findStrandedNames() {
+    const size_t Before = Outside.size();
+    for (const Run &R : Runs)
+      for (unsigned Index = R.First; Index <= R.Last; ++Index)
+        for (const NameFacts *N : Guarded[Index])
+          if (N->DeclaredIn && *N->DeclaredIn < R.First)
+            Outside.insert(N);
+    return Outside.size() > Before;
+  }
+
   bool checkSplits() {
     for (auto [Index, S] : enumerate(Statements))
       for (const Run &R : Runs) {
@@ -138,13 +159,12 @@ private:
           return R.holds(From) != R.holds(To);
         });
         if (!Crosses &&
-            !(S.NeedsCarry && (Index == R.First || Index == R.Last + 1)))
+            (S.WhyNoSplit.empty() || (Index != R.First && Index != R.Last + 1)))
           continue;
         Diagnostic &Error = P.Result.Diags.error(
             Begin.where(),
             Twine("this region would need several calls, with ") +
-                (Crosses ? "a 'goto'" : "a carry flag") +
-                " from one to another");
+                (Crosses ? "a 'goto'" : S.WhyNoSplit) + " from one to another");
         noteStayers(Error);
         Error.advise("move that statement before 'begin', or use "
                      "'boundary(barrier)'");
@@ -218,9 +238,10 @@ private:
   const MarkFacts &Begin;
   const RegionFacts &Region;
   const std::vector<StatementFacts> &Statements;
-  /// By statement: the names that it declares, and the entangled ones that it
-  /// changes.
-  std::vector<std::vector<const NameFacts *>> Declared, EntangledIn;
+  /// By statement: the names that it declares, and those that it uses and that
+  /// a call may not treat freely.
+  std::vector<std::vector<const NameFacts *>> Declared, Guarded;
+  std::set<const NameFacts *> Outside;
   /// For each statement, why it stays, or empty.
   std::vector<std::string> Stays;
   StringSet<> Outer;

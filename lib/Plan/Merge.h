@@ -1,6 +1,5 @@
-// A directive has one text but many instances: one for each instantiation of
-// its template, inclusion of its header and unit. Merging keeps what holds for
-// all.
+// The facts of all the parses for one target, with one entry for each
+// directive.
 #ifndef REGOPT_PLAN_MERGE_H
 #define REGOPT_PLAN_MERGE_H
 

@@ -45,6 +45,7 @@ private:
   struct BlockSize {
     unsigned Largest = 0;
     std::string Text;
+    bool MayOverflow = false;
   };
 
   bool isCompiled(const MarkFacts &Mark) {
@@ -61,7 +62,7 @@ private:
                                       " has no effect: no kernel in this "
                                       "file reaches it and gives it the size "
                                       "of a block");
-    BlockSize Size;
+    BlockSize Size{.MayOverflow = Mark.MayMeetLargerBlock};
     for (auto [Kernel, InKernel] : All) {
       if (!Kernel->Summary.Threads) {
         Diags.error(Mark.where(), What + " needs the size of a block")
@@ -72,17 +73,40 @@ private:
       }
       Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
       Size.Text = InKernel ? Kernel->ThreadsInBody : "";
+      Size.MayOverflow |= Kernel->Facts->BlockSize == KernelFacts::Unknown;
     }
     if (!Size.Largest)
       return std::nullopt;
-    if (!Size.Text.empty())
-      P.Result.BlockSizes.push_back({Mark.FunctionEntry, Size.Text});
     return Size;
   }
 
-  static std::string spell(const BlockSize &Size) {
-    return Size.Text.empty() ? std::to_string(Size.Largest)
-                             : BlockSizePlan::Name;
+  Seats reserve(const MarkFacts &Mark, const BlockSize &Size) {
+    if (!Size.Text.empty())
+      P.Result.BlockSizes.push_back({Mark.FunctionEntry, Size.Text});
+    if (Size.MayOverflow)
+      for (const Reach &R : Reaches[Mark.where()])
+        stateLimit(*R.Kernel);
+    return {Size.Text.empty() ? std::to_string(Size.Largest)
+                              : BlockSizePlan::Name,
+            Size.MayOverflow};
+  }
+
+  /// The limit must hold for all instantiations, since they share the text.
+  void stateLimit(const PlannedKernel &Kernel) {
+    const KernelFacts &Facts = *Kernel.Facts;
+    if (Facts.InSystemHeader || Facts.Entry.Macro ||
+        Facts.BlockSize == KernelFacts::Unknown ||
+        !Limited.insert(Facts.Where).second)
+      return;
+    std::string Limit = Kernel.ThreadsInBody;
+    const bool IsOneNumber = none_of(Facts.Hints, [](const KernelHint &Hint) {
+      auto Threads = Hint.Numbers.find(Quantity::Threads);
+      return Threads != Hint.Numbers.end() && Threads->second.Dependent;
+    });
+    if (Limit.empty() && IsOneNumber)
+      Limit = std::to_string(*Kernel.Summary.Threads);
+    if (!Limit.empty())
+      P.Result.BlockLimits.push_back({Facts.Entry, Limit});
   }
 
   static unsigned threadsFor(const PlannedKernel &Kernel,
@@ -114,13 +138,47 @@ private:
         P.Result.Placements.push_back({&Mark, &V});
     else if (std::optional<BlockSize> Size = blockSize(Mark, "'place(shared)'"))
       for (const PlacementFacts &V : Mark.Variables) {
-        P.Result.Placements.push_back({&Mark, &V, spell(*Size)});
+        P.Result.Placements.push_back({&Mark, &V, reserve(Mark, *Size)});
         charge(Mark, *Size, paddedBytes(V));
       }
   }
 
-  /// The words that each thread can add before some kernel loses a block.
+  /// Why some launch might fail if the directive took shared memory, or empty.
+  std::string whyNoRoom(const MarkFacts &Mark) {
+    if (Mark.HasUnseenCallers)
+      return "kernels in other files may call this function, and need their "
+             "shared memory";
+    for (const Reach &R : Reaches[Mark.where()]) {
+      const KernelFacts &Kernel = *R.Kernel->Facts;
+      const std::optional<unsigned> Dynamic =
+          Kernel.Launches.DynamicSharedBytes;
+      if (!Dynamic || (*Dynamic && Kernel.BlockSize != KernelFacts::Settled))
+        return "the source does not show how much dynamic shared memory '" +
+               Kernel.Name + "' is launched with";
+      if (Kernel.Launches.InFile.Cooperative)
+        return "a cooperative launch of '" + Kernel.Name +
+               "' needs all its blocks to fit";
+    }
+    return "";
+  }
+
+  /// At most what the kernel's other `park` clauses are still to take.
+  unsigned wordsParkedLater(const KernelFacts &Kernel, const MarkFacts &Now) {
+    unsigned Words = 0;
+    for (const ReachedMark &Reached : Kernel.Reached)
+      if (auto Found = P.Active.find(Reached.Where);
+          Found != P.Active.end() && Now.where() < Reached.Where &&
+          !Found->second->Parsed.Parked.empty())
+        for (const Crossing &Value : Found->second->Region->Parkable)
+          Words += Value.Words;
+    return Words;
+  }
+
+  /// The words that each thread can add before some kernel loses a block, or
+  /// the room for its dynamic shared memory.
   unsigned spareWords(const MarkFacts &Mark, const BlockSize &Size) {
+    // Dynamic shared memory may start at an address that is aligned this much.
+    constexpr unsigned Padding = 1024;
     // Shared memory is handed out in pieces of at most this size.
     constexpr unsigned Granule = 256;
     unsigned Spare = ~0u;
@@ -134,9 +192,14 @@ private:
             Room, alignDown(G.SharedBytesPerSm / Blocks, Granule) -
                       G.ReservedSharedBytes);
       }
-      Room -= std::min(Room, R.Kernel->Facts->StaticSharedBytes +
-                                 Summary.AddedSharedBytes);
-      Spare = std::min(Spare, Room / WordBytes / threadsFor(*R.Kernel, Size));
+      const KernelFacts &Kernel = *R.Kernel->Facts;
+      const unsigned Dynamic = *Kernel.Launches.DynamicSharedBytes;
+      const unsigned WordForAll = WordBytes * threadsFor(*R.Kernel, Size);
+      Room -=
+          std::min(Room, Kernel.StaticSharedBytes + Summary.AddedSharedBytes +
+                             (Dynamic ? Dynamic + Padding : 0) +
+                             wordsParkedLater(Kernel, Mark) * WordForAll);
+      Spare = std::min(Spare, Room / WordForAll);
     }
     return Spare;
   }
@@ -145,6 +208,12 @@ private:
     std::optional<BlockSize> Size = blockSize(Mark, "'park'");
     if (!Size)
       return;
+    if (const std::string Why = Mark.Parsed.ParkAuto ? whyNoRoom(Mark) : "";
+        !Why.empty()) {
+      Diags.warning(Mark.where(), "'park(auto)' has no effect: " + Why)
+          .advise("to park all the same, name the variables");
+      return;
+    }
     ParkPlan Park{&Mark, &P.endOf(Mark)};
     Park.HasExits = any_of(Mark.Region->Statements,
                            [](const auto &S) { return S.Leaves.any(); });
@@ -201,7 +270,7 @@ private:
                                 archName(*P.Serves.Assembled.begin()));
       return;
     }
-    Lots[Entry] = {&Mark, std::max(Before, Top), spell(*Size)};
+    Lots[Entry] = {&Mark, std::max(Before, Top), reserve(Mark, *Size)};
     charge(Mark, *Size, (Lots[Entry].Words - Before) * WordBytes);
     P.Result.Parks.push_back(std::move(Park));
     Tops.push_back(Top);
@@ -211,6 +280,7 @@ private:
   Diagnostics &Diags;
   std::map<SourcePos, std::vector<Reach>> Reaches;
   std::map<SourcePos, const MarkFacts *> Placed;
+  std::set<SourcePos> Limited;
   /// By the function's entry.
   std::map<SourcePos, ParkingLot> Lots;
   /// The first free word above each planned park.

@@ -207,10 +207,11 @@ private:
 } // namespace
 
 bool restsOnCallees(const Facts &Parsed) {
-  return any_of(Parsed.Marks, [](const MarkFacts &Mark) {
-    return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
-           !Mark.Variables.empty();
-  });
+  return Parsed.WritesRestricted ||
+         any_of(Parsed.Marks, [](const MarkFacts &Mark) {
+           return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
+                  !Mark.Variables.empty();
+         });
 }
 
 static void restoreLines(RewriteResult &Result, const FileContents &Expanded,
@@ -248,7 +249,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
   // One round frees the directives, one the code that they edit, one rewrites.
   constexpr unsigned MaxRounds = 3;
   RewriteOptions Now = Options;
-  Now.RestrictParameters = What.Codegen.RestrictParameters;
+  Now.Codegen = What.Codegen;
   FileContents Expanded;
   std::vector<FunctionOutline> Outlines;
   for (unsigned Count = 0; Count < MaxRounds; ++Count) {

@@ -77,6 +77,10 @@ RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
   for (const Unit &Source : Units) {
     What.Spellings[realPath(Source.File, Source.Directory)] = Source.File;
     What.Codegen.RestrictParameters |= Source.Codegen.RestrictParameters;
+    What.Codegen.Relocatable |= Source.Codegen.Relocatable;
+    What.Codegen.LinkTimeOptimized |= Source.Codegen.LinkTimeOptimized;
+    What.Codegen.Approximates |= Source.Codegen.Approximates;
+    What.Codegen.Fuses &= Source.Codegen.Fuses;
     for (auto [Target, Own] : Source.Codegen.Gpus) {
       What.Codegen.Gpus[Target].Assembled.merge(Own.Assembled);
       What.Codegen.Gpus[Target].Others.merge(Own.Others);

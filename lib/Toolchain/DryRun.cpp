@@ -125,6 +125,12 @@ void DryRunReader::readCicc(const Words &Step) {
       Standard = "-std=gnu++" + Word.str();
   Source.Codegen.RestrictParameters |=
       is_contained(Step, "-kernel-params-are-restrict");
+  Source.Codegen.LinkTimeOptimized |=
+      is_contained(Step, "-olto") || is_contained(Step, "-lto");
+  Source.Codegen.Approximates |= is_contained(Step, "-prec_div=0") ||
+                                 is_contained(Step, "-prec_sqrt=0") ||
+                                 is_contained(Step, "-fast-math");
+  Source.Codegen.Fuses &= !is_contained(Step, "-fmad=0");
   if (!Source.Codegen.MaxRegCount)
     Source.Codegen.MaxRegCount = toNumber(valueOf(Step, {"-maxreg"}));
 }

@@ -115,7 +115,7 @@ template __global__ void byType(double *);
 // body may hide a name that the block size uses.
 // CHECK-LABEL: .entry _Z7renamedILi2ELi64EEvPf
 // CHECK: .maxntid 128
-// CHECK: .shared {{.*}}regopt_copies_own[1024]
+// CHECK: .shared {{.*}}regopt_copies_own{{.*}}[1024]
 constexpr int Rows = 2;
 #pragma regopt kernel threads(Rows * B)
 template <int A, int B> __global__ void renamed(float *p);

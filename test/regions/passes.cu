@@ -12,7 +12,7 @@
 // OLD-NOT: %dynamic_smem_size
 // OLD-LABEL: .entry twice
 // NEW-LABEL: .entry branches
-// NEW-NOT: %dynamic_smem_size
+// NEW-NOT: pmevent
 // NEW: call.uni
 // NEW-LABEL: .entry chosen
 // NEW: %dynamic_smem_size

@@ -64,7 +64,7 @@ KERNEL(outOfCall) {
 #pragma regopt begin boundary(call)
   x *= 7;
   unsigned *declared = out + 1 + x % 3;
-// SAID: [[@LINE+1]]:3: note: this stays outside the call: 'moved' comes from a '__restrict__' pointer
+// SAID: [[@LINE+1]]:3: note: this stays outside the call: 'moved' cannot come out of a call: nvcc would forget
   moved += 1;
 #pragma regopt end
   USE(declared), USE(moved);
@@ -75,7 +75,7 @@ KERNEL(handedBackAlone) {
   PROLOGUE;
 #pragma regopt begin boundary(call)
   x *= 7;
-// SAID: [[@LINE+1]]:3: note: this stays outside the call: 'out' comes from a '__restrict__' pointer
+// SAID: [[@LINE+1]]:3: note: this stays outside the call: 'out' cannot come out of a call: nvcc would forget
   out += x % 2;
 #pragma regopt end
   out[0] = x;

@@ -2,8 +2,8 @@
 #include "Search/Estimate.h"
 
 #include "Binary/Cubin.h"
+#include "Binary/LaunchDemands.h"
 #include "Search/Flow.h"
-#include "Search/Needs.h"
 #include "Toolchain/DeviceCode.h"
 #include "gmock/gmock.h"
 
@@ -60,7 +60,7 @@ protected:
 
   void checkFlow();
   void checkTimes();
-  void checkNeeds();
+  void checkDemands();
 
   Compiled Built = compileFor(GetParam());
 };
@@ -103,21 +103,21 @@ void SearchEstimate::checkTimes() {
   EXPECT_GT(time(tenant("rolled", 8), tenant("unrolled", 8)), 1);
 }
 
-void SearchEstimate::checkNeeds() {
-  EXPECT_EQ(whyUnreplayable(Built.Ptx, "nested"), "");
-  EXPECT_THAT(whyUnreplayable(Built.Ptx, "indirect"),
-              HasSubstr("function pointer"));
-  EXPECT_THAT(whyUnreplayable(Built.Ptx, "allocates"), HasSubstr("heap"));
-  EXPECT_THAT(whyUnreplayable(Built.Ptx, "paints"), HasSubstr("surface"));
-  EXPECT_TRUE(usesDynamicShared(Built.Ptx, "staged"));
-  EXPECT_FALSE(usesDynamicShared(Built.Ptx, "nested"));
+void SearchEstimate::checkDemands() {
+  auto Demands = readLaunchDemands(Built.Ptx);
+  EXPECT_EQ(Demands["nested"].Unreplayable, "");
+  EXPECT_THAT(Demands["indirect"].Unreplayable, HasSubstr("function pointer"));
+  EXPECT_THAT(Demands["allocates"].Unreplayable, HasSubstr("heap"));
+  EXPECT_THAT(Demands["paints"].Unreplayable, HasSubstr("surface"));
+  EXPECT_TRUE(Demands["staged"].ReadsDynamicShared);
+  EXPECT_FALSE(Demands["nested"].ReadsDynamicShared);
 }
 
 // One test, since each is a process that compiles anew.
 TEST_P(SearchEstimate, ReadsWhatNvccMakes) {
   checkFlow();
   checkTimes();
-  checkNeeds();
+  checkDemands();
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, SearchEstimate,

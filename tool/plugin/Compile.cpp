@@ -65,8 +65,15 @@ CompilerInvocation withoutSideEffects(CompilerInstance &Compiler) {
 }
 
 CodegenOptions codegenOf(const CompilerInstance &Compiler) {
-  return {.Relocatable = Compiler.getLangOpts().GPURelocatableDeviceCode != 0,
-          .ToolkitVersion = toolkitVersion(Compiler)};
+  const LangOptions &Language = Compiler.getLangOpts();
+  const bool Relocatable = Language.GPURelocatableDeviceCode;
+  return {.Relocatable = Relocatable,
+          .ToolkitVersion = toolkitVersion(Compiler),
+          .LinkTimeOptimized = Relocatable,
+          .Approximates = Language.ApproxFunc || Language.AllowRecip ||
+                          Language.AllowFPReassoc ||
+                          Language.GPUDeviceApproxTranscendentals,
+          .Fuses = Language.getDefaultFPContractMode() != LangOptions::FPM_Off};
 }
 
 RewriteOptions optionsFor(const CompilerInstance &Compiler) {

@@ -44,7 +44,7 @@ Error writeAll(clang::CompilerInstance &Compiler, const ExportPaths &To,
   if (!J)
     return J.takeError();
   RewriteOptions Options = optionsFor(Compiler);
-  Options.NameOriginals = true;
+  Options.NameOriginals = Options.OutputIsKept = true;
   const RewriteResult Result = rewrite(J->Source, Options);
   if (Result.Diags.hasErrors()) {
     Diags = Result.Diags;

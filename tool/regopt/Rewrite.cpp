@@ -155,6 +155,7 @@ int run() {
 
   RewriteOptions Options = defaultRewriteOptions();
   Options.NameOriginals = !InPlace && !Diff;
+  Options.OutputIsKept = true;
   RewriteResult Result = rewrite(In.units(), Options);
   if (Result.Diags.hasErrors() && Inputs.usesDatabase() && !AllOrNone &&
       In.Jobs.size() > 1) {

@@ -2,6 +2,7 @@
 #define REGOPT_INLINE __device__ __forceinline__
 #define REGOPT_UNROLL _Pragma("unroll")
 #define REGOPT_LOCAL(name) ::regopt::in_local_memory(name)
+#define REGOPT_COPY(declared, placed) static_cast<decltype(declared)>(placed)
 #define REGOPT_IN_LOCAL(name) (void)REGOPT_LOCAL(name)
 #define REGOPT_ALIGNED(name, bytes) name alignas(bytes)
 namespace regopt {
@@ -49,6 +50,7 @@ template <class Type> struct room_for<Type, false> : words_of<Type> {};
 #else
 #define REGOPT_UNROLL
 #define REGOPT_LOCAL(name) name
+#define REGOPT_COPY(declared, placed) declared
 #define REGOPT_IN_LOCAL(name) (void)0
 #define REGOPT_ALIGNED(name, bytes) name
 #endif

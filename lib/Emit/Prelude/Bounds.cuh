@@ -11,3 +11,9 @@
 #else
 #define REGOPT_MAXNREG(count) __attribute__((local_maxnreg(count)))
 #endif
+#define REGOPT_BLOCK_SIZE (blockDim.x * blockDim.y * blockDim.z)
+#ifdef __CUDA_ARCH__
+#define REGOPT_BLOCK_AT_MOST(threads) __builtin_assume(REGOPT_BLOCK_SIZE <= (unsigned)threads)
+#else
+#define REGOPT_BLOCK_AT_MOST(threads) (void)0
+#endif

@@ -51,9 +51,14 @@ template <class Type> struct without_restrict<Type *__restrict__> { typedef Type
 template <class Type> struct without_restrict<Type *const __restrict__> { typedef Type *const type; };
 template <class Type> using unrestricted = typename without_restrict<Type>::type;
 template <int Line> struct region_at {};
+#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+#define REGOPT_LINKED
+// Two files may pass different things to one region, so they share no symbol.
+namespace {
+#endif
 template <class Region, int MaxRegs> struct function_for {
   template <class Result, class Body, class... Types>
-#if (defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)) && !defined(REGOPT_CAPS_KERNELS_ALONE)
+#if defined(REGOPT_LINKED) && !defined(REGOPT_CAPS_KERNELS_ALONE)
   REGOPT_MAXNREG(MaxRegs)
 #endif
   static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
@@ -62,6 +67,9 @@ template <class Region> struct function_for<Region, 0> {
   template <class Result, class Body, class... Types>
   static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
 };
+#ifdef REGOPT_LINKED
+} // namespace
+#endif
 // An argument of more than 128 bytes would go through the stack, so a lambda
 // that holds a larger array travels in pieces.
 struct piece { unsigned words[32]; };
@@ -94,11 +102,33 @@ REGOPT_INLINE Result call_with(piece_count<Count>, const Body &body, Types... ea
   memcpy(all, (const void *)address_of(body), sizeof(Body));
   return in_pieces<Function, Result, Count>::call(all, rejoin<Result, Body, Types...>(), argument<Types>::wrap(each)...);
 }
+// True, which ptxas cannot see. Where it knows that a whole warp makes a call,
+// ptxas 13.0 may give one uniform register to both arms of a divergent branch
+// in the callee.
+REGOPT_INLINE bool each_thread_calls() {
+  int sum;
+  asm volatile("{ .reg .u32 t; mov.u32 t, %%tid.x; mov.u32 %0, %%dynamic_smem_size; add.u32 %0, %0, t; }" : "=r"(sum));
+  return __builtin_expect(sum >= 0, 1);
+}
+template <class Result> struct divergent {
+  template <class Call> static REGOPT_INLINE Result run(Call call) {
+    Result all;
+    if (each_thread_calls()) copy_value(all, call());
+    else memset((void *)&all, 0, sizeof all);
+    return all;
+  }
+};
+template <> struct divergent<void> {
+  template <class Call> static REGOPT_INLINE void run(Call call) { if (each_thread_calls()) call(); }
+};
 template <class Region, int MaxRegs = 0, class Body, class... Types>
 REGOPT_INLINE auto outlined(Body body, Types... each) -> decltype(body(each...)) {
+  typedef decltype(body(each...)) result;
   const bool whole = __is_trivially_copyable(Body) && sizeof(Body) <= sizeof(piece);
-  return ::regopt::call_with<function_for<Region, MaxRegs>, decltype(body(each...))>(
-      piece_count<whole ? 0 : (sizeof(Body) + sizeof(piece) - 1) / sizeof(piece)>(), body, each...);
+  typedef piece_count<whole ? 0 : (sizeof(Body) + sizeof(piece) - 1) / sizeof(piece)> pieces;
+  return divergent<result>::run([&]() REGOPT_BODY {
+    return ::regopt::call_with<function_for<Region, MaxRegs>, result>(pieces(), body, each...);
+  });
 }
 } // namespace regopt
 #endif

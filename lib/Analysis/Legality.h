@@ -1,0 +1,111 @@
+// The one place that says what a rewrite may do to a function. Each question
+// gets nothing for a yes, or the reason for a no. The directives, the search
+// and the advice all ask here. What is not understood gets a no.
+//
+//   Legality.cpp           hiding a value from the compiler, and boundaries
+//   LegalityOfCalls.cpp    moving statements and variables into a call
+//   LegalityOfStorage.cpp  `park` and `place`
+#ifndef REGOPT_ANALYSIS_LEGALITY_H
+#define REGOPT_ANALYSIS_LEGALITY_H
+
+#include "Analysis/Blocks.h"
+#include "Analysis/PlacedUses.h"
+
+namespace regopt {
+
+struct Refusal {
+  /// Completes a sentence such as "cannot place 'x': ".
+  std::string Why;
+  /// The user asked for what cannot be. Otherwise the code only stays as it is.
+  bool IsError = false;
+  /// The code that it is about, if that is not the directive.
+  SourcePos Where;
+  std::vector<Note> Notes;
+  /// The same question's refusals for other places.
+  std::vector<Refusal> Others;
+};
+using Verdict = std::optional<Refusal>;
+
+/// Empty for a yes.
+inline std::string reasonOf(const Verdict &No) { return No ? No->Why : ""; }
+/// Adds "Subject: Why" as an error or a warning.
+void report(const Refusal &No, const SourcePos &Directive,
+            const llvm::Twine &Subject, Diagnostics &Diags);
+
+/// The statements between two places of one block.
+struct Stretch {
+  /// The first statement, and the one after the last.
+  const clang::Stmt *Start, *Past;
+  TokenIndex First, Last;
+  /// The closing brace of the block.
+  TokenIndex BlockEnd;
+};
+
+class Legality {
+public:
+  explicit Legality(const FunctionModel &Model) : Flow(Model), Model(Model) {}
+
+  /// May any boundary stand before S, and may it hold any value?
+  Verdict ofBoundary(const clang::Stmt &S) const;
+  Verdict ofHoldingAny(const clang::Stmt &S) const;
+  /// May the compiler lose sight of the variable's value: in a boundary, in the
+  /// result of a call, or in memory?
+  Verdict ofHiding(const Local &L) const;
+  /// May a boundary at a place hold the function's own variable?
+  Verdict ofHolding(const Local &L, TokenIndex At) const;
+  /// May it hold what a reference stands for, or with no name `*this`?
+  Verdict ofHoldingThrough(const Local *Name) const;
+
+  /// May any part of the function become a call?
+  Verdict ofCalls() const;
+  /// May a call begin and end where the region does?
+  Verdict ofCall(const Stretch &Region) const;
+  /// May one of the region's statements move into the call?
+  Verdict ofMoving(const BlockEntry &Entry, const Stretch &Region) const;
+  /// How a call may pass a name.
+  NameFacts::KindType kindOf(const Local &L, const Stretch &Region) const;
+  /// May a call use the variable in place, which puts it in memory?
+  Verdict ofUsingInPlace(const Local &L) const;
+  /// May a call hand back the variable's value?
+  Verdict ofHandingBack(const Local &L) const;
+  /// May a call hand back the value that the function returns?
+  Verdict ofReturning() const;
+  /// May one call end and another begin before S?
+  Verdict ofSplitting(const clang::Stmt &S) const;
+
+  /// May the function keep a copy of anything for each thread?
+  Verdict ofSharedMemory() const;
+  Verdict ofParking(const Local &L, const Stretch &Region) const;
+  Verdict ofPlacing(const Local &L, Placement Where) const;
+  /// May a placement change how the variable is read and written?
+  Verdict ofRelocating(const Local &L, Placement Where) const;
+
+  const Jumps Flow;
+
+private:
+  Refusal error(const llvm::Twine &Why, TokenIndex At,
+                const llvm::Twine &Note) const;
+  Verdict ofAnyChange() const;
+  Verdict ofLargerFrame() const;
+  Verdict ofMovingNames(const BlockEntry &Entry, const Stretch &Region) const;
+  Verdict ofMovingTokens(TokenIndex First, TokenIndex Last) const;
+  Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;
+  Verdict ofPlacingInShared(const Local &L) const;
+  Verdict ofPlacingInRegisters(const Local &L) const;
+  bool indexesRestricted(const Local &L) const;
+  bool passesRestricted(const Local &L) const;
+  bool isCapturedConstant(const Local &L) const;
+  bool isOwnBinding(const Local &L) const;
+  bool isDependent() const { return Model.Code.Function.isDependentContext(); }
+
+  const FunctionModel &Model;
+  mutable std::optional<llvm::DenseSet<const Local *>> RestrictedIndices;
+  mutable std::optional<bool> Recursive, CapturesPack;
+};
+
+/// The initialiser binds a reference to a temporary, which then lives on.
+bool extendsTemporary(const clang::Stmt *Init);
+
+} // namespace regopt
+
+#endif
