@@ -70,9 +70,13 @@ void Generator::vectorArray() {
   Variable &New = declare(typeNamed("unsigned"));
   New.Lengths = {4};
   New.IsVector = true;
-  maybePlace(New);
-  line("unsigned $0[4] = {$u, $k};", {New.Name});
+  maybeInRegion([&] {
+    maybePlace(New);
+    line("unsigned $0[4] = {$u, $k};", {New.Name});
+  });
   New.Hidden = false;
+  if (Dice.oneIn(2))
+    region([&] { vectorAccess(), assignment(); });
 }
 
 void Generator::vectorAccess() {
@@ -87,14 +91,46 @@ void Generator::vectorAccess() {
        {Array->Name});
 }
 
-/// `out` may be `__restrict__`, which allows a pointer that is made from it.
-void Generator::outputAlias() {
-  Variable New{freshName("alias"), &typeNamed("unsigned")};
-  New.Kind = Variable::Pointer;
-  New.IsFromOutput = true;
-  line("unsigned *$0 = out + 1 + $u % 3;", {New.Name});
-  Names.add(New);
-  region([&] { line("out[2] += $u, *$0 ^= $k, hash += out[2];", {New.Name}); });
+/// One call hands the array back, and another uses it in place, as it does
+/// beside a second array. nvcc's own alignment must survive both.
+void Generator::vectorAcrossCalls() {
+  if (!Around.MayOutline || Around.InLambda)
+    return overAligned();
+  const std::string Cast = freshName("cast"), Other = freshName("other");
+  directive("begin boundary(call)");
+  if (Dice.oneIn(2))
+    directive("place(registers)");
+  line("unsigned $0[4] = {$u, $k};", {Cast});
+  directive("end");
+  line("unsigned $0[$1] = {$u};", {Other, Dice.pick({"2", "3", "5"})});
+  directive("begin boundary(call)");
+  line("*(uint4 *)$0 = uint4{$0[$u % 4], $k, hash, $1[$u % 2]};",
+       {Cast, Other});
+  directive("end");
+  line("MIX(hash, $0[$u % 4]);", {Cast});
+}
+
+/// Its alignment must hold wherever a directive puts it or a copy of it.
+void Generator::overAligned() {
+  const bool IsFloat = Dice.oneIn(2);
+  const std::string Bytes = Dice.pick({"16", "32"});
+  Variable &New = declare(typeNamed(IsFloat ? "float" : "unsigned"));
+  New.Lengths = {Dice.between(4, 6)};
+  maybeInRegion([&] {
+    maybePlace(New);
+    line("alignas($0) $1 $2[$3] = {" + New.Element->Value + "};",
+         {Bytes, New.Element->Name, New.Name, std::to_string(New.Lengths[0])});
+  });
+  New.Hidden = New.MayPark = false;
+  region([&] {
+    line(IsFloat ? "*(float2 *)&$0[2] = float2{$f, $f};"
+                 : "*(uint4 *)$0 = uint4{$u, $k, hash, $k};",
+         {New.Name});
+    if (New.MayAlias)
+      line("hash += misalignment($0, $1);", {New.Name, Bytes});
+    assignment();
+  });
+  observe(New);
 }
 
 void Generator::mutableMember() {

@@ -11,7 +11,8 @@ void Generator::declaration() {
                      &G::array, &G::array, &G::constant, &G::lateValue,
                      &G::alias, &G::alias, &G::alias, &G::structuredBinding,
                      &G::objectWithDestructor, &G::vectorArray, &G::outputAlias,
-                     &G::mutableMember, &G::jointDeclaration}))();
+                     &G::mutableMember, &G::selfPointer,
+                     &G::jointDeclaration}))();
 }
 
 Variable *
@@ -47,9 +48,10 @@ Variable &Generator::declare(const Type &Element) {
 void Generator::object() {
   Variable &New = declare(anyType());
   const Type &Of = *New.Element;
-  std::string Spelling = Of.Name;
+  std::string Spelling = Of.Name, Initialiser = " = " + Of.Value;
   switch (Dice.below(10)) {
   case 0:
+    maybePlace(New);
     Spelling = "auto";
     break;
   case 1:
@@ -79,8 +81,9 @@ void Generator::object() {
     [[fallthrough]];
   default:
     maybePlace(New);
+    Initialiser = initialiser(Of);
   }
-  line("$0 $1 = " + Of.Value + ";", {Spelling, New.Name});
+  line("$0 $1" + Initialiser + ";", {Spelling, New.Name});
   New.Hidden = false;
 }
 
@@ -101,7 +104,7 @@ void Generator::array() {
   }
   New.Writable = !Dice.oneIn(8);
   maybePlace(New);
-  line("$0$1 $2$3 = {" + Values + "};",
+  line("$0$1 $2$3" + arrayInitialiser(*New.Element, Values) + ";",
        {New.Writable ? "" : "const ", New.Element->Name, New.Name, Bounds});
   New.Hidden = false;
 }

@@ -16,24 +16,26 @@ std::string Generator::boundaryClauses() {
   return Kind + Dice.pick({"", "", "", " values(integers)", " values(hash)"});
 }
 
-void Generator::region(const Action &Inside) {
-  if (Dice.oneIn(15)) {
+/// Idle is parked, where shared memory allows.
+void Generator::region(const Action &Inside, Variable *Idle) {
+  if (!Idle && Dice.oneIn(15)) {
     line("//BEGIN_REGISTER_OPTIMIZE");
     Inside();
     return line("//END_REGISTER_OPTIMIZE");
   }
 
   std::string Begin = "begin boundary(call)";
-  if (Dice.oneIn(2))
+  if (!Around.MayOutline || Dice.oneIn(2))
     Begin = "begin" + boundaryClauses();
   if (Dice.oneIn(20))
     Begin += Dice.pick({" arch(sm_75)", " arch(sm_80, sm_90)"});
   std::vector<Variable *> Parked;
-  if (Dice.oneIn(8)) {
+  if (!Idle && Around.MayShare && Dice.oneIn(8)) {
     Begin += " park(auto)";
-  } else if (Dice.oneIn(3)) {
-    for (Variable *V : Names.visible([](auto &V) { return V.MayPark; }))
-      if (Dice.oneIn(2) && reserveShared(*V)) {
+  } else if (Idle || Dice.oneIn(3)) {
+    for (Variable *V :
+         Names.visible([&](auto &V) { return V.MayPark || &V == Idle; }))
+      if ((V == Idle || Dice.oneIn(2)) && reserveShared(*V)) {
         Begin += (Parked.empty() ? " park(" : ", ") + V->Name;
         V->Hidden = true;
         Parked.push_back(V);
@@ -54,6 +56,12 @@ void Generator::region(const Action &Inside) {
     observe(*V);
 }
 
+void Generator::maybeInRegion(const Action &Inside) {
+  if (Dice.oneIn(2))
+    return Inside();
+  region(Inside);
+}
+
 void Generator::cut() {
   directive("cut" + boundaryClauses());
   simpleStatement();
@@ -63,7 +71,8 @@ void Generator::maybePlace(Variable &New, const std::string &Clauses) {
   if (Dice.oneIn(New.Lengths.empty() ? 2 : 3))
     return;
   New.MayPark = false;
-  if (Dice.oneIn(5))
+  New.IsPlaced = true;
+  if (Dice.oneIn(Around.MayShare ? 5 : 2))
     return directive("place(local)" + Clauses);
   // Selects do not reach an array inside an element.
   const bool IsFlat = std::ranges::none_of(New.Element->Fields, &Field::Length);
@@ -75,12 +84,19 @@ void Generator::maybePlace(Variable &New, const std::string &Clauses) {
   }
 }
 
+void Generator::placeInMemory(Variable &New) {
+  New.MayPark = false;
+  New.IsPlaced = true;
+  directive(!Dice.oneIn(3) && reserveShared(New) ? "place(shared)"
+                                                 : "place(local)");
+}
+
 /// Keeps a block well within the shared memory that every target has.
 bool Generator::reserveShared(const Variable &Held) {
   unsigned Bytes = std::max(Held.Element->Bytes, 4U);
   for (unsigned Length : Held.Lengths)
     Bytes *= Length;
-  if (SharedBytes + Bytes > 192)
+  if (!Around.MayShare || SharedBytes + Bytes > 192)
     return false;
   SharedBytes += Bytes;
   return true;

@@ -70,7 +70,7 @@ std::string Expressions::element(const Variable &Of, bool Stepping) {
 Place Expressions::place(const Variable &In, bool Stepping) {
   std::string Text = element(In, Stepping);
   if (In.Element->Fields.empty())
-    return {Text, In.Element};
+    return {Text, In.Element, false, In.IsFromOutput};
   const Field &Member = Dice.pick(In.Element->Fields);
   Text += Member.Path;
   if (Member.Length)
@@ -95,6 +95,8 @@ std::string Expressions::integer() {
   Place Source = anyPlace();
   if (Dice.oneIn(30) && !Source.IsBitField)
     return "unsigned(sizeof(" + Source.Text + "))";
+  if (Source.IsInOutput)
+    return "settled(" + Source.Text + ")";
   if (Source.Scalar->Name == "unsigned" && !Source.IsBitField)
     return Source.Text;
   return "bits(" + Source.Text + ")";

@@ -14,6 +14,8 @@ struct Place {
   std::string Text;
   const Type *Scalar;
   bool IsBitField = false;
+  /// Reached through a pointer made from `out`.
+  bool IsInOutput = false;
 };
 
 class Expressions {

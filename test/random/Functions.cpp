@@ -6,9 +6,6 @@
 
 namespace regopt {
 
-static const char *const Parameters =
-    "const unsigned *in, unsigned *out, unsigned hash";
-
 void Generator::line(std::string_view Pattern,
                      const std::vector<std::string> &Arguments) {
   Indent -= Pattern.starts_with('}');
@@ -23,13 +20,43 @@ std::string Generator::freshName(const char *Prefix) {
 }
 
 std::string Generator::generate() {
-  line("namespace n$0 {", {std::to_string(Seed)});
-  Indent = 0;
+  using G = Generator;
   if (Dice.oneIn(2))
-    (this->*Dice.pick({&Generator::function, &Generator::functionTemplate,
-                       &Generator::memberFunction}))();
-  kernel();
-  return Text + "}\n";
+    define([&] {
+      (this->*Dice.pick({&G::function, &G::functionTemplate, &G::memberFunction,
+                         &G::recursiveFunction}))();
+    });
+  define([&] { kernel(); });
+  return "namespace n" + std::to_string(Seed) + " {\n" + Definitions + "}\n";
+}
+
+/// Writes at namespace scope, ahead of the function that is being written.
+void Generator::define(const Action &Write) {
+  std::string OuterText = std::exchange(Text, {});
+  const unsigned OuterIndent = std::exchange(Indent, 0);
+  withoutNames(Write, {});
+  Definitions += std::exchange(Text, std::move(OuterText));
+  Indent = OuterIndent;
+}
+
+/// For the inside of another function, which sees no variable of this one.
+void Generator::withoutNames(const Action &Write, Context Inner) {
+  std::swap(Around, Inner);
+  Scope Outer;
+  std::swap(Names, Outer);
+  Write();
+  std::swap(Names, Outer);
+  std::swap(Around, Inner);
+}
+
+/// Inside needs `in` and `hash`, and writes all the statements.
+void Generator::smallFunction(const std::string &Heading,
+                              const Action &Inside) {
+  line(Heading + " {");
+  Names.add({"hash", &typeNamed("unsigned"), {}, Variable::Object, false});
+  line("unsigned step = 0;");
+  Inside();
+  line("}");
 }
 
 /// Opening declares `hash`, or adds the parameters to the scope.
@@ -51,10 +78,11 @@ void Generator::body(unsigned Size, const Action &Opening) {
 
 void Generator::function() {
   const Type &ByValue = anyType();
-  Around = {.ReturnsValue = true};
+  Around = {.ReturnsValue = true, .OnHost = Dice.oneIn(3)};
   line("$0 unsigned helper($1, $2 value, unsigned &result) {",
-       {Dice.pick({"__device__", "__host__ __device__",
-                   "static __device__ __noinline__"}),
+       {Around.OnHost
+            ? "__host__ __device__"
+            : Dice.pick({"__device__", "static __device__ __noinline__"}),
         Parameters, ByValue.Name});
   body(5, [&] {
     Names.add({"value", &ByValue});
@@ -70,14 +98,19 @@ void Generator::functionTemplate() {
   Around = {.ReturnsValue = true, .IsTemplate = true};
   line("template <class T, unsigned N, class... Rest>");
   line("__device__ unsigned helper($0, T value, Rest... rest) {", {Parameters});
-  body(5, [&] {
+  body(3, [&] {
     Names.add({"value", &dependentType()});
     Names.add({"N", &typeNamed("unsigned"), {}, Variable::Object, false});
     Names.add(
         {"fold(rest...)", &typeNamed("unsigned"), {}, Variable::Object, false});
+    if (!Dice.oneIn(3))
+      unevenRegion();
   });
-  Calls = {"hash += helper<u16, 2>(in, out, $u, u16($u));",
-           "hash += helper<double, 3>(in, out, $u, $f, $u, $f);"};
+  const std::string Narrow = "hash += helper<u16, 2>(in, out, $u, u16($u));";
+  const std::string Broad =
+      "hash += helper<double, 3>(in, out, $u, $f, $u, $f);";
+  Calls = {Narrow, Broad,
+           Dice.oneIn(2) ? Narrow + " " + Broad : Broad + " " + Narrow};
 }
 
 void Generator::memberFunction() {
@@ -111,7 +144,7 @@ void Generator::kernel() {
        {Around.IsTemplate ? "template <class T>" : "extern \"C\"",
         HasBounds ? "__launch_bounds__(" + Threads + ") " : "", Name,
         Dice.pick({"", "__restrict__ "}), Restricted ? "__restrict__ " : ""});
-  body(Dice.between(8, 18), [&] {
+  body(Dice.between(7, 15), [&] {
     line("const unsigned thread = threadInBlock();");
     line("unsigned hash = in[thread];");
     line("out += thread * $0;", {std::to_string(launch::OutputWordsPerThread)});
@@ -125,6 +158,8 @@ void Generator::kernel() {
       shuffle();
     if (!Calls.empty())
       line(Calls.back());
+    if (!Dice.oneIn(3))
+      episode();
   });
   if (Around.IsTemplate)
     line("template __global__ void $0<$1>(const unsigned *, unsigned *, "
@@ -167,8 +202,12 @@ void Generator::lambda() {
   });
   for (Variable *V : OutOfReach)
     V->Hidden = true;
-  Context Outer = std::exchange(
-      Around, {.ReturnsValue = true, .InLambda = true, .Loops = 1});
+  Context Outer = std::exchange(Around, {.ReturnsValue = true,
+                                         .InLambda = true,
+                                         .OnHost = Around.OnHost,
+                                         .MayOutline = Around.MayOutline,
+                                         .MayShare = Around.MayShare,
+                                         .Loops = 1});
   Names.enter();
   Names.add({"argument", &typeNamed("unsigned")}).MayLend = true;
   statements(Dice.between(1, 3));

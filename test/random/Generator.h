@@ -23,16 +23,27 @@ private:
     bool CanContinue = false;
     bool IsTemplate = false;
     bool InLambda = false;
+    /// It is `__host__ __device__`.
+    bool OnHost = false;
+    /// A region may be a call.
+    bool MayOutline = true;
+    /// `park` and `place(shared)` may be used.
+    bool MayShare = true;
     unsigned Loops = 0;
     std::vector<std::string> Labels;
   };
   using Action = std::function<void()>;
+  static constexpr const char *Parameters =
+      "const unsigned *in, unsigned *out, unsigned hash";
 
   // Functions.cpp
   void line(std::string_view Pattern,
             const std::vector<std::string> &Arguments = {});
   std::string freshName(const char *Prefix);
   void body(unsigned Size, const Action &Opening);
+  void define(const Action &Write);
+  void smallFunction(const std::string &Heading, const Action &Inside);
+  void withoutNames(const Action &Write, Context Inner);
   void function();
   void functionTemplate();
   void memberFunction();
@@ -45,6 +56,7 @@ private:
   void block(const Action &Opening = [] {});
   void statements(unsigned Count);
   void statement();
+  void episode();
   void simpleStatement();
   void assignment();
   void observe(const Variable &Seen);
@@ -56,6 +68,8 @@ private:
   void switchStatement();
   void labelled();
   void jump();
+  std::string whereInstantiated();
+  void unevenRegion();
 
   // Declarations.cpp
   void declaration();
@@ -81,15 +95,44 @@ private:
   void walk();
   void vectorArray();
   void vectorAccess();
-  void outputAlias();
+  void vectorAcrossCalls();
+  void overAligned();
   void mutableMember();
+
+  // Initialisers.cpp
+  std::string initialiser(const Type &Of);
+  std::string blankInitialiser(const Type &Of);
+  std::string arrayInitialiser(const Type &Of, const std::string &Values);
+  void freshEachTrip();
+  void typeProbe();
+  void returnedVariable();
+  void selfPointer();
+
+  // Restricts.cpp
+  std::string outputRoute();
+  void outputAlias();
+  void outputCallback();
+
+  // Carries.cpp
+  void carryLink(const std::string &Step);
+  void carryChain();
+
+  // Callees.cpp
+  std::string signatureTag();
+  void sharedWork();
+  void calledByPointer();
+  void calledVirtually();
+  void calledAsDestructor();
+  void recursiveFunction();
 
   // Directives.cpp
   void directive(const std::string &Words);
   std::string boundaryClauses();
-  void region(const Action &Inside);
+  void region(const Action &Inside, Variable *Idle = nullptr);
+  void maybeInRegion(const Action &Inside);
   void cut();
   void maybePlace(Variable &New, const std::string &Clauses = "");
+  void placeInMemory(Variable &New);
   bool reserveShared(const Variable &Held);
 
   unsigned Seed;
@@ -102,7 +145,8 @@ private:
   Context Around;
   /// Patterns for calls of the functions written so far.
   std::vector<std::string> Calls;
-  std::string Text;
+  /// The functions that are finished, and the one that is being written.
+  std::string Definitions, Text;
   unsigned Indent = 0;
   unsigned NamesMade = 0;
   unsigned OpenRegions = 0;

@@ -32,9 +32,13 @@ static const Type *findIn(const std::vector<Type> &Types,
 const std::vector<Type> &structTypes() {
   auto Of = [](const char *Name) { return findIn(scalarTypes(), Name); };
   auto Struct = [](const char *Name, unsigned Bytes, const char *Values,
-                   std::vector<Field> Fields) {
-    return Type{Name, Bytes, Arithmetic::None, std::string(Name) + Values,
-                std::move(Fields)};
+                   std::vector<Field> Fields, bool HasDefault = false) {
+    return Type{Name,
+                Bytes,
+                Arithmetic::None,
+                std::string(Name) + Values,
+                std::move(Fields),
+                HasDefault};
   };
   static const std::vector<Type> Types = {
       Struct("Pair", 8, "{$f, $u}",
@@ -49,6 +53,14 @@ const std::vector<Type> &structTypes() {
       Struct("Flags", 4, "{$u & 7, $u & 511}",
              {{".low", Of("unsigned"), 0, true},
               {".high", Of("unsigned"), 0, true}}),
+      Struct("Preset", 8, "{$u}", {{".n", Of("unsigned")}, {".x", Of("float")}},
+             true),
+      Struct("PartlyPreset", 8, "{$u}",
+             {{".n", Of("unsigned")}, {".w", Of("u16")}}),
+      Struct("Built", 8, "{$u}",
+             {{".n", Of("unsigned")}, {".triple", Of("unsigned")}}, true),
+      Struct("Wide", 32, "{$u, $f}",
+             {{".n", Of("unsigned")}, {".x", Of("float")}}),
       Struct("float2", 8, "{$f, $f}",
              {{".x", Of("float")}, {".y", Of("float")}}),
       Struct("half2", 4, "{half(unit($u)), half(1.f)}",

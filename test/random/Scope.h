@@ -40,6 +40,8 @@ struct Type {
   std::string Value;
   /// Empty for a scalar.
   std::vector<Field> Fields;
+  /// A variable with no initialiser has a value.
+  bool HasDefault = false;
 };
 
 /// Those of the language and of support.cuh.
@@ -67,6 +69,8 @@ struct Variable {
   /// A pointer made from `out`. Aiming it anew splits a call region, and a goto
   /// may not cross the split.
   bool IsFromOutput = false;
+  /// A `place` directive names it.
+  bool IsPlaced = false;
   /// A plain local that a `park` clause may name.
   bool MayPark = false;
   /// It still shadows, but no statement may name it.

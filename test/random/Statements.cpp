@@ -27,11 +27,26 @@ void Generator::statement() {
   if (!Around.InLambda && !Restricted && Dice.oneIn(18) &&
       Around.Labels.empty())
     return lambda();
+  if (!Around.OnHost && Around.Labels.empty() && Dice.oneIn(25))
+    return episode();
   (this->*Dice.pick({&G::declaration, &G::declaration, &G::declaration,
                      &G::declaration, &G::simpleStatement, &G::simpleStatement,
                      &G::simpleStatement, &G::jump, &G::jump, &G::branch,
                      &G::loop, &G::loop, &G::switchStatement, &G::labelled,
                      &G::cut}))();
+}
+
+/// A few statements that belong together, some with functions of their own.
+void Generator::episode() {
+  using G = Generator;
+  Budget -= 2;
+  if (Restricted && Dice.oneIn(3))
+    return Dice.oneIn(2) ? outputAlias() : outputCallback();
+  (this->*Dice.pick({&G::freshEachTrip, &G::freshEachTrip, &G::returnedVariable,
+                     &G::returnedVariable, &G::selfPointer,
+                     &G::vectorAcrossCalls, &G::overAligned, &G::carryChain,
+                     &G::carryChain, &G::calledByPointer, &G::calledVirtually,
+                     &G::calledAsDestructor}))();
 }
 
 void Generator::simpleStatement() {
@@ -41,7 +56,7 @@ void Generator::simpleStatement() {
                 {Exprs.expand(Dice.pick({"1", "2", "3", "1 + $u % 3"}))});
   (this->*Dice.pick({&G::assignment, &G::assignment, &G::assignment, &G::call,
                      &G::retarget, &G::arrayLoop, &G::addressUse,
-                     &G::addressUse}))();
+                     &G::addressUse, &G::typeProbe}))();
 }
 
 void Generator::assignment() {
@@ -108,7 +123,7 @@ void Generator::call() {
 }
 
 void Generator::branch() {
-  line(Around.IsTemplate && Dice.oneIn(2) ? "if constexpr (sizeof(T) < 4) {"
+  line(Around.IsTemplate && Dice.oneIn(2) ? whereInstantiated() + " {"
                                           : "if ($c) {");
   block();
   if (Dice.oneIn(3)) {
@@ -214,6 +229,37 @@ void Generator::jump() {
     Exits.insert(Exits.end(), {Goto, Goto, "JUMP(" + Label + ");"});
   }
   line("if ($r) " + Dice.pick(Exits));
+}
+
+/// Holds in one instantiation of a function template, and not in the other.
+std::string Generator::whereInstantiated() {
+  return Dice.pick(
+      {"if constexpr (sizeof(T) < 4)", "if constexpr (sizeof(T) >= 4)"});
+}
+
+/// What leaves it and what it changes differ between instantiations.
+void Generator::unevenRegion() {
+  const std::string Label = freshName("label");
+  Variable &Kept = declare(typeNamed("unsigned"));
+  line("unsigned $0 = $u;", {Kept.Name});
+  Kept.Hidden = Kept.MayAlias = false;
+  line("{");
+  Around.Labels.push_back(Label);
+  region(
+      [&] {
+        line(whereInstantiated() + " {");
+        simpleStatement();
+        line(Dice.pick({"if ($c) goto $0;", "if ($c) goto $0;",
+                        "if ($r) return hash;"}),
+             {Label});
+        line("}");
+        simpleStatement();
+      },
+      Dice.oneIn(3) ? nullptr : &Kept);
+  Around.Labels.pop_back();
+  line("$0: $1 += $k;", {Label, Kept.Name});
+  line("}");
+  observe(Kept);
 }
 
 } // namespace regopt
