@@ -61,6 +61,9 @@ struct History {
 static Error explainEnd(const ProgramSpec &Spec, const History &Seen,
                         const ProcessResult &End) {
   constexpr size_t LinesShown = 10, KernelsShown = 8;
+  if (const std::string Why = Spec.Filter->nearMiss();
+      !Seen.Launches && !Why.empty())
+    return createStringError(Why);
   const std::string Kernel = "'" + Spec.KernelName + "'";
   std::string Text = "'" + Spec.Command + "' ";
   if (End.Status)
@@ -179,6 +182,22 @@ Error Program::stopHere(const ProgramSpec &Spec) {
   return Error::success();
 }
 
+static Expected<bool> isWanted(LaunchFilter &Filter, const std::string &Symbol,
+                               const Channel &Caller) {
+  if (!Filter.mayBeWanted(Symbol))
+    return false;
+  Caller.send({"identify"});
+  const Message Said = Caller.receive().value_or(Message{""});
+  if (Said[0] == "refused")
+    return createStringError(Said.back());
+  Sighting Launch{Symbol};
+  if (Said[0] != "code" || !to_integer(Said[1], Launch.Card))
+    return false;
+  for (size_t I = 2; I + 1 < Said.size(); I += 2)
+    Launch.Code.push_back({Said[I], Said[I + 1]});
+  return Filter.isWanted(Launch);
+}
+
 Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
   History Seen;
   while (std::optional<Channel> Caller = nextCaller()) {
@@ -189,7 +208,10 @@ Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
       Lock.share();
     if (Said[0] != "kernel")
       continue;
-    if (!Spec.IsWanted(Said.back())) {
+    Expected<bool> IsWanted = isWanted(*Spec.Filter, Said.back(), *Caller);
+    if (!IsWanted)
+      return IsWanted.takeError();
+    if (!*IsWanted) {
       Seen.OtherKernels.insert(demangledName(Said.back()));
       Caller->send({"ignore"});
     } else if (++Seen.Launches < Spec.Launch) {

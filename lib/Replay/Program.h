@@ -3,6 +3,7 @@
 #define REGOPT_REPLAY_PROGRAM_H
 
 #include "Model/Unit.h"
+#include "Replay/CubinSymbols.h"
 #include "Replay/GpuLock.h"
 #include "Replay/Protocol.h"
 #include "Support/Process.h"
@@ -12,6 +13,27 @@
 
 namespace regopt::replay {
 
+/// A launch of a kernel that may be the wanted one.
+struct Sighting {
+  std::string Symbol;
+  Arch Card = 0;
+  /// Its machine code is one of these. None when the driver did not tell.
+  std::vector<CodeHashes> Code;
+};
+
+/// Picks the wanted kernel's launches from all that the program makes.
+class LaunchFilter {
+public:
+  virtual ~LaunchFilter() = default;
+  /// A quick test, which spares other kernels the next.
+  virtual bool mayBeWanted(llvm::StringRef Symbol) = 0;
+  /// The program waits meanwhile. An error ends it.
+  virtual llvm::Expected<bool> isWanted(const Sighting &Launch) = 0;
+  /// When the program has launched nothing that was wanted: the reason, if a
+  /// launch came close.
+  virtual std::string nearMiss() const = 0;
+};
+
 struct ProgramSpec {
   /// For sh.
   std::string Command;
@@ -19,7 +41,7 @@ struct ProgramSpec {
   std::string Library, Cupti;
   /// For messages.
   std::string KernelName;
-  std::function<bool(llvm::StringRef Symbol)> IsWanted;
+  LaunchFilter *Filter = nullptr;
   /// Which of the wanted launches to stop at, from 1.
   unsigned Launch = 1;
 };

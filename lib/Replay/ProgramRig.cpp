@@ -2,6 +2,7 @@
 
 #include "Search/Search.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using regopt::search::Outcome;
@@ -24,8 +25,9 @@ Expected<StoppedLaunch> ProgramRig::start() {
   return Now;
 }
 
-Expected<Message> ProgramRig::request(const char *Verb,
-                                      const search::Binary *Code) {
+Expected<Message> ProgramRig::request(Message Request,
+                                      const search::Binary *Code,
+                                      double TimeoutSeconds) {
   if (!Running || Running->hasEnded())
     if (Error E = start().takeError())
       return E;
@@ -39,14 +41,46 @@ Expected<Message> ProgramRig::request(const char *Verb,
     const search::Deadline Watch;
     if (Code)
       Loaded[Code->File] = Reply.back();
-    Reply = Running->ask({Verb, Reply.back()},
-                         Code ? 3 + 40 * OwnSeconds : HUGE_VAL);
-    if (!Code)
-      OwnSeconds = std::max(OwnSeconds, Watch.elapsed());
+    Request.insert(Request.begin() + 1, Reply.back());
+    Reply = Running->ask(Request, TimeoutSeconds);
+    if (!Code && !OwnSeconds)
+      OwnSeconds = Watch.elapsed();
   }
-  if (Reply[0] != "ok" && Reply[0] != "failed")
+  if (!is_contained({"ok", "failed", "differs", "unsure"}, Reply[0]))
     Running.reset();
   return Reply;
+}
+
+double ProgramRig::patienceFor(const search::Binary *Code) const {
+  return Code ? 3 + 40 * OwnSeconds : HUGE_VAL;
+}
+
+Expected<Message> ProgramRig::survey() {
+  if (!Probe && ProbeFailure.empty())
+    if (Error E = MakeProbe().moveInto(Probe))
+      ProbeFailure = toString(std::move(E));
+  if (ProbeFailure.empty()) {
+    // It runs twice, with a call at each store, and may have a log to fetch.
+    Expected<Message> Reply =
+        request({"survey"}, &*Probe, 20 * patienceFor(&*Probe));
+    if (!Reply || Reply->front() == "ok" || pendingInterrupt())
+      return Reply;
+    ProbeFailure = Reply->back();
+  }
+  // What Ctrl-C has cut short may be tried again.
+  if (pendingInterrupt())
+    return Message{"failed", std::exchange(ProbeFailure, "")};
+  return request({"no-survey"}, nullptr, HUGE_VAL);
+}
+
+Expected<bool> ProgramRig::storesAnything() {
+  // The check tells how long to wait for the probe.
+  if (Error E = check(nullptr, 0).takeError())
+    return E;
+  Expected<Message> Reply = survey();
+  if (!Reply)
+    return Reply.takeError();
+  return *Reply == Message{"ok", "1"};
 }
 
 /// Ctrl-C kills the program, which is no fault of the candidate's.
@@ -60,27 +94,31 @@ static Expected<Run> runFrom(Expected<Message> &Reply) {
   const std::string &Word = Reply->front();
   if (Word == "ok")
     return Run{};
-  return Run{Word == "failed" ? Outcome::Failed
-             : Word == "hung" ? Outcome::Hung
-                              : Outcome::Faulted,
+  return Run{Word == "failed"    ? Outcome::Failed
+             : Word == "differs" ? Outcome::Differs
+             : Word == "hung"    ? Outcome::Hung
+                                 : Outcome::Faulted,
              Reply->back()};
 }
 
-Expected<Run> ProgramRig::check(const search::Binary *Code) {
-  Expected<Message> Reply = request("check", Code);
+Expected<Run> ProgramRig::check(const search::Binary *Code, double Tolerance) {
+  const Message Request = {"check", formatv("{0:E17}", Tolerance)};
+  Expected<Message> Reply = request(Request, Code, patienceFor(Code));
+  if (Reply && Reply->front() == "unsure") {
+    Reply = survey();
+    if (Reply && Reply->front() == "ok")
+      Reply = request(Request, Code, patienceFor(Code));
+  }
   Expected<Run> Result = runFrom(Reply);
-  if (Result && Result->Status == Outcome::Ok)
-    for (size_t I = 1; I + 2 < Reply->size(); I += 3) {
-      search::BufferDifference &Each = Result->Differences.emplace_back();
-      to_integer((*Reply)[I], Each.Buffer);
-      to_integer((*Reply)[I + 1], Each.Bytes);
-      to_float((*Reply)[I + 2], Each.Error);
-    }
+  if (Result && Result->Status == Outcome::Ok && Reply->size() == 3) {
+    to_integer((*Reply)[1], Result->Lessons);
+    Result->Allowances = (*Reply)[2];
+  }
   return Result;
 }
 
 Expected<Run> ProgramRig::time(const search::Binary &Code) {
-  Expected<Message> Reply = request("time", &Code);
+  Expected<Message> Reply = request({"time"}, &Code, patienceFor(&Code));
   Expected<Run> Result = runFrom(Reply);
   if (double Nanoseconds = 0; Result && Result->Status == Outcome::Ok &&
                               to_float(Reply->back(), Nanoseconds))

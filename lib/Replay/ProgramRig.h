@@ -10,27 +10,43 @@ namespace regopt::replay {
 
 class ProgramRig : public search::Rig {
 public:
-  explicit ProgramRig(ProgramSpec Spec) : Spec(std::move(Spec)) {}
+  /// MakeProbe is called at most once, when the bits first differ.
+  using ProbeMaker = std::function<llvm::Expected<search::Binary>()>;
+  ProgramRig(ProgramSpec Spec, ProbeMaker MakeProbe)
+      : Spec(std::move(Spec)), MakeProbe(std::move(MakeProbe)) {}
 
   /// Runs the program up to the launch. Call it first.
   llvm::Expected<StoppedLaunch> start();
 
-  llvm::Expected<search::Run> check(const search::Binary *Code) override;
+  /// Whether the probe shows that the launch stores anything at all.
+  llvm::Expected<bool> storesAnything();
+  /// Why the probe was needed and could not run, or empty.
+  const std::string &probeFailure() const { return ProbeFailure; }
+
+  llvm::Expected<search::Run> check(const search::Binary *Code,
+                                    double Tolerance) override;
   llvm::Expected<search::Run> time(const search::Binary &Code) override;
   void reserve() override { Lock.holdAlone(); }
   void release() override { Lock.release(); }
 
 private:
-  /// The answer to `Verb ID`, with Code loaded first if need be.
-  llvm::Expected<Message> request(const char *Verb, const search::Binary *Code);
+  /// Puts the id of Code, which is loaded first if need be, after the verb.
+  llvm::Expected<Message> request(Message Request, const search::Binary *Code,
+                                  double TimeoutSeconds);
+  /// The probe's answer. When that is not `ok`, all is compared bit for bit.
+  llvm::Expected<Message> survey();
+  double patienceFor(const search::Binary *Code) const;
 
   const ProgramSpec Spec;
+  const ProbeMaker MakeProbe;
+  std::optional<search::Binary> Probe;
+  std::string ProbeFailure;
   GpuLock Lock;
   std::optional<StoppedLaunch> First;
   std::unique_ptr<Program> Running;
   /// The ids in the running program, by file.
   std::map<std::string, std::string> Loaded;
-  /// The longest that a check of the program's own kernel has taken.
+  /// How long the first check of the program's own kernel took.
   double OwnSeconds = 0;
 };
 

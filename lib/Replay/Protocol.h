@@ -6,8 +6,16 @@
 //
 //   started                 the driver has loaded the library
 //   refused REASON          the library cannot work; the program exits
-//   kernel SYMBOL           answered with `ignore` (never ask about this kernel
-//                           again), `pass` (let this launch run) or `stop`
+//   kernel SYMBOL           answered with `ignore` (never ask about this symbol
+//                           again) or `identify`
+//
+// After `identify` it says which code the launch runs, with a pair of
+// CodeHashes for each that it may be:
+//
+//   code ARCH [WHOLE UNLINKED]...
+//
+// That is answered with `ignore` (never ask about this function again), `pass`
+// (let this launch run) or `stop`.
 //
 // After `stop` it answers `refused REASON`, or
 //
@@ -16,9 +24,14 @@
 // and serves requests until the connection closes, which ends the program.
 // Kernel 0 is the program's own.
 //
-//   load FILE SYMBOL   ->   ok ID
-//   check ID           ->   ok [BUFFER DIFFERING_BYTES RELATIVE_ERROR]...
-//   time ID            ->   ok NANOSECONDS
+//   load FILE SYMBOL     ->   ok ID
+//   check ID TOLERANCE   ->   ok LESSONS ALLOWANCES  |  differs REASON  |
+//   unsure time ID              ->   ok NANOSECONDS survey ID            -> ok
+//   STORES_ANYTHING no-survey 0          ->   ok
+//
+// A check of kernel 0 teaches the Comparer. A check is `unsure` when the bits
+// differ and there has been neither a survey, which runs the probe, nor word
+// that there will be none.
 //
 // Any request may be answered with `failed REASON`, or with `faulted REASON`,
 // after which the program is gone.

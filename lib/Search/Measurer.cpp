@@ -3,7 +3,6 @@
 #include "Search/Statistics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
 
@@ -11,71 +10,42 @@ using namespace llvm;
 
 namespace regopt::search {
 
-/// A few reruns see only part of the spread that atomics give.
-constexpr double VariationHeadroom = 10;
-/// More than this is no matter of rounding: the order of items varies.
-constexpr double LargestRounding = 1e-3;
-
 Error Measurer::learnVariation(unsigned Reruns) {
   while (Reruns--) {
-    Expected<Run> Result = Launch.check(nullptr);
+    Expected<Run> Result = Launch.check(nullptr, Tolerance);
     if (!Result)
       return Result.takeError();
     if (Result->Status == Outcome::Built)
       return Error::success();
+    if (Result->Status == Outcome::Differs)
+      return createStringError(
+          "no candidate can be checked, since the program's own kernel gives "
+          "another result each time: " +
+          Result->Reason +
+          "\nnote: tune can allow for rounding in floats and doubles, and for "
+          "the order of a queue that atomicAdd fills; 'regopt suggest' needs "
+          "no comparison");
     if (Result->Status != Outcome::Ok)
       return createStringError("the program's own kernel fails when its launch "
                                "is repeated: " +
                                Result->Reason);
-    if (!std::exchange(KnowsVariation, true))
-      Variation.clear();
-    for (const BufferDifference &Each : Result->Differences)
-      Variation[Each.Buffer] = std::max(Variation[Each.Buffer], Each.Error);
+    KnowsVariation = true;
+    LastRerun = std::move(*Result);
   }
   return Error::success();
 }
 
 std::optional<std::string> Measurer::variationWarning() const {
-  if (Variation.empty())
+  if (LastRerun.Allowances.empty())
     return std::nullopt;
-  const double Worst = *max_element(make_second_range(Variation));
-  const std::string Start =
-      "the kernel differs from its own rerun, as with atomics or a race; ";
-  if (Worst > LargestRounding)
-    return Start + "memory that varies by more than rounding was not compared";
-  return Start +
-         formatv("memory that varies was compared within {0:E1}",
-                 std::max(Worst * VariationHeadroom, Tolerance.value_or(0)))
-             .str();
-}
-
-std::string Measurer::objection(ArrayRef<BufferDifference> Differences) const {
-  uint64_t Bytes = 0;
-  double Worst = 0;
-  for (const BufferDifference &Each : Differences) {
-    if (Tolerance && Each.Error <= *Tolerance)
-      continue;
-    if (auto Own = Variation.find(Each.Buffer);
-        Own != Variation.end() &&
-        (Own->second > LargestRounding ||
-         Each.Error <= Own->second * VariationHeadroom))
-      continue;
-    Bytes += Each.Bytes;
-    Worst = std::max(Worst, Each.Error);
-  }
-  if (!Bytes)
-    return "";
-  std::string Text =
-      std::to_string(Bytes) + (Bytes == 1 ? " byte differs" : " bytes differ");
-  if (std::isfinite(Worst))
-    Text += formatv(", by a relative error of up to {0:E1}", Worst);
-  return Text;
+  return "the kernel differs from its own rerun, as with atomics; " +
+         LastRerun.Allowances;
 }
 
 void Measurer::record(Trial &Each, const Run &Result) {
   Each.Status = Result.Status;
   Each.Reason = Result.Reason;
-  // The program starts again, and may lay out its buffers in another order.
+  // The program starts again, and what was learnt of it is lost.
   if (Result.Status == Outcome::Faulted || Result.Status == Outcome::Hung)
     KnowsVariation = false;
 }
@@ -84,15 +54,19 @@ Error Measurer::verify(Trial &Each) {
   if (!KnowsVariation)
     if (Error E = learnVariation(3))
       return E;
-  Expected<Run> Result = Launch.check(&Each.Code);
-  if (!Result)
-    return Result.takeError();
+  const double Allowed =
+      IsVouchedFor || Each.Code.File != Original.File ? Tolerance : 0;
+  Expected<Run> Result = Launch.check(&Each.Code, Allowed);
   // The first reruns may have agreed by chance.
-  if (!objection(Result->Differences).empty())
+  if (Result && Result->Status == Outcome::Differs) {
+    const unsigned Before = LastRerun.Lessons;
     if (Error E = learnVariation(1))
       return E;
-  if (std::string Why = objection(Result->Differences); !Why.empty())
-    *Result = {Outcome::Differs, Why};
+    if (LastRerun.Lessons != Before)
+      Result = Launch.check(&Each.Code, Allowed);
+  }
+  if (!Result)
+    return Result.takeError();
   record(Each, *Result);
   return Error::success();
 }

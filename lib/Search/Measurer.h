@@ -6,20 +6,15 @@
 
 namespace regopt::search {
 
-/// How one of the program's buffers differs from what its own kernel left.
-struct BufferDifference {
-  unsigned Buffer = 0;
-  uint64_t Bytes = 0;
-  /// Relative, as floating point. Infinite where rounding cannot explain it.
-  double Error = 0;
-};
-
 struct Run {
-  /// Ok, Failed, Faulted or Hung; Built when the user interrupted.
+  /// Built when the user interrupted.
   Outcome Status = Outcome::Ok;
   std::string Reason;
-  std::vector<BufferDifference> Differences;
   double Milliseconds = 0;
+  /// How the comparison allows for a kernel that differs from its own rerun,
+  /// and a count that grows whenever it allows more.
+  std::string Allowances;
+  unsigned Lessons = 0;
 };
 
 /// One launch that can be repeated with any kernel, each time on the memory as
@@ -27,8 +22,9 @@ struct Run {
 class Rig {
 public:
   virtual ~Rig() = default;
-  /// Null stands for the program's own kernel.
-  virtual llvm::Expected<Run> check(const Binary *Code) = 0;
+  /// Null stands for the program's own kernel. How that differs from its first
+  /// run is allowed from then on, and it Differs when that cannot be done.
+  virtual llvm::Expected<Run> check(const Binary *Code, double Tolerance) = 0;
   virtual llvm::Expected<Run> time(const Binary &Code) = 0;
   /// Between these two, other searches keep off the GPU.
   virtual void reserve() {}
@@ -37,9 +33,12 @@ public:
 
 class Measurer : public Judge {
 public:
-  /// Tolerance is the relative error allowed; none asks for the same bits.
-  Measurer(Rig &Launch, Binary Original, std::optional<double> Tolerance)
-      : Launch(Launch), Original(std::move(Original)), Tolerance(Tolerance) {}
+  /// Tolerance is the relative error allowed in floating-point values. Unless
+  /// IsVouchedFor, only its results show that Original is the program's kernel,
+  /// and so it gets none.
+  Measurer(Rig &Launch, Binary Original, double Tolerance, bool IsVouchedFor)
+      : Launch(Launch), Original(std::move(Original)), Tolerance(Tolerance),
+        IsVouchedFor(IsVouchedFor) {}
 
   llvm::Error judge(llvm::ArrayRef<Trial *> Trials, Care Effort) override;
 
@@ -53,8 +52,6 @@ private:
   };
 
   llvm::Error learnVariation(unsigned Reruns);
-  /// Why the differences rule a candidate out, or empty.
-  std::string objection(llvm::ArrayRef<BufferDifference> Differences) const;
   llvm::Error verify(Trial &Each);
   llvm::Expected<bool> takeTurns(llvm::MutableArrayRef<Lane> Lanes,
                                  Care Effort);
@@ -63,9 +60,9 @@ private:
 
   Rig &Launch;
   const Binary Original;
-  const std::optional<double> Tolerance;
-  /// The worst error of the program's kernel against itself, by buffer.
-  std::map<unsigned, double> Variation;
+  const double Tolerance;
+  const bool IsVouchedFor;
+  Run LastRerun;
   bool KnowsVariation = false;
   /// The original's time, to which each later batch is scaled.
   double Reference = 0;

@@ -1,16 +1,19 @@
 // Stands in for a CUDA program with the replay library inside, so that `tune`
 // can be tested with no GPU.
 //
-//   regopt-fake-app SYMBOL...
+//   regopt-fake-app SYMBOL[=CUBIN]...
 //
-// launches those kernels in turn, in blocks of $THREADS threads on an sm_90.
-// A cubin is fast if it has shared memory, and misbehaves if its file is called
-// wrong.cubin, fault.cubin or hang.cubin. With $REFUSE, that is the answer to
-// `stop`.
+// launches those kernels in turn, in blocks of $THREADS threads on an sm_90,
+// with the machine code that the cubin has for them. A candidate is fast if it
+// has shared memory, and misbehaves if its file is called wrong.cubin,
+// fault.cubin or hang.cubin. With $REFUSE, that is the answer to `stop`.
+#include "Replay/CubinSymbols.h"
+#include "Replay/Marks.h"
 #include "Replay/Protocol.h"
 
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 
 #include <elf.h>
 
@@ -19,6 +22,11 @@ using namespace regopt::replay;
 static std::string setting(const char *Name, const char *Default = "") {
   const char *Value = std::getenv(Name);
   return Value ? Value : Default;
+}
+
+static CubinSymbols symbolsOf(const std::string &Cubin) {
+  std::ifstream File(Cubin, std::ios::binary);
+  return readSymbols(std::string(std::istreambuf_iterator<char>(File), {}));
 }
 
 static bool hasSharedMemory(const std::string &Cubin) {
@@ -42,13 +50,14 @@ static void serve(const Channel &Link) {
   Link.send({"stopped", "Fake GPU", "90", setting("THREADS", "1024"), "1", "0",
              "4096"});
   std::vector<std::string> Files = {""};
+  bool IsSurveyed = false;
   while (std::optional<Message> Request = Link.receive()) {
     if (Request->front() == "load") {
       Files.push_back((*Request)[1]);
       Link.send({"ok", std::to_string(Files.size() - 1)});
       continue;
     }
-    const std::string &File = Files[std::stoul(Request->back())];
+    const std::string &File = Files[std::stoul((*Request)[1])];
     if (File.ends_with("/hang.cubin"))
       pause();
     if (File.ends_with("/fault.cubin")) {
@@ -56,17 +65,34 @@ static void serve(const Channel &Link) {
       return;
     }
     const bool IsWrong = File.ends_with("/wrong.cubin");
-    if (Request->front() == "time")
+    const std::string &Verb = Request->front();
+    IsSurveyed |= Verb.ends_with("survey");
+    if (Verb == "time")
       Link.send({"ok", IsWrong || hasSharedMemory(File) ? "1e6" : "2e6"});
+    else if (Verb == "survey" &&
+             !symbolsOf(File).Variables.contains(ProbeVariable))
+      Link.send({"failed", "it is no probe"});
+    else if (IsWrong)
+      Link.send({IsSurveyed ? "differs" : "unsure", "12 bytes differ"});
     else
-      Link.send(IsWrong ? Message{"ok", "0", "12", "inf"} : Message{"ok"});
+      Link.send({"ok"});
   }
 }
 
 int main(int Argc, char **Argv) {
   for (int I = 1; I < Argc; ++I) {
     const Channel Link = Channel::connectTo(setting(SocketVariable));
-    Link.send({"kernel", Argv[I]});
+    const std::string Word = Argv[I], Symbol = Word.substr(0, Word.find('='));
+    Link.send({"kernel", Symbol});
+    if (Link.receive() != Message{"identify"})
+      continue;
+    Message Identity = {"code", "90"};
+    if (Symbol != Word) {
+      const CodeHashes Code =
+          symbolsOf(Word.substr(Symbol.size() + 1)).Functions.at(Symbol);
+      Identity.insert(Identity.end(), {Code.Whole, Code.Unlinked});
+    }
+    Link.send(Identity);
     if (Link.receive() == Message{"stop"}) {
       serve(Link);
       break;

@@ -1,7 +1,7 @@
 // regopt tune
 #include "Binary/Symbols.h"
+#include "Recognizer.h"
 #include "Replay/ProgramRig.h"
-#include "Searching.h"
 #include "Support/Shell.h"
 #include "Toolchain/Installation.h"
 
@@ -45,16 +45,6 @@ cl::list<std::string> RivalFlags(
 cl::list<std::string> RivalCubins(
     "rival-cubin", cl::sub(Self), cl::value_desc("[LABEL=]FILE"),
     cl::desc("Also check and time the kernel in this cubin; repeatable"));
-
-/// Which of the named kernels the symbol is, if any.
-std::optional<size_t> identify(const KernelFile &File, StringRef Symbol) {
-  const std::vector<KernelSummary> &Kernels = File.Parsed.Kernels;
-  const KernelSummary *Match = matchKernels(
-      KernelResources{Symbol.str(), Kernels.front().Target}, Kernels)[0];
-  if (!Match || !is_contained(File.Named, Match - Kernels.data()))
-    return std::nullopt;
-  return Match - Kernels.data();
-}
 
 void warn(const Twine &Message, const Twine &Advice = "") {
   Diagnostics Diags;
@@ -102,14 +92,37 @@ Expected<Verdict> compete(Workshop &Shop, const Subject &Kernel,
                     Suggestion ? &*Suggestion : nullptr);
 }
 
-int tune(const KernelFile &File, Rig &Replay,
-         const replay::StoppedLaunch &Launch) {
-  const std::optional<size_t> Index = identify(File, Launch.Symbol);
-  if (!Index)
-    return fail("'" + demangledName(Launch.Symbol) + "' is not built for " +
-                File.Target.Real);
+/// A launch that stores what is there already still shows wrong values.
+Error vetIdleLaunch(replay::ProgramRig &Replay) {
+  Expected<bool> Stores = Replay.storesAnything();
+  if (!Stores)
+    return Stores.takeError();
+  if (!*Stores)
+    return createStringError(
+        "this launch changes no memory, so there is nothing to check a "
+        "candidate by\nnote: choose another with --launch");
+  warn("this launch stores what memory holds already, so a store that a "
+       "candidate leaves out goes unseen",
+       "choose another with --launch");
+  return Error::success();
+}
+
+void warnOfEvidence(Recognizer::Evidence Shown) {
+  if (Shown == Recognizer::Evidence::PlainCode)
+    warn("the program was built without this source's directives",
+         "build it with regopt, or the patch has no effect");
+  if (Shown == Recognizer::Evidence::SymbolAlone)
+    warn("the program's machine code cannot be compared with this source's, "
+         "so the two must give the same bits");
+}
+
+/// Registers gets the count of the kernel as written.
+int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
+         const replay::StoppedLaunch &Launch, unsigned &Registers) {
+  const KernelFile &File = Wanted.fileForGpu();
+  const size_t Index = Wanted.kernelIndex();
   Expected<Subject> Kernel =
-      Self.subject(File, *Index, {Launch.Threads, Launch.DynamicSharedBytes});
+      Self.subject(File, Index, {Launch.Threads, Launch.DynamicSharedBytes});
   if (!Kernel)
     return fail(Kernel.takeError());
 
@@ -121,16 +134,27 @@ int tune(const KernelFile &File, Rig &Replay,
   if (!Original->Code.Unreplayable.empty())
     return fail("cannot replay '" + Kernel->Kernel.Name +
                 "': " + Original->Code.Unreplayable);
+  if (demangledSignature(Original->Code.Symbol) !=
+      demangledSignature(Launch.Symbol))
+    return fail("cannot tell '" + demangledName(Launch.Symbol) +
+                "' from the other instantiations in its file");
+  Registers = Original->Code.Registers;
   if (!Launch.ChangedBytes)
-    warn("this launch changes no memory, so it says little about a candidate",
-         "choose another with --launch");
+    if (Error E = vetIdleLaunch(Replay))
+      return fail(std::move(E));
+  const Recognizer::Evidence Shown = Wanted.evidence();
+  warnOfEvidence(Shown);
 
-  Measurer Referee(Replay, Original->Code,
-                   Tolerance.getNumOccurrences()
-                       ? std::optional<double>(Tolerance)
-                       : std::nullopt);
+  Measurer Referee(Replay, Original->Code, Tolerance,
+                   Shown == Recognizer::Evidence::SameCode ||
+                       Shown == Recognizer::Evidence::PlainCode);
   Expected<Verdict> Result = compete(Shop, *Kernel, Referee, *Original);
-  if (std::optional<std::string> Varies = Referee.variationWarning())
+  if (!Replay.probeFailure().empty())
+    warn("what the kernel stores where could not be found, so all of it was "
+         "compared bit for bit",
+         "a build that notes each store failed: " + Replay.probeFailure());
+  if (std::optional<std::string> Varies = Referee.variationWarning();
+      Varies && Result)
     warn(*Varies);
   return Result ? Self.deliver(*Kernel, Shop, *Result, Launch.GpuName)
                 : fail(Result.takeError());
@@ -150,19 +174,19 @@ int run() {
   const std::optional<KernelFile> File = Self.load(std::nullopt, Status);
   if (!File)
     return Status;
-  replay::ProgramRig Replay(
-      {Program, installedLibrary("libRegOptReplay.so"),
-       replay::findCupti(File->Build.Tools.BinDir), Self.kernelName(),
-       [&](StringRef Symbol) { return identify(*File, Symbol).has_value(); },
-       LaunchNumber});
+  Recognizer Wanted(Self, *File);
+  unsigned Registers = 0;
+  replay::ProgramRig Replay({Program, installedLibrary("libRegOptReplay.so"),
+                             replay::findCupti(File->Build.Tools.BinDir),
+                             Self.kernelName(), &Wanted, LaunchNumber},
+                            [&] { return Wanted.buildProbe(Registers); });
   ProgressLine Progress;
   Progress.show("running " + Program);
   Expected<replay::StoppedLaunch> Launch = Replay.start();
   Progress.show("");
   if (!Launch)
     return fail(Launch.takeError());
-  const std::optional<KernelFile> ForGpu = Self.retarget(*File, Launch->Target);
-  return ForGpu ? tune(*ForGpu, Replay, *Launch) : ExitFailure;
+  return tune(Wanted, Replay, *Launch, Registers);
 }
 
 } // namespace

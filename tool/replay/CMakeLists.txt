@@ -8,16 +8,18 @@ if(NOT TARGET CUDA::cuda_driver OR NOT REGOPT_CUPTI_INCLUDE_DIR)
   return()
 endif()
 
+set(shared ${PROJECT_SOURCE_DIR}/lib/Replay)
 add_custom_command(OUTPUT KernelsPtx.inc
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -arch=compute_75 -std=c++17
           -I${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR}/Kernels.cu
           -o Kernels.ptx
   COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --static --padd 0
           --name KernelsPtx Kernels.ptx > KernelsPtx.inc
-  DEPENDS Kernels.cu Difference.h ${PROJECT_SOURCE_DIR}/lib/Replay/PageError.h)
+  DEPENDS Kernels.cu Difference.h ${shared}/Forgiving.h ${shared}/Marks.h)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(RegOptInjection MODULE ${sources} KernelsPtx.inc)
+add_library(RegOptInjection MODULE ${sources} KernelsPtx.inc
+  ${shared}/Comparer.cpp ${shared}/CubinSymbols.cpp ${shared}/Queues.cpp)
 target_include_directories(RegOptInjection SYSTEM PRIVATE
   ${REGOPT_CUPTI_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(RegOptInjection PRIVATE

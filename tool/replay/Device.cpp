@@ -1,7 +1,6 @@
 #include "Device.h"
 
 #include "Failure.h"
-#include "Replay/PageError.h"
 
 #include <algorithm>
 
@@ -10,13 +9,50 @@
 namespace regopt::replay {
 
 Device::Device() {
-  CUmodule Module = nullptr;
   require(cuModuleLoadData(&Module, KernelsPtx), "load the comparing kernel");
-  require(cuModuleGetFunction(&Compare, Module, "compare"), "find a kernel");
-  require(cuModuleGetFunction(&Linger, Module, "linger"), "find a kernel");
   require(cuStreamCreate(&Stream, CU_STREAM_NON_BLOCKING), "create a stream");
   require(cuEventCreate(&Start, CU_EVENT_DEFAULT), "create an event");
   require(cuEventCreate(&Stop, CU_EVENT_DEFAULT), "create an event");
+}
+
+CUdeviceptr Device::allocate(size_t Bytes) {
+  constexpr size_t MiB = 1 << 20;
+  CUdeviceptr Place = 0;
+  if (!Bytes)
+    return Place;
+  const CUresult Status = cuMemAlloc(&Place, Bytes);
+  if (Status == CUDA_ERROR_OUT_OF_MEMORY) {
+    size_t Free = 0, Capacity = 0;
+    cuMemGetInfo(&Free, &Capacity);
+    fail("too little GPU memory for a copy of the program's: " +
+         std::to_string(Bytes / MiB) + " MiB are needed and " +
+         std::to_string(Free / MiB) + " MiB are free; run a smaller problem");
+  }
+  require(Status, "allocate device memory");
+  require(cuMemsetD8Async(Place, 0, Bytes, Stream), "clear memory");
+  return Place;
+}
+
+void Device::upload(CUdeviceptr To, const void *From, size_t Bytes) {
+  if (Bytes)
+    require(cuMemcpyHtoDAsync(To, From, Bytes, Stream), "copy memory");
+  finish();
+}
+
+void Device::download(void *To, CUdeviceptr From, size_t Bytes) {
+  if (Bytes)
+    require(cuMemcpyDtoHAsync(To, From, Bytes, Stream), "copy memory");
+  finish();
+}
+
+void Device::launch(const char *Kernel, size_t Threads,
+                    std::vector<void *> Arguments) {
+  constexpr size_t Block = 256, MostBlocks = 4096;
+  CUfunction Function = nullptr;
+  require(cuModuleGetFunction(&Function, Module, Kernel), "find a kernel");
+  require(cuLaunchKernel(Function, std::min(Threads / Block + 1, MostBlocks), 1,
+                         1, Block, 1, 1, 0, Stream, Arguments.data(), nullptr),
+          "launch a kernel of the replay's");
 }
 
 void Device::copy(CUdeviceptr To, CUdeviceptr From, size_t Bytes) {
@@ -26,10 +62,7 @@ void Device::copy(CUdeviceptr To, CUdeviceptr From, size_t Bytes) {
 
 void Device::startClock() {
   long long Cycles = 100'000;
-  void *Arguments[] = {&Cycles};
-  require(
-      cuLaunchKernel(Linger, 1, 1, 1, 1, 1, 1, 0, Stream, Arguments, nullptr),
-      "start the clock");
+  launch("linger", 1, {&Cycles});
   require(cuEventRecord(Start, Stream), "start the clock");
 }
 
@@ -51,34 +84,22 @@ double Device::nanoseconds() {
 }
 
 std::vector<Difference>
-Device::compare(const std::vector<Comparison> &Comparisons, bool WantError) {
+Device::compare(const std::vector<Comparison> &Comparisons) {
   std::vector<Difference> Found(Comparisons.size());
   size_t Bytes = Found.size() * sizeof(Difference);
-  if (!Bytes)
-    return Found;
   if (Bytes > ResultBytes) {
-    require(cuMemAlloc(&Results, Bytes), "allocate device memory");
+    Results = allocate(Bytes);
     ResultBytes = Bytes;
   }
-  require(cuMemcpyHtoDAsync(Results, Found.data(), Bytes, Stream),
-          "compare memory");
-
-  constexpr unsigned Threads = 256, BlockBytes = Threads / 32 * PageBytes;
+  upload(Results, Found.data(), Bytes);
   CUdeviceptr Result = Results;
-  int Flag = WantError;
   for (Comparison Each : Comparisons) {
-    void *Arguments[] = {&Each.Expected, &Each.Actual, &Each.Bytes, &Flag,
-                         &Result};
-    unsigned Blocks = std::min<size_t>(Each.Bytes / BlockBytes + 1, 4096);
     if (Each.Bytes)
-      require(cuLaunchKernel(Compare, Blocks, 1, 1, Threads, 1, 1, 0, Stream,
-                             Arguments, nullptr),
-              "compare memory");
+      launch("compare", Each.Bytes / PageBytes * 32,
+             {&Each.Expected, &Each.Actual, &Each.Bytes, &Result});
     Result += sizeof(Difference);
   }
-  require(cuMemcpyDtoHAsync(Found.data(), Results, Bytes, Stream),
-          "compare memory");
-  finish();
+  download(Found.data(), Results, Bytes);
   return Found;
 }
 

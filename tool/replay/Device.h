@@ -32,13 +32,21 @@ public:
   /// Between the two clock calls. Waits.
   double nanoseconds();
   /// One result for each comparison. Waits.
-  std::vector<Difference> compare(const std::vector<Comparison> &Comparisons,
-                                  bool WantError);
+  std::vector<Difference> compare(const std::vector<Comparison> &Comparisons);
+
+  /// Filled with zeros.
+  CUdeviceptr allocate(size_t Bytes);
+  /// Both wait.
+  void upload(CUdeviceptr To, const void *From, size_t Bytes);
+  void download(void *To, CUdeviceptr From, size_t Bytes);
+  /// Queues a kernel of Kernels.cu, with up to that many threads.
+  void launch(const char *Kernel, size_t Threads,
+              std::vector<void *> Arguments);
 
 private:
   CUstream Stream = nullptr;
   CUevent Start = nullptr, Stop = nullptr;
-  CUfunction Compare = nullptr, Linger = nullptr;
+  CUmodule Module = nullptr;
   CUdeviceptr Results = 0;
   size_t ResultBytes = 0;
 };

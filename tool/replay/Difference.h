@@ -4,14 +4,14 @@
 
 namespace regopt::replay {
 
+constexpr unsigned PageBytes = 4096;
+
 struct Difference {
   /// How many bytes differ.
   unsigned long long Bytes = 0;
   /// The offsets between which they lie, in whole pages.
   unsigned long long Begin = ~0ULL;
   unsigned long long End = 0;
-  /// The worst pageError, when asked for.
-  double Error = 0;
 };
 
 } // namespace regopt::replay

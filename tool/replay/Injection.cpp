@@ -2,10 +2,12 @@
 // calls InitializeInjection, which has CUPTI report every driver call. The
 // runtime's calls end in the driver's, so those need no hooks of their own.
 #include "Failure.h"
+#include "LoadedKernel.h"
 #include "Replayer.h"
 
 #include <atomic>
 #include <cstdlib>
+#include <set>
 
 #include <dlfcn.h>
 
@@ -17,6 +19,9 @@ struct Process {
   Ledger History;
   std::mutex Asking;
   std::set<std::string, std::less<>> Ignored;
+  /// By handle, those that regopt has asked about. None once it has said that
+  /// it wants another function of that symbol.
+  std::map<std::pair<void *, std::string>, std::optional<Message>> Identities;
   std::atomic<bool> IsStopped = false;
 };
 
@@ -53,30 +58,37 @@ static void onLaunch(const Launch &Call) {
   if (!Symbol || Self.Ignored.contains(Symbol))
     return;
 
+  const std::pair<void *, std::string> Key = {Call.Handle, Symbol};
+  if (auto Known = Self.Identities.find(Key);
+      Known != Self.Identities.end() && !Known->second)
+    return;
+
   Channel Link = Channel::connectTo(Self.Socket);
-  Link.send({"kernel", Symbol});
-  std::string Answer = Link.receive().value_or(Message{"ignore"})[0];
-  if (Answer == "ignore")
+  auto Ask = [&](const Message &Question) {
+    Link.send(Question);
+    return Link.receive().value_or(Message{"ignore"})[0];
+  };
+  if (Ask({"kernel", Symbol}) != "identify") {
     Self.Ignored.insert(Symbol);
+    return;
+  }
+
+  reportFailuresAs("refused", Link);
+  const LoadedKernel Kernel(Call.Handle, IsLibraryKernel, Symbol);
+  std::optional<Message> &Identity = Self.Identities[Key];
+  if (!Identity)
+    Identity = Kernel.identify(Self.History);
+  const std::string Answer = Ask(*Identity);
+  if (Answer == "ignore")
+    Identity.reset();
   if (Answer != "stop")
     return;
 
   Self.IsStopped = true;
-  reportFailuresAs("refused", Link);
   if (Call.isRecorded())
     fail("it goes into a CUDA graph, where its memory does not exist yet; "
          "launch the kernel directly while tuning");
-
-  // Modules load lazily, so this one may not be in the context yet.
-  auto Kernel = static_cast<CUfunction>(Call.Handle);
-  CUlibrary Library = nullptr;
-  if (IsLibraryKernel) {
-    auto Handle = static_cast<CUkernel>(Call.Handle);
-    require(cuKernelGetFunction(&Kernel, Handle), "load the program's kernel");
-    cuKernelGetLibrary(&Library, Handle);
-  }
-  require(cuFuncLoad(Kernel), "load the program's kernel");
-  serve(Link, Call, Symbol, Kernel, Library, Self.History);
+  serve(Link, Call, Kernel, Self.History);
 }
 
 static void onDriverCall(CUpti_CallbackId Call,

@@ -1,13 +1,12 @@
 // The replay's own device code.
 #include "Difference.h"
-#include "Replay/PageError.h"
+#include "Replay/Forgiving.h"
 
 using namespace regopt::replay;
 
 /// Each warp takes whole pages.
 extern "C" __global__ void compare(const char *Expected, const char *Actual,
-                                   size_t Bytes, int WantError,
-                                   Difference *Result) {
+                                   size_t Bytes, Difference *Result) {
   const unsigned Lane = threadIdx.x % 32;
   const size_t Warp = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
   const size_t Warps = gridDim.x * blockDim.x / 32;
@@ -32,9 +31,6 @@ extern "C" __global__ void compare(const char *Expected, const char *Actual,
     Own.Bytes += Differing;
     Own.Begin = min(Own.Begin, static_cast<unsigned long long>(At));
     Own.End = At + Size;
-    // No later page can make an infinite error worse.
-    if (WantError && Lane == 0 && !isinf(Own.Error))
-      Own.Error = fmax(Own.Error, pageError(Want, Got, Size));
   }
 
   if (Lane != 0 || !Own.Bytes)
@@ -42,9 +38,38 @@ extern "C" __global__ void compare(const char *Expected, const char *Actual,
   atomicAdd(&Result->Bytes, Own.Bytes);
   atomicMin(&Result->Begin, Own.Begin);
   atomicMax(&Result->End, Own.End);
-  // Doubles that are not negative are ordered as their bits are.
-  atomicMax(reinterpret_cast<long long *>(&Result->Error),
-            __double_as_longlong(Own.Error));
+}
+
+template <typename Action> __device__ void forEach(size_t Count, Action Visit) {
+  for (size_t I = blockIdx.x * blockDim.x + threadIdx.x; I < Count;
+       I += gridDim.x * blockDim.x)
+    Visit(I);
+}
+
+extern "C" __global__ void forgiveNumbers(Window In, const double *Allowed,
+                                          double *Worst) {
+  forEach(In.Words, [&](size_t Word) {
+    const double Error = forgiveNumber(In, Word, Allowed);
+    double *Known = &Worst[In.Marks[Word] >> ContentBits];
+    // Doubles that are not negative are ordered as their bits are.
+    if (Error > 0 && Error > __ldcg(Known))
+      atomicMax(reinterpret_cast<long long *>(Known),
+                __double_as_longlong(Error));
+  });
+}
+
+extern "C" __global__ void tallyQueue(const Cell *Cells, size_t Count,
+                                      Tally *Sum) {
+  Tally Own;
+  forEach(Count, [&](size_t I) { tallyItem(Cells, Count, I, Own); });
+  if (!Own.Moved)
+    return;
+  atomicAdd(&Sum->Imbalance, Own.Imbalance);
+  atomicAdd(&Sum->Moved, Own.Moved);
+}
+
+extern "C" __global__ void forgiveQueue(const Cell *Cells, size_t Count) {
+  forEach(Count, [&](size_t I) { forgiveCell(Cells[I]); });
 }
 
 /// Keeps the GPU busy while the host queues what is to be timed, so that the

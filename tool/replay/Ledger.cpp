@@ -40,6 +40,9 @@ void Ledger::recordCall(CUpti_CallbackId Call, const void *Arguments) {
     ON_CALL(cuMemFreeHost, Live.erase(addressOf(Args.p)))
     ON_CALL(cuMemHostUnregister, Live.erase(addressOf(Args.p)))
 
+    ON_CALL(cuLibraryLoadData, Images[*Args.library] = Args.code)
+    ON_CALL(cuLibraryUnload, Images.erase(Args.library))
+
     ON_CALL(cuFuncSetCacheConfig, CachePreferences[Args.hfunc] = Args.config)
     ON_CALL(cuKernelSetCacheConfig, CachePreferences[Args.kernel] = Args.config)
   default:
@@ -50,8 +53,7 @@ void Ledger::recordCall(CUpti_CallbackId Call, const void *Arguments) {
 void Ledger::recordModule(std::string_view Cubin) {
   CubinSymbols Symbols = readSymbols(Cubin);
   std::scoped_lock Lock(Guard);
-  if (!Symbols.Variables.empty())
-    Modules.push_back(std::move(Symbols));
+  Modules.push_back(std::move(Symbols));
 }
 
 std::vector<Span> Ledger::allocations() {
@@ -63,14 +65,18 @@ std::vector<Span> Ledger::allocations() {
   return Result;
 }
 
-std::map<std::string, VariableSymbol>
-Ledger::variablesBeside(const std::string &Kernel) {
+std::vector<CubinSymbols> Ledger::modulesWith(const std::string &Kernel) {
   std::scoped_lock Lock(Guard);
-  std::map<std::string, VariableSymbol> Result;
+  std::vector<CubinSymbols> Result;
   for (const CubinSymbols &Module : Modules)
     if (Module.Functions.contains(Kernel))
-      Result.insert(Module.Variables.begin(), Module.Variables.end());
+      Result.push_back(Module);
   return Result;
+}
+
+const void *Ledger::imageOf(CUlibrary Library) {
+  std::scoped_lock Lock(Guard);
+  return Images[Library];
 }
 
 std::optional<CUfunc_cache> Ledger::cachePreference(const void *Handle) {

@@ -2,7 +2,7 @@
 #ifndef REGOPT_TOOL_REPLAY_LEDGER_H
 #define REGOPT_TOOL_REPLAY_LEDGER_H
 
-#include "CubinSymbols.h"
+#include "Replay/CubinSymbols.h"
 
 #include <mutex>
 #include <optional>
@@ -26,9 +26,10 @@ public:
 
   /// What is allocated, mapped or pinned, on any device.
   std::vector<Span> allocations();
-  /// The variables of each loaded module that defines this kernel.
-  std::map<std::string, VariableSymbol>
-  variablesBeside(const std::string &Kernel);
+  /// The loaded modules that define a kernel of this symbol, oldest first.
+  std::vector<CubinSymbols> modulesWith(const std::string &Kernel);
+  /// What the library was loaded from, or null.
+  const void *imageOf(CUlibrary Library);
   /// Handle is a CUfunction or a CUkernel.
   std::optional<CUfunc_cache> cachePreference(const void *Handle);
 
@@ -36,6 +37,7 @@ private:
   std::mutex Guard;
   std::map<CUdeviceptr, size_t> Allocations;
   std::vector<CubinSymbols> Modules;
+  std::map<CUlibrary, const void *> Images;
   std::map<const void *, CUfunc_cache> CachePreferences;
 };
 

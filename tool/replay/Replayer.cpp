@@ -1,8 +1,9 @@
 #include "Replayer.h"
 
 #include "Failure.h"
+#include "GpuOutputs.h"
 #include "ProgramState.h"
-#include "Snapshot.h"
+#include "Surveyor.h"
 
 #include <charconv>
 #include <fstream>
@@ -14,6 +15,7 @@ namespace {
 /// A kernel that can stand in for the program's.
 struct Variant {
   CUfunction Kernel = nullptr;
+  CUmodule Module = nullptr;
   /// Its module has its own copy of each `__device__` variable: Actual, for
   /// the program's at Expected.
   std::vector<Comparison> Twins;
@@ -37,7 +39,9 @@ public:
 
 private:
   Message load(const std::string &File, const std::string &Symbol);
-  Message check(const Variant &Which);
+  CUresult runAfresh(const Variant &Which);
+  Message check(const Variant &Which, double Tolerance);
+  Message survey(const Variant &Probe);
   Message time(const Variant &Which);
   void copySettings(CUfunction To);
   void fillTwins(const Variant &Which);
@@ -48,6 +52,9 @@ private:
   Snapshot Memory;
   std::vector<Variant> Variants;
   std::optional<CUfunc_cache> Cache;
+  GpuOutputs Results{Gpu, Memory};
+  /// None until the bits first differ.
+  std::optional<Comparer> Rules;
 };
 
 } // namespace
@@ -70,18 +77,13 @@ Message Replayer::runOriginal() {
 
   CUdevice Card = 0;
   char Name[256] = "";
-  int Major = 0, Minor = 0;
   require(cuCtxGetDevice(&Card), "identify the GPU");
   cuDeviceGetName(Name, sizeof(Name), Card);
-  cuDeviceGetAttribute(&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                       Card);
-  cuDeviceGetAttribute(&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                       Card);
   const CUlaunchConfig &Shape = Call.Config;
   return {
       "stopped",
       Name,
-      std::to_string(Major * 10 + Minor),
+      std::to_string(currentArch()),
       std::to_string(Shape.blockDimX * Shape.blockDimY * Shape.blockDimZ),
       std::to_string(size_t(Shape.gridDimX) * Shape.gridDimY * Shape.gridDimZ),
       std::to_string(Shape.sharedMemBytes),
@@ -116,8 +118,8 @@ void Replayer::copySettings(CUfunction To) {
 Message Replayer::load(const std::string &File, const std::string &Symbol) {
   std::ifstream Stream(File, std::ios::binary);
   std::string Image(std::istreambuf_iterator<char>(Stream), {});
-  CUmodule Module = nullptr;
   Variant New;
+  CUmodule &Module = New.Module;
   CUresult Status = cuModuleLoadData(&Module, Image.c_str());
   if (Status == CUDA_SUCCESS)
     Status = cuModuleGetFunction(&New.Kernel, Module, Symbol.c_str());
@@ -150,11 +152,11 @@ void Replayer::fillTwins(const Variant &Which) {
     Gpu.copy(Twin.Actual, Twin.Expected, Twin.Bytes);
 }
 
-Message Replayer::check(const Variant &Which) {
+CUresult Replayer::runAfresh(const Variant &Which) {
   Memory.undoAll();
   fillTwins(Which);
   if (CUresult Status = Call.repeat(Which.Kernel, Gpu.stream()))
-    return cannotLaunch(Status);
+    return Status;
   Gpu.finish();
 
   // What the kernel wrote to a variable by name goes to the program's copy.
@@ -162,21 +164,39 @@ Message Replayer::check(const Variant &Which) {
   std::vector<Comparison> SinceStart = Which.Twins;
   for (Comparison &Twin : SinceStart)
     Twin.Expected = Memory.savedCopyOf(Twin.Expected);
-  std::vector<Difference> Written = Gpu.compare(SinceStart, false);
+  std::vector<Difference> Written = Gpu.compare(SinceStart);
   for (size_t I = 0; I < Written.size(); ++I)
     if (const Comparison &Twin = Which.Twins[I]; Written[I].Bytes)
       Gpu.copy(Twin.Expected, Twin.Actual, Twin.Bytes);
+  return CUDA_SUCCESS;
+}
 
-  Message Reply = {"ok"};
-  std::vector<Difference> Found = Memory.compareWithResult();
-  for (size_t I = 0; I < Found.size(); ++I)
-    if (Found[I].Bytes)
-      Reply.insert(Reply.end(),
-                   {std::to_string(I), std::to_string(Found[I].Bytes),
-                    spell(Found[I].Error)});
-  if (Reply.size() > 1)
+Message Replayer::check(const Variant &Which, double Tolerance) {
+  if (CUresult Status = runAfresh(Which))
+    return cannotLaunch(Status);
+  if (Memory.compareWithResult()) {
+    const std::string Why = !Rules ? ""
+                            : &Which == &Variants[0]
+                                ? Rules->learn(Tolerance)
+                                : Rules->objection(Tolerance);
     Memory.undoAll();
-  return Reply;
+    if (!Rules)
+      return {"unsure"};
+    if (!Why.empty())
+      return {"differs", Why};
+  }
+  if (!Rules)
+    return {"ok"};
+  return {"ok", std::to_string(Rules->lessons()), Rules->allowances()};
+}
+
+Message Replayer::survey(const Variant &Probe) {
+  Survey Found = surveyStores(Gpu, Memory, Probe.Module, Probe.Twins,
+                              [&] { require(runAfresh(Probe), "launch it"); });
+  Memory.undoAll();
+  const bool StoresAnything = !Found.Windows.empty();
+  Rules.emplace(Results, std::move(Found));
+  return {"ok", std::to_string(StoresAnything)};
 }
 
 Message Replayer::time(const Variant &Which) {
@@ -192,23 +212,35 @@ Message Replayer::time(const Variant &Which) {
 Message Replayer::answer(const Message &Request) {
   if (Request[0] == "load" && Request.size() == 3)
     return load(Request[1], Request[2]);
-  size_t Id = std::strtoul(Request.back().c_str(), nullptr, 10);
-  if (Request[0] == "check" && Id < Variants.size())
-    return check(Variants[Id]);
+  const size_t Id = std::strtoul(Request.at(1).c_str(), nullptr, 10);
+  if (Request[0] == "check" && Id < Variants.size()) {
+    const std::string &Text = Request.back();
+    double Tolerance = 0;
+    std::from_chars(Text.data(), Text.data() + Text.size(), Tolerance);
+    return check(Variants[Id], Tolerance);
+  }
+  if (Request[0] == "survey" && Id < Variants.size())
+    return survey(Variants[Id]);
+  if (Request[0] == "no-survey") {
+    Rules.emplace(Results, Survey());
+    return {"ok"};
+  }
   if (Request[0] == "time" && Id < Variants.size())
     return time(Variants[Id]);
   fail("the replay library belongs to another version of regopt");
 }
 
-void serve(const Channel &Link, const Launch &Call, const std::string &Symbol,
-           CUfunction Kernel, CUlibrary Library, Ledger &History) {
+void serve(const Channel &Link, const Launch &Call, const LoadedKernel &Kernel,
+           Ledger &History) {
   require(cuCtxSynchronize(), "finish the program's earlier work");
   CUmodule Module = nullptr;
-  require(cuFuncGetModule(&Module, Kernel), "find the kernel's module");
-  Replayer Replay(
-      Call, Kernel,
-      locateVariables(Module, Library, History.variablesBeside(Symbol)),
-      History);
+  require(cuFuncGetModule(&Module, Kernel.Function),
+          "find the kernel's module");
+  // The variables of other modules with such a kernel are not found in this.
+  Variables Globals;
+  for (const CubinSymbols &Each : History.modulesWith(Kernel.Symbol))
+    Globals.merge(locateVariables(Module, Kernel.Library, Each.Variables));
+  Replayer Replay(Call, Kernel.Function, std::move(Globals), History);
   Link.send(Replay.runOriginal());
   reportFailuresAs("faulted", Link);
   while (std::optional<Message> Request = Link.receive())

@@ -3,16 +3,13 @@
 #define REGOPT_TOOL_REPLAY_REPLAYER_H
 
 #include "Launch.h"
-#include "Ledger.h"
+#include "LoadedKernel.h"
 #include "Replay/Protocol.h"
 
 namespace regopt::replay {
 
-/// Symbol is the kernel's name, and Kernel is loaded in the current context.
-/// Library is null unless the launch named a CUkernel.
 [[noreturn]] void serve(const Channel &Link, const Launch &Call,
-                        const std::string &Symbol, CUfunction Kernel,
-                        CUlibrary Library, Ledger &History);
+                        const LoadedKernel &Kernel, Ledger &History);
 
 } // namespace regopt::replay
 

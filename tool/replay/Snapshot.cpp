@@ -1,30 +1,20 @@
 #include "Snapshot.h"
 
-#include "Failure.h"
-
 #include <algorithm>
 
 namespace regopt::replay {
 
 /// One allocation with room for each of the sizes.
-static std::vector<CUdeviceptr> allocate(const std::vector<size_t> &Sizes) {
-  constexpr size_t Alignment = 256, MiB = 1 << 20;
+static std::vector<CUdeviceptr> allocate(Device &Gpu,
+                                         const std::vector<size_t> &Sizes) {
+  constexpr size_t Alignment = 256;
   std::vector<CUdeviceptr> Places;
   size_t Total = 0;
   for (size_t Bytes : Sizes) {
     Places.push_back(Total);
     Total += (Bytes + Alignment - 1) / Alignment * Alignment;
   }
-  CUdeviceptr Base = 0;
-  CUresult Status = Total ? cuMemAlloc(&Base, Total) : CUDA_SUCCESS;
-  if (Status == CUDA_ERROR_OUT_OF_MEMORY) {
-    size_t Free = 0, Capacity = 0;
-    cuMemGetInfo(&Free, &Capacity);
-    fail("too little GPU memory for a copy of the program's: " +
-         std::to_string(Total / MiB) + " MiB are needed and " +
-         std::to_string(Free / MiB) + " MiB are free; run a smaller problem");
-  }
-  require(Status, "allocate device memory");
+  const CUdeviceptr Base = Gpu.allocate(Total);
   for (CUdeviceptr &Place : Places)
     Place += Base;
   return Places;
@@ -34,7 +24,7 @@ Snapshot::Snapshot(Device &Gpu, const std::vector<Span> &Memory) : Gpu(Gpu) {
   std::vector<size_t> Sizes;
   for (const Span &Each : Memory)
     Sizes.push_back(Each.Bytes);
-  std::vector<CUdeviceptr> Places = allocate(Sizes);
+  std::vector<CUdeviceptr> Places = allocate(Gpu, Sizes);
   for (size_t I = 0; I < Memory.size(); ++I) {
     Buffers.push_back({Memory[I], Places[I]});
     Gpu.copy(Places[I], Memory[I].Address, Sizes[I]);
@@ -46,7 +36,7 @@ std::vector<Difference> Snapshot::changes() {
   std::vector<Comparison> Comparisons;
   for (const Buffer &Each : Buffers)
     Comparisons.push_back({Each.Before, Each.Live.Address, Each.Live.Bytes});
-  return Gpu.compare(Comparisons, /*WantError=*/false);
+  return Gpu.compare(Comparisons);
 }
 
 size_t Snapshot::keepResult() {
@@ -54,7 +44,7 @@ size_t Snapshot::keepResult() {
   std::vector<size_t> Sizes;
   for (const Difference &Change : Changes)
     Sizes.push_back(Change.Bytes ? Change.End - Change.Begin : 0);
-  std::vector<CUdeviceptr> Places = allocate(Sizes);
+  std::vector<CUdeviceptr> Places = allocate(Gpu, Sizes);
 
   size_t Changed = 0;
   for (size_t I = 0; I < Buffers.size(); ++I) {
@@ -83,8 +73,7 @@ void Snapshot::undoAll() {
                Buffers[I].Before + Change.Begin, Change.End - Change.Begin);
 }
 
-std::vector<Difference> Snapshot::compareWithResult() {
-  constexpr size_t PartsPerBuffer = 3;
+uint64_t Snapshot::compareWithResult() {
   std::vector<Comparison> Parts;
   for (const Buffer &Each : Buffers) {
     CUdeviceptr Live = Each.Live.Address;
@@ -93,21 +82,38 @@ std::vector<Difference> Snapshot::compareWithResult() {
     Parts.push_back(
         {Each.Before + Each.End, Live + Each.End, Each.Live.Bytes - Each.End});
   }
-  std::vector<Difference> OfParts = Gpu.compare(Parts, /*WantError=*/true);
-  std::vector<Difference> OfBuffers(Buffers.size());
-  for (size_t I = 0; I < OfParts.size(); ++I) {
-    Difference &Whole = OfBuffers[I / PartsPerBuffer];
-    Whole.Bytes += OfParts[I].Bytes;
-    Whole.Error = std::max(Whole.Error, OfParts[I].Error);
-  }
-  return OfBuffers;
+  uint64_t Bytes = 0;
+  for (const Difference &Each : Gpu.compare(Parts))
+    Bytes += Each.Bytes;
+  return Bytes;
+}
+
+const Snapshot::Buffer &Snapshot::bufferAt(CUdeviceptr Address) const {
+  return *std::ranges::find_if(Buffers, [&](const Buffer &Each) {
+    return Address - Each.Live.Address < Each.Live.Bytes;
+  });
+}
+
+void Snapshot::copyResult(CUdeviceptr To, Span Part) {
+  const Buffer &Home = bufferAt(Part.Address);
+  const size_t Start = Part.Address - Home.Live.Address;
+  Gpu.copy(To, Home.Before + Start, Part.Bytes);
+  const size_t Begin = std::max(Start, Home.Begin);
+  const size_t End = std::min(Start + Part.Bytes, Home.End);
+  if (Begin < End)
+    Gpu.copy(To + Begin - Start, Home.After + Begin - Home.Begin, End - Begin);
+}
+
+std::vector<Span> Snapshot::spans() const {
+  std::vector<Span> All;
+  for (const Buffer &Each : Buffers)
+    All.push_back(Each.Live);
+  return All;
 }
 
 CUdeviceptr Snapshot::savedCopyOf(CUdeviceptr Address) const {
-  auto Home = std::ranges::find_if(Buffers, [&](const Buffer &Each) {
-    return Address - Each.Live.Address < Each.Live.Bytes;
-  });
-  return Home->Before + (Address - Home->Live.Address);
+  const Buffer &Home = bufferAt(Address);
+  return Home.Before + (Address - Home.Live.Address);
 }
 
 } // namespace regopt::replay

@@ -20,8 +20,11 @@ public:
   void undoResult();
   /// Undoes every change, which takes a pass over all of the memory.
   void undoAll();
-  /// For each buffer, how it differs from the right result.
-  std::vector<Difference> compareWithResult();
+  /// How many bytes differ from the right result.
+  uint64_t compareWithResult();
+  /// Queues a copy of the right result for Part, which lies in one span.
+  void copyResult(CUdeviceptr To, Span Part);
+  std::vector<Span> spans() const;
   /// Where the old value of a byte of Memory is kept.
   CUdeviceptr savedCopyOf(CUdeviceptr Address) const;
 
@@ -35,6 +38,7 @@ private:
   };
 
   std::vector<Difference> changes();
+  const Buffer &bufferAt(CUdeviceptr Address) const;
 
   Device &Gpu;
   std::vector<Buffer> Buffers;

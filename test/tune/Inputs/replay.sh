@@ -1,7 +1,7 @@
 #!/bin/bash
-# replay.sh FOLDER: tunes each mode of launches.cu there, and checks the table.
+# replay.sh FOLDER: tunes each mode of replayed.cu there, and checks the table.
 set -eu
-source=$(realpath "$(dirname "$0")/launches.cu")
+source=$(realpath "$(dirname "$0")/replayed.cu")
 mkdir -p "$1"
 cd "$1"
 export REGOPT_CACHE_DIR=$PWD/cache

@@ -1,9 +1,9 @@
-// The kernels and variables that a cubin defines.
-#ifndef REGOPT_TOOL_REPLAY_CUBINSYMBOLS_H
-#define REGOPT_TOOL_REPLAY_CUBINSYMBOLS_H
+// The kernels and variables that a cubin defines. The replay library reads the
+// program's cubins with it, so it uses nothing of LLVM's.
+#ifndef REGOPT_REPLAY_CUBINSYMBOLS_H
+#define REGOPT_REPLAY_CUBINSYMBOLS_H
 
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -14,8 +14,17 @@ struct VariableSymbol {
   bool IsConstant = false;
 };
 
+/// Hashes of a function's machine code, as text.
+struct CodeHashes {
+  std::string Whole;
+  /// Less the constants and offsets, some of which a device link fills in.
+  std::string Unlinked;
+
+  bool operator==(const CodeHashes &) const = default;
+};
+
 struct CubinSymbols {
-  std::set<std::string> Functions;
+  std::map<std::string, CodeHashes> Functions;
   /// By a name that is the same in every build of the source. The symbols are
   /// not: nvcc puts a hash of the file into those with internal linkage.
   std::map<std::string, VariableSymbol> Variables;

@@ -1,4 +1,6 @@
-#include "CubinSymbols.h"
+#include "Replay/CubinSymbols.h"
+
+#include "Replay/Forgiving.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -49,6 +51,19 @@ static bool isCompilersOwn(const std::string &Symbol) {
          Symbol.starts_with("__unnamed_") || Symbol.starts_with("__const");
 }
 
+static CodeHashes hashCode(std::string_view Image, const Elf64_Shdr &Section) {
+  // An instruction has 128 bits, and its constant in bits 32 to 63.
+  const std::string_view Code =
+      Image.substr(std::min(Section.sh_offset, Image.size()), Section.sh_size);
+  uint64_t Whole = 0, Unlinked = 0;
+  for (size_t At = 0; At < Code.size(); At += sizeof(uint64_t)) {
+    const auto Half = readAt<uint64_t>(Code, At);
+    Whole = scrambled(Whole + Half);
+    Unlinked = scrambled(Unlinked + (At % 16 ? Half : uint32_t(Half)));
+  }
+  return {std::to_string(Whole), std::to_string(Unlinked)};
+}
+
 CubinSymbols readSymbols(std::string_view Image) {
   CubinSymbols Found;
   if (!Image.starts_with(ELFMAG))
@@ -72,8 +87,8 @@ CubinSymbols readSymbols(std::string_view Image) {
       std::string Home = textAt(Image, Section(Header.e_shstrndx).sh_offset +
                                            Section(Entry.st_shndx).sh_name);
       bool IsConstant = Home == ".nv.constant3";
-      if (ELF64_ST_TYPE(Entry.st_info) == STT_FUNC)
-        Found.Functions.insert(Symbol);
+      if (Home == ".text." + Symbol)
+        Found.Functions[Symbol] = hashCode(Image, Section(Entry.st_shndx));
       else if ((IsConstant || Home.starts_with(".nv.global")) &&
                !isCompilersOwn(Symbol))
         Found.Variables[stableName(Symbol)] = {Symbol, IsConstant};

@@ -1,0 +1,28 @@
+// The program's kernel in the current context, and which machine code it is.
+#ifndef REGOPT_TOOL_REPLAY_LOADEDKERNEL_H
+#define REGOPT_TOOL_REPLAY_LOADEDKERNEL_H
+
+#include "Ledger.h"
+#include "Replay/Protocol.h"
+
+namespace regopt::replay {
+
+struct LoadedKernel {
+  /// Modules load lazily, so this one may not have been in the context yet.
+  LoadedKernel(void *Handle, bool IsLibraryKernel, std::string Symbol);
+
+  /// The protocol's `code` message.
+  Message identify(Ledger &History) const;
+
+  std::string Symbol;
+  CUfunction Function = nullptr;
+  /// Null unless the launch named a CUkernel.
+  CUlibrary Library = nullptr;
+};
+
+/// Of the current context's GPU: 90 for sm_90.
+int currentArch();
+
+} // namespace regopt::replay
+
+#endif
