@@ -127,14 +127,14 @@ REGOPT_ANYWHERE inline void tallyItem(const Cell *Cells, uint64_t Count,
   uint64_t Want = scrambled(Cells[First].Group + 1ULL), Got = Want;
   uint64_t At = First;
   do {
-    const Cell &Each = Cells[At];
+    const Cell &Each = Cells[At++];
     for (unsigned I = 0; I < Each.Bytes; ++I) {
       Want += uint64_t(Each.Expected[I]) << 8 * I;
       Got += uint64_t(Each.Actual[I]) << 8 * I;
     }
     Want = scrambled(Want);
     Got = scrambled(Got);
-  } while (++At < Count && !Cells[At].StartsItem);
+  } while (At < Count && !Cells[At].StartsItem);
   Sum.Imbalance += Want - Got;
   Sum.Moved += Want != Got;
 }
