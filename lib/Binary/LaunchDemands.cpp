@@ -14,7 +14,6 @@ static void readLine(StringRef Line, const std::set<StringRef> &DynamicArrays,
   SplitString(Line.split("//").first, Words, " \t,;[]{}()+");
   for (StringRef Word : Words) {
     Own.ReadsDynamicShared |= DynamicArrays.contains(Word);
-    Own.MovesRegisters |= Word.starts_with("setmaxnreg.");
     Own.SyncsGrid |= Word.starts_with("%envreg");
     if (Word.ends_with(".callprototype") || Word.ends_with(".calltargets"))
       Own.Unreplayable = "it calls through a function pointer or a virtual "
@@ -29,7 +28,6 @@ static void readLine(StringRef Line, const std::set<StringRef> &DynamicArrays,
 static void addCallee(StringRef Symbol, const LaunchDemands &Callee,
                       LaunchDemands &Kernel) {
   Kernel.ReadsDynamicShared |= Callee.ReadsDynamicShared;
-  Kernel.MovesRegisters |= Callee.MovesRegisters;
   Kernel.SyncsGrid |= Callee.SyncsGrid || Symbol.starts_with("cudaCG");
   if (Symbol == "malloc" || Symbol == "free")
     Kernel.Unreplayable = "it uses the device's heap, which cannot be put back";
@@ -58,6 +56,7 @@ std::map<std::string, LaunchDemands> readLaunchDemands(StringRef Ptx) {
   }
   const PtxModule Module(Ptx);
   for (auto &[Symbol, Kernel] : Kernels) {
+    Kernel.MovesRegisters = Module.movesRegisters(Symbol);
     Kernel.Callees = Module.reachedFrom(Symbol);
     for (const std::string &Callee : Kernel.Callees)
       addCallee(Callee, Functions[Callee], Kernel);

@@ -115,8 +115,9 @@ private:
     if (Line.starts_with("@"))
       Line = getToken(Line).second.ltrim();
     auto [Opcode, Operands] = getToken(Line);
+    Body->MovesRegisters |= Line.contains("setmaxnreg.");
     Body->ForbidsSharedSpills |=
-        Opcode.starts_with("setmaxnreg") || namesDynamicArray(Operands);
+        Body->MovesRegisters || namesDynamicArray(Operands);
     if (InCall) {
       readCallee(Line);
     } else if (Opcode == "call" || Opcode == "call.uni") {
@@ -252,6 +253,12 @@ bool PtxModule::canSpillToShared(StringRef Symbol) const {
          !anyReached(Symbol, [](StringRef, const PtxFunction *F) {
            return F->ForbidsSharedSpills;
          });
+}
+
+bool PtxModule::movesRegisters(StringRef Symbol) const {
+  return anyReached(Symbol, [](StringRef, const PtxFunction *F) {
+    return F && F->MovesRegisters;
+  });
 }
 
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,

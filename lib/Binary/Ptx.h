@@ -47,6 +47,8 @@ struct PtxFunction {
   bool CallsThroughPointer = false;
   /// It uses dynamic shared memory or `setmaxnreg`.
   bool ForbidsSharedSpills = false;
+  /// It uses `setmaxnreg`.
+  bool MovesRegisters = false;
   /// From `.maxnreg` or `.local_maxnreg`.
   std::optional<unsigned> MaxRegisters;
   /// From `.maxntid` or `.reqntid`, and `.minnctapersm`.
@@ -75,6 +77,8 @@ public:
   bool makesAbiCall(llvm::StringRef Symbol) const;
   /// Whether ptxas would take `spill(shared)` for it, flags aside.
   bool canSpillToShared(llvm::StringRef Symbol) const;
+  /// Whether it reaches a `setmaxnreg`.
+  bool movesRegisters(llvm::StringRef Symbol) const;
 
 private:
   /// Whether Holds is true of Symbol or of one that it reaches. It gets null

@@ -14,7 +14,18 @@ std::string Evidence::place(const SourceLine &Where) const {
   return formatv("{}:{}", sys::path::filename(Where.File), Where.Line);
 }
 
+/// For a kernel that any other count of registers could hang.
+static bool adviseNoCap(const Evidence &Facts, Finding &F) {
+  if (!Facts.Ptx.movesRegisters(Facts.Made.Mangled))
+    return false;
+  F.Advice = "Leave its budget alone: it uses setmaxnreg, which waits for ever "
+             "when a cap has taken the registers that it asks for";
+  return true;
+}
+
 void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
+  if (adviseNoCap(*this, F))
+    return;
   // A second block size would contradict the one that the kernel has.
   const PtxFunction *Entry = Ptx.find(Made.Mangled);
   unsigned Threads =
@@ -26,6 +37,8 @@ void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
 }
 
 void Evidence::adviseBudget(Finding &F, unsigned Registers) const {
+  if (adviseNoCap(*this, F))
+    return;
   const std::string Clause =
       formatv("maxregs({})", std::max(Registers, MinRegisterCap));
   if (Kernel.ThreadsAssumed)
@@ -69,6 +82,8 @@ void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
   F.Details.push_back(formatv("{} must go for the next step, {} and {}.",
                               Savings, counted(Step.Result.Blocks, "block"),
                               percent(Step.Result.fraction())));
+  if (adviseNoCap(Facts, F))
+    return;
   if (Step.Registers < L.Registers && Step.Registers >= MinRegisterCap)
     F.Details.push_back(formatv("A cap alone may spill; 'regopt suggest "
                                 "--maxregs {}' looks for boundaries that help.",

@@ -106,8 +106,9 @@ void printFinding(raw_ostream &OS, const Finding &F) {
   printWrapped(OS, "* ", F.Message, F.IsProblem ? Tone::Strong : Tone::Plain);
   for (const std::string &Detail : F.Details)
     printWrapped(OS, "  ", Detail);
-  printWrapped(OS, "  ", F.Advice + ":");
-  printWrapped(OS, "      ", F.Directive, Tone::Good);
+  printWrapped(OS, "  ", F.Advice + (F.Directive.empty() ? "." : ":"));
+  if (!F.Directive.empty())
+    printWrapped(OS, "      ", F.Directive, Tone::Good);
 }
 
 } // namespace

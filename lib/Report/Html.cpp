@@ -188,8 +188,8 @@ private:
                     F.IsProblem ? " problem" : "", escaped(F.Message));
       for (const std::string &Detail : F.Details)
         OS << "<p>" << escaped(Detail) << "</p>";
-      OS << formatv("<p>{}:</p><code>{}</code></div>\n", escaped(F.Advice),
-                    escaped(F.Directive));
+      OS << formatv("<p>{}{}</p><code>{}</code></div>\n", escaped(F.Advice),
+                    F.Directive.empty() ? '.' : ':', escaped(F.Directive));
     }
     OS << "</aside></section>\n";
   }

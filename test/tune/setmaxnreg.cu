@@ -11,6 +11,11 @@
 // RUN: %{build} '-DCLAUSES=maxregs(168)' 2>&1 | FileCheck %s --check-prefix=FED
 // FED: Used 168 registers
 
+// No cap is offered.
+// RUN: regopt explain %s -- -arch=sm_90a '-DCLAUSES=blocks(1)' \
+// RUN:   | FileCheck %s --check-prefix=ADVICE --implicit-check-not='kernel threads' --implicit-check-not=--maxregs
+// ADVICE: Leave its budget alone: it uses setmaxnreg
+
 // A count that is not known allows no cap. Older GPUs have no such instruction.
 // RUN: not regopt rewrite %s -- -arch=sm_90a '-DCLAUSES=maxregs(168)' -DCOUNT='"0x" "f0 + 0"' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
