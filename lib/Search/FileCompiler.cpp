@@ -2,9 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
-#include "Build/BudgetCheck.h"
 #include "Rewrite/Rewriter.h"
-#include "Toolchain/DeviceCode.h"
 #include "Toolchain/Overlay.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -57,10 +55,14 @@ static std::string fingerprintOf(const Job &Build, const CodeTarget &Target) {
 }
 
 FileCompiler::FileCompiler(const ParsedFile &File, const FileContents &Sources,
+                           Builder &Program, bool IsAlone,
                            RewriteOptions Rewriting)
-    : Build(File.Build), Target(File.Target), Sources(Sources),
-      Rewriting(std::move(Rewriting)),
-      Fingerprint(fingerprintOf(Build, Target)) {}
+    : J(File.Build), Target(File.Target), Sources(Sources), Program(Program),
+      Rewriting(std::move(Rewriting)) {
+  // A link may depend on any of the other files.
+  if (IsAlone || !J.Source.Codegen.Relocatable)
+    Fingerprint = fingerprintOf(J, Target);
+}
 
 static Error firstError(const Diagnostics &Diags) {
   for (const Diagnostic &Each : Diags.distinct())
@@ -92,34 +94,38 @@ static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
   return Blamed;
 }
 
-/// Relocatable code cannot be loaded until it is linked. Returns the linked
-/// cubin's path, or an empty one when the link needs other files.
-static Expected<std::string>
-linkAlone(const Job &Build, const CodeTarget &Target, const DeviceCode &Code) {
-  const std::string Linked = Code.Folder->file("linked.cubin");
-  Expected<ProcessResult> Run =
-      runProcess({{Build.Tools.Nvcc, "-dlink", "-cubin", "-arch=" + Target.Real,
-                   Code.Cubin, "-o", Linked},
-                  Build.Source.Directory});
-  if (!Run)
-    return Run.takeError();
-  if (Run->Stopped)
-    return createStringError("the device link was stopped");
-  return Run->succeeded() ? Linked : "";
+/// The figures that a cubin does not record in full.
+static constexpr unsigned KernelFigures::*Counts[] = {
+    &KernelFigures::Registers,      &KernelFigures::SharedBytes,
+    &KernelFigures::StackBytes,     &KernelFigures::SpillStoreBytes,
+    &KernelFigures::SpillLoadBytes, &KernelFigures::Barriers};
+
+/// A line for each kernel: its symbol and its Counts.
+static std::string tableOf(const Build &Made) {
+  std::string Table;
+  for (const KernelResources *K : Made.kernels()) {
+    const KernelFigures Figures{K->Registers,      K->SharedBytes,
+                                K->StackBytes,     K->SpillStoreBytes,
+                                K->SpillLoadBytes, K->Barriers};
+    Table += K->Mangled;
+    for (auto Count : Counts)
+      Table += ' ' + utostr(Figures.*Count);
+    Table += '\n';
+  }
+  return Table;
 }
 
-/// Returns an entry of the cache: ptxas's log, the PTX, a mark if the link
-/// failed, and the cubin, with zero bytes between them.
+/// Returns an entry of the cache: the table, the PTX, why it is not linked, and
+/// the cubin, with zero bytes between them.
 Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
                                           const Words &Flags,
                                           double TimeoutSeconds,
                                           std::vector<Pragma> &Refused) const {
-  const CodegenOptions &Codegen = Build.Source.Codegen;
   RewriteOptions Options = Rewriting;
   Options.DescribeAllKernels = true;
   Options.Overrides = Patched.Files;
   Options.Overrides.insert(Sources.begin(), Sources.end());
-  RewriteResult Rewritten = rewrite(unitFor(Build, Target), Options);
+  RewriteResult Rewritten = rewrite(unitFor(J, Target), Options);
   Refused = pragmasBlamed(Rewritten.Diags, Patched);
   if (Error E = firstError(Rewritten.Diags))
     return E;
@@ -127,70 +133,48 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
     return createStringError("a directive draws a warning");
 
   Rewritten.Files.insert(Options.Overrides.begin(), Options.Overrides.end());
-  Expected<DeviceCode> Code = compileDeviceCode(
-      Build, Target, Rewritten.Files,
-      {.ExtraFlags = Flags, .TimeoutSeconds = TimeoutSeconds});
-  if (!Code)
-    return Code.takeError();
-  Expected<PtxasLog> Log = parsePtxasLog(Code->Log, Codegen);
-  if (!Log)
-    return Log.takeError();
-
+  Expected<Build> Made =
+      Program.build(J, Target, std::move(Rewritten.Files),
+                    {.ExtraFlags = Flags, .TimeoutSeconds = TimeoutSeconds});
+  if (!Made)
+    return Made.takeError();
   // The source as written is what the search is to improve, so it may be over.
   std::string Ptx;
-  if (!Patched.Files.empty()) {
-    if (Error E = firstError(
-            checkBudgets(Build.onEachTarget(Rewritten.Kernels), *Log, Codegen,
-                         [&](Arch) { return readFile(Code->Ptx); })))
-      return E;
-  } else {
-    Expected<DeviceCode> WithPtx =
-        Code->Ptx.empty() ? compileDeviceCode(Build, Target, Rewritten.Files,
-                                              {.PtxOnly = true})
-                          : *Code;
-    if (Error E = WithPtx ? readFile(WithPtx->Ptx).moveInto(Ptx)
-                          : WithPtx.takeError())
-      return E;
-  }
-
-  Expected<std::string> Loadable =
-      Codegen.Relocatable ? linkAlone(Build, Target, *Code) : Code->Cubin;
-  if (!Loadable)
-    return Loadable.takeError();
-  Expected<std::string> Cubin =
-      readFile(Loadable->empty() ? Code->Cubin : *Loadable);
-  if (!Cubin)
-    return Cubin.takeError();
-  return join_items('\0', Code->Log, Ptx, Loadable->empty() ? "unlinked" : "",
-                    *Cubin);
+  if (Error E = Patched.Files.empty()
+                    ? Made->ptx().moveInto(Ptx)
+                    : firstError(Made->checkBudgets(Rewritten.Kernels,
+                                                    /*WithWarnings=*/false)))
+    return E;
+  const Image &Code = Made->image();
+  return join_items('\0', tableOf(*Made), Ptx,
+                    Code.Binary.IsRelocatable ? Made->whyNotFinal() : "",
+                    Code.Bytes);
 }
 
-static Expected<CompiledFile> readEntry(StringRef Entry,
-                                        const CodegenOptions &Codegen) {
+static Expected<CompiledFile> readEntry(StringRef Entry) {
   SmallVector<StringRef> Fields;
   Entry.split(Fields, '\0', 3);
   Fields.resize(4);
-  Expected<PtxasLog> Log = parsePtxasLog(Fields[0], Codegen);
-  if (!Log)
-    return Log.takeError();
   Expected<Cubin> Image = readCubin(Fields[3]);
   if (!Image)
     return Image.takeError();
-  CompiledFile File{Fields[3].str(), Fields[1].str(), Fields[2].empty()};
-  for (const KernelResources &Used : Log->Kernels) {
-    CubinFunction &Function = Image->Functions[Used.Mangled];
+  CompiledFile File{Fields[3].str(), Fields[1].str(), Fields[2].str()};
+  SmallVector<StringRef> Lines;
+  SplitString(Fields[0], Lines, "\n");
+  for (StringRef Line : Lines) {
+    auto [Symbol, Numbers] = Line.split(' ');
+    CubinFunction &Function = Image->Functions[Symbol.str()];
+    KernelFigures Figures{.MaxThreads = Function.Threads};
+    for (auto Count : Counts)
+      (Numbers = Numbers.ltrim()).consumeInteger(10, Figures.*Count);
     // The symbol of a local kernel holds a hash of the file.
-    const bool IsLocal = StringRef(Used.Mangled).contains("_GLOBAL__N_") ||
-                         StringRef(Used.Mangled).contains("_INTERNAL_") ||
-                         StringRef(Used.Mangled).starts_with("__nv_static_");
-    std::string Key = IsLocal ? demangledSignature(Used.Mangled) : Used.Mangled;
+    const bool IsLocal = Symbol.contains("_GLOBAL__N_") ||
+                         Symbol.contains("_INTERNAL_") ||
+                         Symbol.starts_with("__nv_static_");
+    std::string Key = IsLocal ? demangledSignature(Symbol) : Symbol.str();
     while (File.Kernels.contains(Key))
       Key += '+';
-    File.Kernels[Key] = {Used.Mangled,
-                         {Used.Registers, Used.SharedBytes, Used.StackBytes,
-                          Used.SpillStoreBytes, Used.SpillLoadBytes,
-                          Used.Barriers, Function.Threads},
-                         std::move(Function.Code)};
+    File.Kernels[Key] = {Symbol.str(), Figures, std::move(Function.Code)};
   }
   for (const auto &[Symbol, Function] : Image->Functions)
     if (!Function.IsKernel)
@@ -207,14 +191,14 @@ FileCompiler::compile(const PatchedSource &Patched, const Words &Flags,
   if (!Fingerprint.empty())
     if (std::optional<std::string> Entry = Rewriting.Cache.find(Key))
       if (std::optional<CompiledFile> Known =
-              expectedToOptional(readEntry(*Entry, Build.Source.Codegen)))
+              expectedToOptional(readEntry(*Entry)))
         return std::move(*Known);
   Expected<std::string> Entry = build(Patched, Flags, TimeoutSeconds, Refused);
   if (!Entry)
     return Entry.takeError();
   if (!Fingerprint.empty())
     Rewriting.Cache.store(Key, *Entry);
-  return readEntry(*Entry, Build.Source.Codegen);
+  return readEntry(*Entry);
 }
 
 } // namespace regopt::search

@@ -24,6 +24,8 @@ Diagnostics Patch::sideEffects() const {
                     largestBlock(*Kernel.Card, {Build.Code.Registers}));
   };
   Diagnostics Diags;
+  if (!Shop.whyUnlinked().empty())
+    Diags.warning({}, Shop.whyUnlinked());
   if (Shop.style().Threads && Plan.needsBlockSize())
     Diags.warning({},
                   formatv("with threads({0}), a launch of '{1}' with larger "

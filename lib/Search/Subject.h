@@ -5,6 +5,7 @@
 #include "Model/Rewrite.h"
 #include "Search/Candidate.h"
 #include "Target/Gpu.h"
+#include "Toolchain/Job.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt::search {
@@ -45,6 +46,8 @@ struct Subject {
   /// The user's word that no launch is larger.
   LaunchSize Stated;
   std::shared_ptr<const RelatedFiles> Related;
+  /// The compiles that a device link may join, the kernel's own among them.
+  std::vector<Job> Linkable;
   /// The functions that no patch may edit, by name, with the reason.
   std::map<std::string, std::string> LeftAlone;
   /// A run has shown a launch that the source does not have.

@@ -19,7 +19,7 @@ Workshop::Workshop(const Subject &Kernel, RewriteOptions Rewriting,
       Style{Kernel.Functions.front().Begin,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
             MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText},
-      Jobs(Jobs) {}
+      Jobs(Jobs), Program(Kernel.Linkable, this->Rewriting, Jobs) {}
 
 Expected<Trial> Workshop::start() {
   if (Error E = ScratchDir::create().moveInto(Folder))
@@ -32,13 +32,15 @@ Expected<Trial> Workshop::start() {
       if (Error E = readFile(File).moveInto(Sources[File]))
         return E;
 
-  Builder.emplace(Home, Sources, Rewriting);
+  OwnFile.emplace(Home, Sources, Program, Kernel.Linkable.size() < 2,
+                  Rewriting);
   const Deadline Watch;
   std::vector<Pragma> Refused;
-  Expected<CompiledFile> Built = Builder->compile({}, {}, 0, Refused);
+  Expected<CompiledFile> Built = OwnFile->compile({}, {}, 0, Refused);
   if (!Built)
     return Built.takeError();
   OriginalSeconds = Watch.elapsed();
+  WhyUnlinked = Built->WhyUnlinked;
   Check.emplace(Kernel, Home, *Built);
   Trial Original;
   if (Error E = describe(*Built).moveInto(Original.Code))
@@ -64,7 +66,7 @@ Expected<Binary> Workshop::describe(const CompiledFile &Built) {
                 .Unreplayable = Demands.Unreplayable.str(),
                 .HasDynamicShared = Demands.ReadsDynamicShared,
                 .MovesRegisters = Demands.MovesRegisters};
-  if (Result.Unreplayable.empty() && !Built.StandsAlone)
+  if (Result.Unreplayable.empty() && !Built.WhyUnlinked.empty())
     Result.Unreplayable =
         "its file needs device code or variables of other files";
   if (Error E = writeFile(Result.File, Built.Cubin))
@@ -108,7 +110,7 @@ void Workshop::checkUnreadFiles(Trial &Built) const {
 Trial Workshop::compileWithFlags(const Candidate &Plan, const Words &Flags,
                                  double TimeoutSeconds) {
   std::vector<Pragma> Refused;
-  Expected<CompiledFile> Built = Builder->compile(
+  Expected<CompiledFile> Built = OwnFile->compile(
       applyCandidate(Plan, Style, Sources), Flags,
       std::isinf(TimeoutSeconds) ? 0 : TimeoutSeconds, Refused);
   if (!Built && !Refused.empty() && Refused.size() < Plan.pragmas().size()) {
@@ -152,7 +154,8 @@ void Workshop::checkOtherFiles(Trial &Finalist) {
   forEachInParallel(Files.size(), Jobs, [&](size_t I) {
     if (!reaches(Finalist.Plan, Files[I]))
       return;
-    const FileCompiler Other(Files[I], Sources, Rewriting);
+    const FileCompiler Other(Files[I], Sources, Program,
+                             Kernel.Linkable.size() < 2, Rewriting);
     std::vector<Pragma> Refused;
     CompiledFile Before, After;
     Error Fault = Other.compile({}, {}, 0, Refused).moveInto(Before);

@@ -27,6 +27,7 @@ public:
 
   /// As start read them.
   const FileContents &sources() const { return Sources; }
+  const std::string &whyUnlinked() const { return WhyUnlinked; }
   const PatchStyle &style() const { return Style; }
 
 private:
@@ -39,10 +40,12 @@ private:
   const RewriteOptions Rewriting;
   const PatchStyle Style;
   const unsigned Jobs;
+  Builder Program;
   std::shared_ptr<ScratchDir> Folder;
 
   FileContents Sources;
-  std::optional<FileCompiler> Builder;
+  std::optional<FileCompiler> OwnFile;
+  std::string WhyUnlinked;
   std::optional<PatchCheck> Check;
   std::optional<ResidentCode> AsWritten;
   double OriginalSeconds = 0;

@@ -25,12 +25,15 @@ Expected<Subject> SearchCommand::subject(const KernelFile &File, size_t Index,
     Stated.Threads = Threads;
   if (Shared.getNumOccurrences())
     Stated.SharedBytes = Shared;
-  Expected<Subject> Result = Subject::describe(
-      File, Index,
-      {File.Database, File.Inputs, defaultRewriteOptions(), jobs()}, Stated,
-      Seen);
-  if (Result)
-    Result->MaxRegisters = maxRegisters();
+  Expected<Subject> Result =
+      Subject::describe(File, Index,
+                        {File.Loaded.Database, File.Loaded.Named,
+                         defaultRewriteOptions(), jobs()},
+                        Stated, Seen);
+  if (!Result)
+    return Result;
+  Result->MaxRegisters = maxRegisters();
+  Result->Linkable = File.Loaded.linkable(jobs());
   return Result;
 }
 
@@ -192,8 +195,7 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
                         archName(Card->Target));
     return std::nullopt;
   }
-  Home->Database = In.Database;
-  Home->Inputs = In.Named;
+  Home->Loaded = In;
   return Wanted ? retarget(*Home, *Wanted) : std::move(*Home);
 }
 
@@ -229,8 +231,7 @@ std::optional<KernelFile> SearchCommand::retarget(const KernelFile &Old,
     return std::nullopt;
   }
   KernelFile New = survey(*Build, Card);
-  New.Database = Old.Database;
-  New.Inputs = Old.Inputs;
+  New.Loaded = Old.Loaded;
   if (New.Named.empty() || New.Parsed.Diags.hasErrors()) {
     reportMissing(Kernel, New);
     return std::nullopt;

@@ -14,9 +14,8 @@ namespace regopt {
 struct KernelFile : search::ParsedFile {
   /// Indices into Parsed.Kernels; never empty.
   std::vector<size_t> Named;
-  /// As in Input, for the files that a patch bears on.
-  std::vector<DatabaseEntry> Database;
-  Words Inputs;
+  /// For the other files that a patch bears on.
+  Input Loaded;
 };
 
 /// One line on a terminal, which it clears at its end. Silent elsewhere.
