@@ -79,7 +79,7 @@ static std::optional<Pragma> cutNear(const Block &Home, double Work,
   for (auto [Gap, Before] : zip(Home.Gaps, Home.WorkBefore)) {
     double Distance = std::abs(Before - Work) / Reach;
     double Cost = (liveBytes(Home, *Gap) + 64) * (1 + Distance / 2);
-    if (Distance < 1 && Cost < Least) {
+    if (takesBoundary(Gap) && Distance < 1 && Cost < Least) {
       Least = Cost;
       Best = Pragma{Pragma::Cut, Gap->Where};
     }
@@ -122,7 +122,7 @@ CutPlan CutFinder::heavyCuts() const {
   for (const Block &Each : Blocks)
     for (size_t I = 0; I + 1 < Each.Gaps.size(); ++I)
       if (const OutlineGap *Gap = Each.Gaps[I];
-          Gap + 1 == Each.Gaps[I + 1] && Gap->Loads &&
+          Gap + 1 == Each.Gaps[I + 1] && takesBoundary(Gap) && Gap->Loads &&
           workOf(*Gap) >= 2 * SmallestSegment)
         Statements.push_back(Gap);
   sortByFalling(Statements, [](auto *Each) { return workOf(*Each); });
@@ -140,7 +140,7 @@ std::vector<std::vector<const Block *>> CutFinder::loopGroups() const {
             std::vector<const Block *>>
       ByDepth;
   for (const Block &Each : Blocks)
-    if (Each.IsLoopBody && Each.Work)
+    if (Each.IsLoopBody && Each.Work && takesBoundary(Each.Gaps.back()))
       ByDepth[{Each.Function, Each.Gaps[0]->LoopDepth}].push_back(&Each);
 
   std::vector<std::vector<const Block *>> Groups;
@@ -163,7 +163,7 @@ std::vector<CutPlan> CutFinder::entryPlans() const {
   std::vector<const Block *> Bodies;
   for (const Block &Each : Blocks)
     if (!Each.Function->IsKernel && Each.Gaps[0] == &Each.Function->Gaps[0] &&
-        Each.Work >= 2 * SmallestSegment)
+        takesBoundary(Each.Gaps[0]) && Each.Work >= 2 * SmallestSegment)
       Bodies.push_back(&Each);
   sortByFalling(Bodies, [](auto *Each) { return Each->Work; });
   std::vector<CutPlan> Plans(1);
@@ -215,7 +215,8 @@ CutPlan CutFinder::mainLoopCuts() const {
     Heaviest = std::max(Heaviest, Each.Work);
   CutPlan Plan;
   for (const Block &Each : Blocks)
-    if (Each.IsLoopBody && Each.Work * UsualUnrolling * 2 > Heaviest)
+    if (Each.IsLoopBody && takesBoundary(Each.Gaps[0]) &&
+        Each.Work * UsualUnrolling * 2 > Heaviest)
       Plan.push_back({Pragma::Cut, Each.Gaps[0]->Where});
   return Plan;
 }
@@ -223,7 +224,8 @@ CutPlan CutFinder::mainLoopCuts() const {
 std::vector<CutPlan> CutFinder::callPlans() const {
   std::vector<CutPlan> Plans;
   for (const std::vector<const Block *> &Group : loopGroups())
-    if (Plans.size() < 2)
+    if (Plans.size() < 2 && Group[0]->Function->WhyNoCall.empty() &&
+        takesBoundary(Group[0]->Gaps.front()))
       Plans.push_back({{Pragma::Region, Group[0]->Gaps.front()->Where,
                         Group[0]->Gaps.back()->Where, Boundary::Call}});
   return Plans;
@@ -276,7 +278,7 @@ CutPlan CutFinder::shifts(const Pragma &Cut) const {
     for (size_t I = 0; I < Each.Gaps.size(); ++I)
       if (Cut.Kind == Pragma::Cut && Each.Gaps[I]->Where == Cut.Where)
         for (size_t To : {I - 1, I + 1})
-          if (To < Each.Gaps.size())
+          if (To < Each.Gaps.size() && takesBoundary(Each.Gaps[To]))
             Moved.push_back({Pragma::Cut, Each.Gaps[To]->Where});
   return styled(Moved, {Cut.Edge, Cut.Values});
 }

@@ -19,6 +19,10 @@ struct CutStyle {
 
 CutPlan styled(CutPlan Plan, const CutStyle &Style);
 
+inline bool takesBoundary(const OutlineGap *Gap) {
+  return Gap->WhyNoBoundary.empty();
+}
+
 /// The statements of one block, with the work between its gaps.
 struct Block {
   const FunctionOutline *Function = nullptr;

@@ -53,7 +53,8 @@ static std::vector<Family> familiesOf(ArrayRef<const OutlineVariable *> Movable,
   constexpr double LeastShare = 0.1;
   std::vector<Family> Families;
   for (const OutlineVariable *Each : Movable) {
-    if (Each->RuntimeIndex || Each->UseLines.empty())
+    if (Each->RuntimeIndex || Each->UseLines.empty() ||
+        !Each->mayBePlaced(Placement::Shared))
       continue;
     auto Own = find_if(Families, [&](const Family &Known) {
       return Known.admits(*Each) && Known.bytes() + Each->Bytes <= Room;

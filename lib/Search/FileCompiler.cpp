@@ -74,23 +74,17 @@ static Error firstError(const Diagnostics &Diags) {
 static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
                                          const PatchedSource &Patched) {
   std::vector<Pragma> Blamed;
-  auto Blame = [&](const SourcePos &At, StringRef Message) {
-    std::vector<Pragma> Owners, Named;
-    append_range(Owners, make_second_range(make_range(
-                             Patched.Lines.equal_range({At.File, At.Line}))));
-    // One line may place several variables.
-    copy_if(Owners, std::back_inserter(Named), [&](const Pragma &Each) {
-      return Each.Kind == Pragma::Place &&
-             Message.contains("'" + Each.Names[0] + "'");
-    });
-    append_range(Blamed, Named.empty() ? Owners : Named);
+  auto Blame = [&](const SourcePos &At) {
+    const auto Owners =
+        make_range(Patched.Lines.equal_range({At.File, At.Line}));
+    append_range(Blamed, make_second_range(Owners));
     return !Owners.empty();
   };
   // A pragma that draws a warning would draw it in each of the user's builds.
   for (const Diagnostic &Each : Diags.distinct())
-    if (!Blame(Each.Where, Each.Message))
+    if (!Blame(Each.Where))
       for (const Note &Aside : Each.Notes)
-        Blame(Aside.Where, Each.Message);
+        Blame(Aside.Where);
   return Blamed;
 }
 

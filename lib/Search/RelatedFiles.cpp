@@ -63,7 +63,6 @@ RelatedFiles::RelatedFiles(const ParsedFile &Home,
       Units.insert(File);
 
   parseOthers(Edited, Input);
-  Units.erase(Main);
   for (const ParsedFile &File : Files) {
     const std::string Own = File.Build.realFile();
     for (const KernelSummary &Kernel : File.Parsed.Kernels) {
@@ -134,8 +133,8 @@ std::string RelatedFiles::whyUnchecked(const FunctionOutline &Function) const {
   if (const std::string &Includer = Unparsed.at(Function.Begin.File);
       !Includer.empty())
     return "'" + displayPath(Includer) + "' includes it and was not read";
-  if (!Function.IsKernel && home().Build.Source.Codegen.Relocatable &&
-      !Units.empty())
+  if (!Function.IsKernel && Function.HasUnseenCallers &&
+      home().Build.Source.Codegen.Relocatable)
     return "under -rdc, other files may call it";
   return "";
 }

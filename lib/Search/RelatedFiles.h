@@ -40,7 +40,7 @@ private:
                    const ProjectInput &Input);
 
   std::vector<ParsedFile> Files;
-  /// The main files of the other compiles that hold CUDA.
+  /// The main files of the compiles that hold CUDA.
   std::set<std::string> Units;
   std::optional<SourceIndex> Index;
   /// For each file whose includers were looked for, one that could not be

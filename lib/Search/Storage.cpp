@@ -25,9 +25,8 @@ movableVariables(const Subject &Kernel) {
   std::vector<const OutlineVariable *> All;
   for (const FunctionOutline &Function : Kernel.Functions)
     for (const OutlineVariable &Each : Function.Variables)
-      if ((Each.IsArray || Each.Bytes > LargestScalar) &&
-          Each.Declaration.isValid() && !Each.IsPlaced && !Each.IsConstant &&
-          none_of(All, [&](const OutlineVariable *Old) {
+      if ((Each.IsArray || Each.Bytes > LargestScalar) && !Each.IsPlaced &&
+          !Each.IsConstant && none_of(All, [&](const OutlineVariable *Old) {
             return Old->Where == Each.Where && Old->Name == Each.Name;
           }))
         All.push_back(&Each);
@@ -42,40 +41,38 @@ static bool mayBeLocal(const OutlineVariable &Array) {
   return Array.RuntimeIndex || Array.LoopIndex || Array.AddressTaken;
 }
 
+static bool fitsShared(const OutlineVariable &Each, unsigned Room) {
+  return Each.mayBePlaced(Placement::Shared) && Each.Bytes <= Room;
+}
+
+static bool fitsRegisters(const OutlineVariable &Each) {
+  return Each.mayBePlaced(Placement::Registers) &&
+         Each.Bytes <= RegisterFileBytes;
+}
+
 /// Arrays with a run-time index go to shared memory while Room lasts, and then
 /// to registers, as do the doubtful ones if asked.
 static std::vector<Pragma> rescue(ArrayRef<const OutlineVariable *> Arrays,
                                   unsigned Room, bool WithDoubtful) {
   std::vector<Pragma> Moves;
   for (const OutlineVariable *Each : Arrays) {
-    if (Each->RuntimeIndex && Each->Bytes <= Room) {
+    if (Each->RuntimeIndex && fitsShared(*Each, Room)) {
       Room -= Each->Bytes;
       Moves.push_back(Pragma::place(*Each, Placement::Shared));
     } else if ((Each->RuntimeIndex || (WithDoubtful && mayBeLocal(*Each))) &&
-               Each->Bytes <= RegisterFileBytes) {
+               fitsRegisters(*Each)) {
       Moves.push_back(Pragma::place(*Each, Placement::Registers));
     }
   }
   return Moves;
 }
 
-/// What is live before and after the statement at Gaps[Index] and not named in
-/// it, the largest first.
-static std::vector<const OutlineVariable *> idleAcross(const Block &Home,
-                                                       size_t Index) {
-  const OutlineGap &Before = *Home.Gaps[Index], &After = *Home.Gaps[Index + 1];
+/// Around the loop after Gap, the largest first.
+static std::vector<const OutlineVariable *> idleAfter(const OutlineGap &Gap,
+                                                      const Block &Home) {
   std::vector<const OutlineVariable *> Idle;
-  for (unsigned Live : Before.Live) {
-    const OutlineVariable &Each = Home.Function->Variables[Live];
-    bool IsUsed = any_of(Each.UseLines, [&](unsigned Line) {
-      return Line == Before.Where.Line ||
-             (Line > Before.Where.Line && Line < After.Where.Line);
-    });
-    if (is_contained(After.Live, Live) && !IsUsed && !Each.IsConstant &&
-        !Each.IsPlaced && !Each.RuntimeIndex &&
-        !(Each.IsParameter && Home.Function->IsKernel))
-      Idle.push_back(&Each);
-  }
+  for (unsigned Index : Gap.Idle)
+    Idle.push_back(&Home.Function->Variables[Index]);
   sortByFalling(Idle, [](auto *Each) { return Each->Bytes; });
   return Idle;
 }
@@ -86,11 +83,11 @@ static std::vector<Pragma> parks(ArrayRef<Block> Blocks, unsigned Room) {
   for (const Block &Home : Blocks)
     for (size_t I = 0; I + 1 < Home.Gaps.size(); ++I) {
       const OutlineGap &Gap = *Home.Gaps[I];
-      if (!Gap.BeforeLoop)
+      if (!takesBoundary(&Gap) || !takesBoundary(Home.Gaps[I + 1]))
         continue;
       Pragma Park{Pragma::Region, Gap.Where, Home.Gaps[I + 1]->Where};
       unsigned Bytes = 0;
-      for (const OutlineVariable *Idle : idleAcross(Home, I))
+      for (const OutlineVariable *Idle : idleAfter(Gap, Home))
         // Beside a large array, a scalar is not worth its name in the patch.
         if (Bytes + Idle->Bytes <= Room && Park.Names.size() < MostNames &&
             Idle->Bytes * MostNames >= Bytes) {
@@ -128,15 +125,15 @@ StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
         Moves.Rescues.push_back(std::move(Plan));
 
   for (const OutlineVariable *Each : Arrays) {
-    if (Each->Bytes <= Room)
+    if (fitsShared(*Each, Room))
       Moves.Placements.push_back(Pragma::place(*Each, Placement::Shared));
     if (Original.StackBytes &&
         (Each->RuntimeIndex || (HasDoubt && mayBeLocal(*Each))) &&
-        Each->Bytes <= RegisterFileBytes)
+        fitsRegisters(*Each))
       Moves.Placements.push_back(Pragma::place(*Each, Placement::Registers));
   }
   for (const OutlineVariable *Each : Arrays)
-    if (!Each->RuntimeIndex)
+    if (!Each->RuntimeIndex && Each->mayBePlaced(Placement::Local))
       Moves.Placements.push_back(Pragma::place(*Each, Placement::Local));
   return Moves;
 }

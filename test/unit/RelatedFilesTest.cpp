@@ -25,8 +25,11 @@ protected:
     const Job Build = cantFail(
         planJobs(cantFail(NvccCommand::parse(Words{"-arch=sm_90", Flag})),
                  Folder->file("a.cu")))[0];
-    return cantFail(Subject::describe(parseFile(Build, 90, Rewriting), 0,
-                                      {Database, {}, Rewriting}, Stated, Seen));
+    Subject Result =
+        cantFail(Subject::describe(parseFile(Build, 90, Rewriting), 0,
+                                   {Database, {}, Rewriting}, Stated, Seen));
+    Result.Linkable = {Build};
+    return Result;
   }
   void addEntry(const std::string &Name, const std::string &Flag) {
     Database.push_back(

@@ -256,6 +256,22 @@ TEST_F(SearchTest, OffersNoCapBesideSetMaxNReg) {
               testing::ElementsAre(Candidate()));
 }
 
+TEST_F(SearchTest, TriesNothingThatLegalityRefuses) {
+  FunctionOutline &Function = Kernel.Functions[0];
+  Function.Variables[0].WhyNotPlaced[size_t(Placement::Shared)] = "no";
+  for (OutlineGap &Gap : Function.Gaps)
+    if (Gap.Where.Line % 2)
+      Gap.WhyNoBoundary = "no";
+  Kernel.MaxRegisters = 80;
+  const Verdict Result = tune();
+  EXPECT_FALSE(Result.Winner->Plan.boundaries().empty());
+  for (const Trial &Each : Result.Candidates) {
+    EXPECT_FALSE(has(Each.Plan, Placement::Shared));
+    for (const Pragma &Cut : Each.Plan.boundaries())
+      EXPECT_EQ(Cut.Where.Line % 2, 0U);
+  }
+}
+
 TEST_F(SearchTest, CutsWhereFewValuesCross) {
   FunctionOutline &Function = Kernel.Functions[0];
   Function.Variables.push_back({.Name = "wide", .Bytes = 128});
@@ -289,7 +305,7 @@ TEST_F(SearchTest, ParksWhatALoopLeavesIdle) {
   Function.Variables = {{.Name = "idle", .Bytes = 64, .UseLines = {10, 25}},
                         {.Name = "busy", .Bytes = 64, .UseLines = {12, 25}}};
   Function.Gaps[2].BeforeLoop = true;
-  Function.Gaps[2].Live = Function.Gaps[3].Live = {0, 1};
+  Function.Gaps[2].Idle = {0};
   const StorageMoves Found =
       findStorageMoves(Kernel, {}, CutFinder(Function).blocks());
   ASSERT_EQ(Found.Parks.size(), 1U);
