@@ -68,9 +68,7 @@ CallGraph::CallGraph(ParsedUnit &Whole) : Whole(Whole) {
       Entries.insert(Code);
   Exposed.insert_range(withCallees(std::move(Entries)));
   BehindPointers.insert_range(withCallees(Addressed));
-  InRecursion = leftByCycles(&Node::Callers, &Node::Callees, true);
-  // A recursive `constexpr` helper nearly always ends at compile time.
-  AboveRecursion = leftByCycles(&Node::Callees, &Node::Callers, false);
+  findRecursion();
 }
 
 const CallGraph::Node &CallGraph::nodeOf(const Body &Code) const {
@@ -306,25 +304,43 @@ CallGraph::Set CallGraph::reachedFrom(const Body &From) const {
 
 /// Removes each function that has no neighbour left on its From side. What
 /// stays lies on a cycle, or on the To side of one.
-llvm::DenseSet<const Body *> CallGraph::leftByCycles(Set Node::*From,
-                                                     Set Node::*To,
-                                                     bool WithConstexpr) const {
+CallGraph::Set CallGraph::leftByCycles(Set Node::*From, Set Node::*To) const {
   llvm::DenseMap<const Body *, size_t> Neighbours;
   Set Removed;
-  for (const Body *Code : All)
-    if (!(Neighbours[Code] = (nodeOf(*Code).*From).size()) ||
-        (!WithConstexpr && Code->Function.isConstexpr() &&
-         calleesOf(*Code).contains(Code)))
+  for (const Body *Code : All) {
+    Neighbours[Code] = (nodeOf(*Code).*From).size();
+    if (!Neighbours[Code])
       Removed.insert(Code);
+  }
   for (size_t At = 0; At < Removed.size(); ++At)
     for (const Body *Next : nodeOf(*Removed[At]).*To)
       if (!--Neighbours[Next])
         Removed.insert(Next);
-  llvm::DenseSet<const Body *> Left;
-  for (const Body *Code : All)
-    if (!Removed.contains(Code))
-      Left.insert(Code);
+  Set Left = All;
+  Left.remove_if([&](const Body *Code) { return Removed.contains(Code); });
   return Left;
+}
+
+bool CallGraph::callsAtRunTime(const Body &Caller, const Body &Callee) const {
+  return !Callee.Function.isConstexpr() ||
+         implicitCalleesOf(Caller).contains(&Callee) ||
+         llvm::any_of(Caller.Nodes, [&](const Stmt *S) {
+           const auto *E = dyn_cast<Expr>(S);
+           return llvm::is_contained(targetsOf(*S), &Callee) &&
+                  !E->isValueDependent() &&
+                  !E->isCXX11ConstantExpr(Whole.Context);
+         });
+}
+
+void CallGraph::findRecursion() {
+  InRecursion = leftByCycles(&Node::Callers, &Node::Callees);
+  Set Above = leftByCycles(&Node::Callees, &Node::Callers);
+  Above.remove_if([&](const Body *Code) { return !runsInRecursion(*Code); });
+  for (size_t At = 0; At < Above.size(); ++At)
+    for (const Body *Caller : callersOf(*Above[At]))
+      if (!Above.contains(Caller) && callsAtRunTime(*Caller, *Above[At]))
+        Above.insert(Caller);
+  BesideRecursion = withCallees(std::move(Above));
 }
 
 bool CallGraph::mayRecurse(const Body &Code) const {
@@ -335,14 +351,6 @@ bool CallGraph::mayRecurse(const Body &Code) const {
          (Exposed.contains(&Code) && llvm::any_of(Reached, [&](const Body *In) {
             return nodeOf(*In).Leaves;
           }));
-}
-
-bool CallGraph::runsInRecursion(const Body &Code) const {
-  return InRecursion.contains(&Code);
-}
-
-bool CallGraph::startsRecursion(const Body &Code) const {
-  return AboveRecursion.contains(&Code);
 }
 
 } // namespace regopt

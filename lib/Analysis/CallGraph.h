@@ -52,9 +52,13 @@ public:
   /// Whether it may call itself, also by way of code that cannot be seen.
   bool mayRecurse(const Body &Code) const;
   /// A recursion in this file holds any number of its frames, or calls it.
-  bool runsInRecursion(const Body &Code) const;
-  /// It calls into a recursion in this file.
-  bool startsRecursion(const Body &Code) const;
+  bool runsInRecursion(const Body &Code) const {
+    return InRecursion.contains(&Code);
+  }
+  /// Some kernel or function runs both it and such a recursion.
+  bool runsWithRecursion(const Body &Code) const {
+    return BesideRecursion.contains(&Code);
+  }
 
 private:
   struct Node {
@@ -76,8 +80,9 @@ private:
                      llvm::SmallVectorImpl<const Body *> &Targets) const;
   bool isVisibleOutside(const Body &Code) const;
   Set closure(Set From, Set Node::*Next) const;
-  llvm::DenseSet<const Body *> leftByCycles(Set Node::*From, Set Node::*To,
-                                            bool WithConstexpr) const;
+  Set leftByCycles(Set Node::*From, Set Node::*To) const;
+  bool callsAtRunTime(const Body &Caller, const Body &Callee) const;
+  void findRecursion();
 
   ParsedUnit &Whole;
   Set All;
@@ -88,7 +93,7 @@ private:
   llvm::DenseSet<const clang::Decl *> Visited;
   /// By the canonical declaration of each method that they override.
   llvm::DenseMap<const clang::Decl *, Set> Overriders;
-  llvm::DenseSet<const Body *> InRecursion, AboveRecursion;
+  Set InRecursion, BesideRecursion;
 };
 
 } // namespace regopt

@@ -107,6 +107,7 @@ static void addOpenRegisters(StringRef Text, llvm::StringSet<> &Names) {
 
 InlinePtx::InlinePtx(const CallGraph &Calls)
     : Calls(Calls), Carry(Calls, PtxFlow::Backward, carryChange),
+      SureCarry(Calls, PtxFlow::Backward, carryChange, PtxFlow::Doubt::Clear),
       Unused(Calls, PtxFlow::Forward, unusedCarryChange),
       Flight(Calls, PtxFlow::Forward, flightChange),
       WithFlights(Calls.withCallees(Flight.setters())) {

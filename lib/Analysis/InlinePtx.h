@@ -17,6 +17,10 @@ public:
   bool needsCarry(const Body &In, const clang::Stmt *S) {
     return Carry.before(In, S);
   }
+  /// The same, where a path to that piece is known.
+  bool surelyNeedsCarry(const Body &In, const clang::Stmt *S) {
+    return SureCarry.before(In, S);
+  }
   /// Whether a piece has set a carry before S that no other has used up.
   bool leavesCarry(const Body &In, const clang::Stmt &S) {
     return Unused.before(In, &S);
@@ -42,7 +46,7 @@ public:
 
 private:
   const CallGraph &Calls;
-  PtxFlow Carry, Unused, Flight;
+  PtxFlow Carry, SureCarry, Unused, Flight;
   bool LooseCarry = false;
   CallGraph::Set WithFlights, WithScopes;
   llvm::DenseSet<const clang::Stmt *> ScopePieces;

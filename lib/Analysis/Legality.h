@@ -58,7 +58,7 @@ public:
 
   /// May any part of the function become a call?
   Verdict ofCalls() const;
-  /// May a call begin and end where the region does?
+  /// That, and may a call begin and end where the region does?
   Verdict ofCall(const Stretch &Region) const;
   /// May one of the region's statements move into the call?
   Verdict ofMoving(const BlockEntry &Entry, const Stretch &Region) const;
@@ -100,7 +100,7 @@ private:
 
   const FunctionModel &Model;
   mutable std::optional<llvm::DenseSet<const Local *>> RestrictedIndices;
-  mutable std::optional<bool> Recursive, CapturesPack;
+  mutable std::optional<bool> Recursive, ListsCaptures;
 };
 
 /// The initialiser binds a reference to a temporary, which then lives on.

@@ -15,11 +15,33 @@ bool extendsTemporary(const Stmt *Init) {
           llvm::any_of(Init->children(), extendsTemporary));
 }
 
+/// Passing it by value copies its bytes. A constructor such as `T(U &&)` would
+/// be preferred to the one that does.
+static bool isPlainValue(QualType T, const ASTContext &Context) {
+  auto IsGreedy = [&](const Decl *D) {
+    const auto *Constructor =
+        dyn_cast_or_null<CXXConstructorDecl>(D->getAsFunction());
+    if (!Constructor || Constructor->param_empty() ||
+        Constructor->getMinRequiredArguments() > 1)
+      return false;
+    const QualType First =
+        Constructor->getParamDecl(0)->getType().getNonPackExpansionType();
+    const QualType Taken = First.getNonReferenceType();
+    return First->isReferenceType() && !Taken.isConstQualified() &&
+           (Taken->isTemplateTypeParmType() ||
+            (First->isLValueReferenceType() &&
+             (Taken->isDependentType() || Taken->isRecordType())));
+  };
+  const CXXRecordDecl *Record =
+      Context.getBaseElementType(T)->getAsCXXRecordDecl();
+  return isPlainBytes(T, Context) &&
+         (!Record || llvm::none_of(Record->decls(), IsGreedy));
+}
+
 /// A recursion runs in a stack of a fixed size, which no compiler checks.
 Verdict Legality::ofLargerFrame() const {
   const CallGraph &Calls = Model.Whole.calls();
-  if (Calls.runsInRecursion(Model.Code) || Calls.startsRecursion(Model.Code) ||
-      ofSharedMemory())
+  if (Calls.runsWithRecursion(Model.Code) || ofSharedMemory())
     return Refusal{"it would take stack that a recursion may need"};
   return std::nullopt;
 }
@@ -56,12 +78,8 @@ Verdict Legality::ofCall(const Stretch &Region) const {
       Edges.emplace_back(isa<ReturnStmt>(J.Statement) ? nullptr : J.Statement,
                          J.From);
   for (auto [Edge, At] : Edges)
-    if (Ptx.needsCarry(Model.Code, Edge))
+    if (Ptx.surelyNeedsCarry(Model.Code, Edge))
       return Refuse(At, "a later piece needs the carry flag as it is here");
-  if (Model.Whole.calls().hasUnseenCallers(Model.Code) &&
-      Model.Whole.OutputIsKept && Ptx.leavesCarry(Model.Code, *Region.Past))
-    return Refuse(Region.Last + 1,
-                  "a caller in another file may need the carry flag from here");
 
   std::optional<TokenIndex> Inside;
   bool Outside = false;
@@ -74,7 +92,16 @@ Verdict Legality::ofCall(const Stretch &Region) const {
   }
   if (Inside && (Outside || Ptx.sharesScopeWithCallers(Model.Code)))
     return Refuse(*Inside, "this piece depends on another");
-  return std::nullopt;
+
+  const bool IsLeftForOthers =
+      Model.Whole.OutputIsKept &&
+      Model.Whole.calls().hasUnseenCallers(Model.Code) &&
+      Ptx.leavesCarry(Model.Code, *Region.Past);
+  if (IsLeftForOthers || llvm::any_of(Edges, [&](const auto &Edge) {
+        return Ptx.needsCarry(Model.Code, Edge.first);
+      }))
+    return Refusal{"other code may need the carry flag that inline PTX sets"};
+  return ofCalls();
 }
 
 Verdict Legality::ofMoving(const BlockEntry &Entry,
@@ -199,14 +226,20 @@ Verdict Legality::ofMovingNode(const Stmt &S, const Stretch &Region) const {
   return std::nullopt;
 }
 
-/// Captured by copy in a lambda that cannot change it.
+/// Captured by copy in a lambda that cannot change it. Passing such a copy as
+/// an argument takes a list of all the captures, in order, which cannot name a
+/// pack or make the lambda capture a constant.
 bool Legality::isCapturedConstant(const Local &L) const {
-  if (!CapturesPack)
-    CapturesPack = llvm::any_of(Model.Names.All, [](const Local &Any) {
-      return Any.Captured && Any.IsPack;
+  if (!ListsCaptures)
+    ListsCaptures = llvm::none_of(Model.Names.All, [](const Local &Any) {
+      return Any.Captured &&
+             (Any.IsPack ||
+              (Any.isLanguageConstant() && llvm::any_of(Any.Uses, [](auto &U) {
+                 return U.Mention && U.Mention->isNonOdrUse() == NOUR_None;
+               })));
     });
   const auto *Operator = dyn_cast<CXXMethodDecl>(&Model.Code.Function);
-  return Operator && Operator->getParent()->isLambda() && !*CapturesPack &&
+  return Operator && Operator->getParent()->isLambda() && *ListsCaptures &&
          Operator->isConst() && Model.Code.This.empty() &&
          !L.type()->isArrayType() && !L.Total.Writes &&
          llvm::any_of(
@@ -238,7 +271,7 @@ NameFacts::KindType Legality::kindOf(const Local &L,
   if (L.type()->isReferenceType())
     return V && !extendsTemporary(V->getInit()) ? NameFacts::Reference
                                                 : NameFacts::Object;
-  if (!isPlainBytes(L.type(), Model.Context) ||
+  if (!isPlainValue(L.type(), Model.Context) ||
       (L.Captured && !isCapturedConstant(L)) ||
       (V && L.Statement && extendsTemporary(V->getInit())) ||
       (V ? V->getMaxAlignment() > Model.Context.getTypeAlign(L.type())
@@ -288,7 +321,7 @@ Verdict Legality::ofReturning() const {
   // `decltype(auto)` would make a reference of the value that is handed on.
   if (const AutoType *Deduced = T->getContainedAutoType();
       !isDependent() && ((Deduced && Deduced->isDecltypeAuto()) ||
-                         !isPlainBytes(T, Model.Context) ||
+                         !isPlainValue(T, Model.Context) ||
                          Model.Whole.Mentions.resultLeaks(Model.Code)))
     return Refusal{"what it returns cannot be passed on by copying"};
   if (Model.Whole.addresses().ofResult(F))

@@ -6,7 +6,8 @@ using namespace clang;
 
 namespace regopt {
 
-PtxFlow::PtxFlow(const CallGraph &Calls, Direction Way, Rule ChangeBy)
+PtxFlow::PtxFlow(const CallGraph &Calls, Direction Way, Rule ChangeBy,
+                 Doubt InDoubt)
     : Calls(Calls), Way(Way), ChangeBy(ChangeBy) {
   for (const Body *Code : Calls.functions()) {
     if (Code->Function.isDependentContext())
@@ -20,6 +21,7 @@ PtxFlow::PtxFlow(const CallGraph &Calls, Direction Way, Rule ChangeBy)
         Changers.insert(Code);
     }
   }
+  Doubted = InDoubt == Doubt::Set ? AllBits : 0;
   Setters = Calls.withCallers(std::move(Setters));
   Changers = Calls.withCallers(std::move(Changers));
   Affected = Calls.withCallees(Setters);
@@ -29,7 +31,7 @@ PtxFlow::Change PtxFlow::changeBy(const Body &Callee) {
   if (!Changers.contains(&Callee))
     return {};
   // Recursion meets the entry while it holds the worst case.
-  if (!Summaries.try_emplace(&Callee, Change{AllBits}).second)
+  if (!Summaries.try_emplace(&Callee, Change{Doubted}).second)
     return Summaries[&Callee];
   const Change Total = {solve(Callee, 0).Leaving,
                         ~solve(Callee, AllBits).Leaving};
@@ -52,11 +54,22 @@ PtxFlow::Change PtxFlow::changeBy(const Stmt &S, const Body &In) {
 PtxFlow::Solution PtxFlow::solve(const Body &Code, unsigned Given) {
   const ControlFlow Graph(Code);
   // The graph does not say when a destructor runs.
-  unsigned Always = Graph.isKnown() ? 0 : AllBits;
+  unsigned Always = Graph.isKnown() ? 0 : Doubted;
   for (const Body *Callee : Calls.implicitCalleesOf(Code))
-    Always |= changeBy(*Callee).Sets;
-
+    Always |= changeBy(*Callee).Sets & Doubted;
   Solution Found;
+  Found.Unordered = Calls.implicitCalleesOf(Code);
+  // Nor does it hold default arguments and initialisers.
+  llvm::DenseSet<const Stmt *> Ordered;
+  for (const ControlFlow::Block &Block : Graph.Blocks)
+    for (const ControlFlow::Step &Step : Block.Steps)
+      Ordered.insert(Step.Statement);
+  for (const Stmt *S : Code.Nodes)
+    if (!Ordered.contains(S)) {
+      Always |= changeBy(*S, Code).Sets & Doubted;
+      for (const Body *Target : Calls.targetsOf(*S))
+        Found.Unordered.insert(Target);
+    }
   Found.Leaving = Found.Anywhere = Always;
   const bool IsForward = Way == Forward;
   std::vector<unsigned> Out(Graph.Blocks.size());
@@ -84,12 +97,12 @@ PtxFlow::Solution PtxFlow::solve(const Body &Code, unsigned Given) {
       if (IsForward ? Block.IsExit : !Id)
         Found.Leaving = Bits;
     }
-  Found.Anywhere |= Given;
+  Found.Anywhere = (Found.Anywhere | Given) & Doubted;
   return Found;
 }
 
 unsigned PtxFlow::givenTo(const Body &Code) {
-  if (!Givens.try_emplace(&Code, AllBits).second)
+  if (!Givens.try_emplace(&Code, Doubted).second)
     return Givens[&Code];
   unsigned Bits = 0;
   for (const Body *Caller : Calls.callersOf(Code)) {
@@ -97,13 +110,10 @@ unsigned PtxFlow::givenTo(const Body &Code) {
       continue;
     // A recursion has no solution yet.
     if (Givens.contains(Caller) && !Solutions.contains(Caller))
-      return AllBits;
+      return Doubted;
     const Solution &Around = solutionFor(*Caller);
-    auto Explicit = Around.Entering.find(&Code);
-    Bits |= Explicit == Around.Entering.end() ||
-                    Calls.implicitCalleesOf(*Caller).contains(&Code)
-                ? Around.Anywhere
-                : Explicit->second;
+    Bits |= Around.Entering.lookup(&Code) |
+            (Around.Unordered.contains(&Code) ? Around.Anywhere : 0);
   }
   return Givens[&Code] = Bits;
 }

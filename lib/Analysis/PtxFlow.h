@@ -17,7 +17,12 @@ public:
   };
   using Rule = Change (*)(const clang::GCCAsmStmt &, const clang::ASTContext &);
 
-  PtxFlow(const CallGraph &Calls, Direction Way, Rule ChangeBy);
+  /// The order of a destructor or a recursion is not followed. There the bits
+  /// are taken to be set, or with Doubt::Clear to be clear.
+  enum class Doubt { Set, Clear };
+
+  PtxFlow(const CallGraph &Calls, Direction Way, Rule ChangeBy,
+          Doubt InDoubt = Doubt::Set);
 
   /// The bits before S, in the order of the source. With no S, those that come
   /// from the callers.
@@ -32,6 +37,8 @@ private:
     llvm::DenseMap<const clang::Stmt *, unsigned> Before;
     /// What flows into each callee.
     llvm::DenseMap<const Body *, unsigned> Entering;
+    /// The callees that may run at any point.
+    CallGraph::Set Unordered;
   };
 
   Solution solve(const Body &Code, unsigned Given);
@@ -45,6 +52,8 @@ private:
   Rule ChangeBy;
   /// The bits that any piece sets.
   unsigned AllBits = 0;
+  /// Those of them that count as set where the flow is not followed.
+  unsigned Doubted = 0;
   CallGraph::Set Setters, Changers, Affected;
   llvm::DenseMap<const Body *, Change> Summaries;
   llvm::DenseMap<const Body *, unsigned> Givens;

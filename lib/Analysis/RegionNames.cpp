@@ -3,6 +3,7 @@
 #include "Analysis/Regions.h"
 #include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/QualTypeNames.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace clang;
@@ -65,17 +66,22 @@ private:
     N.WhyNotInPlace = reasonOf(In.Legal.ofUsingInPlace(L));
     N.WhyNotHandedBack = reasonOf(In.Legal.ofHandingBack(L));
     const ArrayRef<Use> Inside = L.usesIn(Range.First, Range.Last);
+    // A lambda captures in the order of the uses that need the variable.
+    auto Captures = [](const Use &U) {
+      return U.Mention && U.Mention->isNonOdrUse() == NOUR_None;
+    };
     if (L.Declared >= Range.First)
       N.FirstMention = L.Declared - Range.First;
-    else if (!Inside.empty())
-      N.FirstMention = Inside.front().At - Range.First;
+    else if (const Use *First = llvm::find_if(Inside, Captures);
+             First != Inside.end())
+      N.FirstMention = First->At - Range.First;
     N.IsBinding = isa<BindingDecl>(L.Decl);
     if (L.Declared >= Range.First) {
       N.DeclaredIn = Range.statementAt(L.Declared);
       N.NeededUntil = neededUntil(L, N.Kind);
     }
     for (const Use &U : Inside) {
-      if (U.Does.evaluated() && (U.Mention || !L.Captured))
+      if (L.Captured ? Captures(U) : U.Does.evaluated())
         N.UsedIn.insert(Range.statementAt(U.At));
       // A guess about a discarded branch would keep its statement out.
       bool IsGuess =
@@ -147,12 +153,13 @@ private:
   }
 
   std::string spell(QualType T) const {
-    if (hasSimpleName(T))
-      T = T.getCanonicalType();
-    else if (T->getContainedDeducedType() || T->isDecltypeType())
-      return "";
     PrintingPolicy Policy(Model.Context.getLangOpts());
     Policy.SuppressTagKeyword = true;
+    if (hasSimpleName(T))
+      return TypeName::getFullyQualifiedName(T.getCanonicalType(),
+                                             Model.Context, Policy, true);
+    if (T->getContainedDeducedType() || T->isDecltypeType())
+      return "";
     std::string Text = T.getAsString(Policy);
     StringRef Printed = Text;
     if (Printed.contains("(lambda") || Printed.contains("(unnamed") ||
@@ -179,10 +186,31 @@ private:
     if (F.isTemplateInstantiation() && !F.isDependentContext())
       return T.getAsString();
     const AutoType *Deduced = T->getContainedAutoType();
-    return T->isReferenceType() || T == Model.Context.DependentTy ||
-                   (Deduced && Deduced->isDecltypeAuto())
-               ? ""
-               : spell(T);
+    if (T->isReferenceType() || T == Model.Context.DependentTy ||
+        (Deduced && Deduced->isDecltypeAuto()))
+      return "";
+    const std::string Text = spell(T);
+    return hasSimpleName(T) || llvm::none_of(identifiersIn(Text),
+                                             [&](StringRef Name) {
+                                               return isHiddenInBody(Name);
+                                             })
+               ? Text
+               : "";
+  }
+
+  /// A name in the return type was looked up outside the function, and outside
+  /// its class or namespace too when it is defined elsewhere.
+  bool isHiddenInBody(StringRef Name) const {
+    const FunctionDecl &F = Model.Code.Function;
+    const IdentifierInfo *Id = &Model.Context.Idents.get(Name);
+    auto Declares = [&](const DeclContext *Scope) {
+      return llvm::any_of(Scope->lookup(Id), [](const NamedDecl *D) {
+        const auto *Class = dyn_cast<CXXRecordDecl>(D);
+        return !Class || !Class->isInjectedClassName();
+      });
+    };
+    return Model.Names.lookup(Id, Range.First) ||
+           (F.isOutOfLine() && Declares(F.getDeclContext()));
   }
 
   const MarkContext &In;

@@ -34,9 +34,10 @@ public:
       Facts.Statements.push_back(describe(Entry));
     if (IsCall && !Range.Statements.empty()) {
       describeNames(In, Range, Facts);
-      Facts.WhyNoCall = reasonOf(In.Legal.ofCalls());
-      if (Verdict No = In.Legal.ofCall(Range))
+      if (Verdict No = In.Legal.ofCall(Range); No && No->IsError)
         Mark.Problems.error(Mark.where(), No->Why).Notes = No->Notes;
+      else
+        Facts.WhyNoCall = reasonOf(No);
     }
     if (Mark.Parsed.ParkAuto)
       for (const Local *L : In.Held.idleIn(Range, In.Live.before(*Range.Past)))
@@ -86,7 +87,9 @@ private:
     }
     if (Mark.Parsed.Edge != Boundary::Call)
       return S;
-    S.WhyNoSplit = reasonOf(In.Legal.ofSplitting(*Entry.Statement));
+    if (ArrayRef<const Stmt *> Nodes = Model.nodesIn(Entry.First, Entry.Last);
+        !Nodes.empty())
+      S.WhyNoSplit = reasonOf(In.Legal.ofSplitting(*Nodes.front()));
     BlockEntry Whole = Entry;
     if (&Entry == &Range.Statements.back())
       Whole.Last = Range.Last;

@@ -161,13 +161,11 @@ private:
         if (!Crosses &&
             (S.WhyNoSplit.empty() || (Index != R.First && Index != R.Last + 1)))
           continue;
-        Diagnostic &Error = P.Result.Diags.error(
+        noteStayers(P.Result.Diags.warning(
             Begin.where(),
             Twine("this region would need several calls, with ") +
-                (Crosses ? "a 'goto'" : S.WhyNoSplit) + " from one to another");
-        noteStayers(Error);
-        Error.advise("move that statement before 'begin', or use "
-                     "'boundary(barrier)'");
+                (Crosses ? "a 'goto'" : S.WhyNoSplit) +
+                " from one to another, so it gets barriers instead"));
         return false;
       }
     return true;

@@ -38,6 +38,7 @@ compile() {
 # not compile is built again in parts, down to the kernels at fault.
 build() {
   local seed size=$((($2 + 7) / 8)) end=$(($1 + $2)) each
+  rm -f "$1".{plain,regopt}."$format"
   if {
     regopt-random generate "$1" "$2" >"$1.cu" &&
       compile "$1" "$2" regopt regopt nvcc && compile "$1" "$2" plain nvcc
@@ -51,6 +52,9 @@ build() {
         regopt-random run "$each.ptx" >"$each.out"
       fi
     done
+  elif (($2 == 1)) && [[ -f $1.regopt.$format && ! -f $1.plain.$format ]]; then
+    echo "$1" >>unfit
+    echo "$PWD/$1.cu is left out: plain nvcc cannot compile it" >&2
   elif (($2 == 1)); then
     printf '%s\n' "$PWD/$1.cu does not compile:" "$(grep -m 3 -A 2 -iE 'error|fatal' "$1.log" || tail -n 5 "$1.log")" >&2
   else
@@ -82,6 +86,7 @@ kernels_that() {
 mkdir -p "$folder"
 cd "$folder"
 : >built
+: >unfit
 status=0
 if [[ $mode == gpu ]]; then
   nvcc -std=c++17 -x c++ -cudart none "$inputs/run-on-gpu.cu" -lcuda -o run-on-gpu
@@ -99,5 +104,6 @@ while read -r seed; do
   [[ $differing ]] && echo "$PWD/$seed.cu differs in: ${differing//$'\n'/ }"
   equal=$((equal + $(kernels_that same "$seed" | wc -l)))
 done < <(sort -n built)
+count=$((count - $(wc -l <unfit)))
 echo "$equal of $count kernels gave the same bits"
-((status == 0 && equal == count))
+((status == 0 && count > 0 && equal == count))

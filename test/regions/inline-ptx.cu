@@ -1,6 +1,7 @@
 // Pieces of inline PTX hand state to each other, in any function.
 // RUN: rm -rf %t && split-file --leading-lines %s %t && cd %t
 // RUN: not regopt rewrite carry.cu 2>&1 | FileCheck carry.cu --implicit-check-not=error:
+// RUN: regopt rewrite unordered.cu 2>&1 > /dev/null | FileCheck unordered.cu
 // RUN: for edge in barrier split light call; do \
 // RUN:   regopt nvcc -arch=sm_90a -DEDGE=$edge -cubin wgmma.cu -Xptxas -v 2>&1; done > log
 // RUN: FileCheck wgmma.cu --implicit-check-not=C75 < log
@@ -11,13 +12,16 @@
 // HELD: REGOPT_BARRIER();
 // HELD: REGOPT_BARRIER({{.*}}d{{.*}}); /* regopt cut
 
-//--- carry.cu
+//--- pieces.h
 #define PIECE(name, op)                                                        \
   __device__ __forceinline__ unsigned name(unsigned a, unsigned b) {           \
     asm volatile(op ".u32 %0, %0, %1;" : "+r"(a) : "r"(b));                    \
     return a;                                                                  \
   }
 PIECE(first, "add.cc") PIECE(middle, "addc.cc") PIECE(last, "addc")
+
+//--- carry.cu
+#include "pieces.h"
 
 __device__ void leavesCarry(unsigned *a) {
 // CHECK-DAG: [[@LINE+1]]:1: error: a call cannot separate pieces of inline PTX
@@ -68,6 +72,17 @@ __device__ __forceinline__ void usesRegister(unsigned *a) {
 __global__ void declaresRegister(unsigned *a) {
   asm volatile(".reg .u32 kept; mov.u32 kept, 7;");
   usesRegister(a);
+}
+
+//--- unordered.cu
+#include "pieces.h"
+struct Bit { unsigned set = last(0, 0); };
+__global__ void initialiser(unsigned *a) {
+// CHECK: [[@LINE+1]]:1: warning: this region cannot become a call: other code may need the carry
+#pragma regopt begin boundary(call)
+  a[0] = first(a[0], 1);
+#pragma regopt end
+  a[1] = Bit().set;
 }
 
 //--- wgmma.cu

@@ -36,6 +36,15 @@ __global__ void k(unsigned *out) {
 #pragma regopt end
 }
 
+__device__ __forceinline__ unsigned beside(unsigned s) {
+// CHECK-DAG: [[@LINE+1]]:1: warning: 'early' is not placed: it would take stack
+#pragma regopt place(local)
+  unsigned early = s * 3;
+  return early;
+}
+__device__ constexpr unsigned twice(unsigned n) { return n < 2 ? n : twice(n - 1) * twice(n - 2) + 1; }
+__global__ void atRunTime(unsigned *out) { out[0] = twice(beside(out[1])); }
+
 //--- hidden.cu
 struct FunctionRef {
   const void *object;

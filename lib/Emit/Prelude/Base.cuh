@@ -2,7 +2,7 @@
 #define REGOPT_INLINE __device__ __forceinline__
 #define REGOPT_UNROLL _Pragma("unroll")
 #define REGOPT_LOCAL(name) ::regopt::in_local_memory(name)
-#define REGOPT_COPY(declared, placed) static_cast<decltype(declared)>(placed)
+#define REGOPT_COPY(declared, placed) static_cast<decltype(declared)>(static_cast<const decltype(declared) &>(placed))
 #define REGOPT_IN_LOCAL(name) (void)REGOPT_LOCAL(name)
 #define REGOPT_ALIGNED(name, bytes) name alignas(bytes)
 namespace regopt {

@@ -1,7 +1,8 @@
-// What one instantiation needs, all get.
+// Values that pass through a call or shared memory come back as they were.
 // RUN: %S/Inputs/same-results.sh %t %s -diag-suppress=177
 #include "Inputs/kernel.cuh"
 
+// What one instantiation needs, all get.
 template <bool Jumps> __device__ unsigned parks(unsigned x, unsigned *out) {
   unsigned odd = x & 1;
   {
@@ -29,3 +30,23 @@ KERNEL(aligned) {
   fill((uint4 *)words, words[1]);
   out[0] = words[2] + step;
 }
+
+// A call neither runs a constructor that the code does not, nor finds another
+// type under the name that the function returns.
+struct Greedy {
+  unsigned v;
+  __device__ Greedy(unsigned x) : v(x) {}
+  template <class T> __device__ Greedy(T &&other, decltype(other.v) = 0) : v(other.v * 2) {}
+};
+struct Word { unsigned v; };
+namespace inner {
+struct Word { unsigned char v; };
+__device__ ::Word odd(unsigned x) {
+  Greedy greedy(x);
+#pragma regopt begin boundary(call)
+  if (x & 1) return {greedy.v};
+#pragma regopt end
+  return {x + 1};
+}
+}
+KERNEL(types) { PROLOGUE; out[0] = inner::odd(x).v; }
