@@ -9,12 +9,17 @@ using namespace llvm;
 
 namespace regopt::search {
 
-Patch::Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result)
-    : Kernel(Kernel), Shop(Shop), Original(Result.Original),
+Patch::Patch(const Subject &Kernel, const CandidateCompiler &Candidates,
+             const Verdict &Result)
+    : Kernel(Kernel), Candidates(Candidates), Original(Result.Original),
       Winner(Result.Winner ? *Result.Winner : Original),
-      Files(applyCandidate(Winner.Plan, Shop.style(), Shop.sources()).Files) {}
+      Files(
+          applyCandidate(Winner.Plan, Candidates.style(), Candidates.sources())
+              .Files) {}
 
-std::string Patch::diff() const { return rootedDiff(Shop.sources(), Files); }
+std::string Patch::diff() const {
+  return rootedDiff(Candidates.sources(), Files);
+}
 
 Diagnostics Patch::sideEffects() const {
   const Candidate &Plan = Winner.Plan;
@@ -24,13 +29,13 @@ Diagnostics Patch::sideEffects() const {
                     largestBlock(*Kernel.Card, {Build.Code.Registers}));
   };
   Diagnostics Diags;
-  if (!Shop.whyUnlinked().empty())
-    Diags.warning({}, Shop.whyUnlinked());
-  if (Shop.style().Threads && Plan.needsBlockSize())
+  if (!Candidates.whyUnlinked().empty())
+    Diags.warning({}, Candidates.whyUnlinked());
+  if (Candidates.style().Threads && Plan.needsBlockSize())
     Diags.warning({},
                   formatv("with threads({0}), a launch of '{1}' with larger "
                           "blocks fails",
-                          Shop.style().Threads, Name));
+                          Candidates.style().Threads, Name));
   else if (LargestBlock(Winner) < LargestBlock(Original))
     Diags.warning({},
                   formatv("with {0} registers, a launch of '{1}' with blocks "
@@ -58,7 +63,7 @@ Diagnostics Patch::sideEffects() const {
 
 Error Patch::apply() const {
   for (const std::string &File : make_first_range(Files))
-    if (expectedToOptional(readFile(File)) != Shop.sources().at(File))
+    if (expectedToOptional(readFile(File)) != Candidates.sources().at(File))
       return createStringError(
           "'" + displayPath(File) +
           "' changed during the search, so it is left alone");

@@ -2,15 +2,16 @@
 #ifndef REGOPT_SEARCH_PATCH_H
 #define REGOPT_SEARCH_PATCH_H
 
-#include "Search/Contest.h"
-#include "Search/Workshop.h"
+#include "Search/CandidateCompiler.h"
+#include "Search/SearchDriver.h"
 
 namespace regopt::search {
 
 class Patch {
 public:
   /// All three must outlive it.
-  Patch(const Subject &Kernel, const Workshop &Shop, const Verdict &Result);
+  Patch(const Subject &Kernel, const CandidateCompiler &Candidates,
+        const Verdict &Result);
 
   /// The files that change, with their new text.
   const FileContents &files() const { return Files; }
@@ -25,7 +26,7 @@ public:
 
 private:
   const Subject &Kernel;
-  const Workshop &Shop;
+  const CandidateCompiler &Candidates;
   const Trial &Original, &Winner;
   FileContents Files;
 };

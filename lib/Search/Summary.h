@@ -2,7 +2,7 @@
 #ifndef REGOPT_SEARCH_SUMMARY_H
 #define REGOPT_SEARCH_SUMMARY_H
 
-#include "Search/Contest.h"
+#include "Search/SearchDriver.h"
 
 namespace regopt::search {
 

@@ -1,7 +1,7 @@
 // What other files do to the launches that a patch must keep working.
 #include "Search/RelatedFiles.h"
 
-#include "Search/Workshop.h"
+#include "Search/CandidateCompiler.h"
 #include "Support/Files.h"
 #include "gmock/gmock.h"
 
@@ -89,14 +89,14 @@ TEST_F(RelatedFilesTest, EachBuildOfTheSourceCounts) {
 TEST_F(RelatedFilesTest, ACallerInAnotherFileKeepsItsSharedMemory) {
   writeCallers();
   const Subject Kernel = subject();
-  Workshop Shop(Kernel, Rewriting, false, 1);
-  cantFail(Shop.start());
+  CandidateCompiler Candidates(Kernel, Rewriting, false, 1);
+  cantFail(Candidates.start());
   auto Place = [&](Placement Home) {
     const OutlineVariable &Bins = Kernel.Functions.at(1).Variables.back();
     Trial Built =
-        Shop.compile(Candidate().with(Pragma::place(Bins, Home)), 600);
+        Candidates.compile(Candidate().with(Pragma::place(Bins, Home)), 600);
     EXPECT_EQ(Built.Status, Outcome::Built) << Built.Reason;
-    Shop.checkOtherFiles(Built);
+    Candidates.checkOtherFiles(Built);
     return Built;
   };
   const Trial Shared = Place(Placement::Shared);

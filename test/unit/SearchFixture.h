@@ -2,7 +2,7 @@
 #ifndef REGOPT_TEST_SEARCHFIXTURE_H
 #define REGOPT_TEST_SEARCHFIXTURE_H
 
-#include "Search/Contest.h"
+#include "Search/SearchDriver.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <atomic>

@@ -14,11 +14,11 @@ namespace {
 
 class SearchTest : public testing::Test {
 protected:
-  Contest contest(unsigned Jobs = 1) {
+  SearchDriver driver(unsigned Jobs = 1) {
     return {Kernel, Builder.original(), Builder, Jobs};
   }
   Verdict tune(const Deadline &Time = Deadline()) {
-    return cantFail(contest().tune(Referee, Time));
+    return cantFail(driver().tune(Referee, Time));
   }
 
   Subject Kernel = straightKernel();
@@ -33,7 +33,7 @@ TEST_F(SearchTest, KeepsOnlyTheDirectiveThatPays) {
 TEST_F(SearchTest, CombinesMovesToMeetABudget) {
   Kernel.MaxRegisters = 80;
   for (const Verdict &Result :
-       {tune(), cantFail(contest().suggest(Deadline()))}) {
+       {tune(), cantFail(driver().suggest(Deadline()))}) {
     EXPECT_LE(Result.Winner->Code.Registers, 80U);
     EXPECT_FALSE(Result.Winner->Code.usesLocalMemory());
     EXPECT_EQ(Result.Winner->Plan.boundaries().size(), 3U);
@@ -61,8 +61,8 @@ TEST_F(SearchTest, TriesEveryCapWithAndWithoutSharedSpills) {
 
 TEST_F(SearchTest, ResultDoesNotDependOnJobs) {
   Kernel.MaxRegisters = 64;
-  EXPECT_EQ(cantFail(contest(1).suggest(Deadline())).Winner->Plan,
-            cantFail(contest(8).suggest(Deadline())).Winner->Plan);
+  EXPECT_EQ(cantFail(driver(1).suggest(Deadline())).Winner->Plan,
+            cantFail(driver(8).suggest(Deadline())).Winner->Plan);
 }
 
 /// What `suggest` does with no budget, when the original has that stack and all
@@ -79,7 +79,7 @@ bool suggestsChange(const Subject &Kernel, unsigned OriginalStack,
   Builder.Code.CodeHash = 1;
   const Trial Original{
       {}, {.Registers = 128, .StackBytes = OriginalStack, .Estimate = 1}};
-  return cantFail(Contest{Kernel, Original, Builder}.suggest(Deadline()))
+  return cantFail(SearchDriver{Kernel, Original, Builder}.suggest(Deadline()))
       .changesSource();
 }
 
@@ -124,8 +124,8 @@ TEST_F(SearchTest, SuggestLoosensLaunchBoundsOnlyForAClearGain) {
   Kernel.Functions[0].Variables.clear();
   auto Pick = [&](double CutCost) {
     Rules.CutCost = CutCost;
-    return cantFail(
-               Contest{Kernel, Rules.original(), Rules}.suggest(Deadline()))
+    return cantFail(SearchDriver{Kernel, Rules.original(), Rules}.suggest(
+                        Deadline()))
         .Winner->Plan.describe();
   };
   EXPECT_EQ(Pick(0.03), "1 barrier cut on integers");
@@ -176,7 +176,7 @@ TEST_F(SearchTest, HasNoWinnerWhenNothingInTheBudgetWorks) {
 
 TEST_F(SearchTest, ARivalCannotWin) {
   const Rival Fast{"fast", {{}, {.CodeHash = 1, .Estimate = 0.01}}};
-  const Verdict Result = cantFail(contest().tune(Referee, Deadline(), {Fast}));
+  const Verdict Result = cantFail(driver().tune(Referee, Deadline(), {Fast}));
   EXPECT_EQ(Result.Rivals[0].Entry.Cost, 0.01);
   EXPECT_EQ(Result.Winner->Plan.describe(), "bins in shared");
 }
@@ -231,7 +231,7 @@ TEST_F(SearchTest, WhatNeedsTheUsersWordIsJudgedAndCannotWin) {
   } Rules;
   Kernel.MostThreads.reset();
   const Verdict Result = cantFail(
-      Contest{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
+      SearchDriver{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
   EXPECT_EQ(Result.Winner->Plan.describe(), "bins in registers");
   EXPECT_FALSE(Result.SharedCap);
   EXPECT_TRUE(any_of(Result.Candidates, [&](const Trial &Each) {
@@ -247,7 +247,7 @@ TEST_F(SearchTest, GoesOnPastAWinnerThatBreaksAnotherFile) {
     }
   } Rules;
   const Verdict Result = cantFail(
-      Contest{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
+      SearchDriver{Kernel, Rules.original(), Rules}.tune(Referee, Deadline()));
   EXPECT_EQ(Result.Winner->Plan.describe(), "bins in registers");
 }
 

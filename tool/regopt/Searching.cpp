@@ -256,10 +256,11 @@ static int reportNoWinner(const Subject &Kernel, const Verdict &Result) {
   return ExitFailure;
 }
 
-int SearchCommand::deliver(const Subject &Subject, const Workshop &Shop,
+int SearchCommand::deliver(const Subject &Subject,
+                           const CandidateCompiler &Candidates,
                            const Verdict &Result,
                            const std::string &GpuName) const {
-  const Patch Change(Subject, Shop, Result);
+  const Patch Change(Subject, Candidates, Result);
   const Summary Told{Subject, Result, GpuName, Change.diff(),
                      SinceStart.elapsed()};
   const bool IsText = Formats.choose() == Format::Text;

@@ -5,8 +5,8 @@
 
 #include "Input.h"
 #include "Options.h"
-#include "Search/Contest.h"
-#include "Search/Workshop.h"
+#include "Search/CandidateCompiler.h"
+#include "Search/SearchDriver.h"
 
 namespace regopt {
 
@@ -23,7 +23,7 @@ class ProgressLine {
 public:
   ~ProgressLine() { show(""); }
   void show(const llvm::Twine &Text);
-  /// For Contest::OnProgress. A measured cost is shown in milliseconds.
+  /// For SearchDriver::OnProgress. A measured cost is shown in milliseconds.
   std::function<void(unsigned, const search::Trial *)>
   reporter(bool IsMeasured);
 
@@ -54,7 +54,8 @@ public:
 
   /// Prints the verdict, and prints or applies its patch. GpuName is empty
   /// when nothing was measured.
-  int deliver(const search::Subject &Subject, const search::Workshop &Shop,
+  int deliver(const search::Subject &Subject,
+              const search::CandidateCompiler &Candidates,
               const search::Verdict &Result, const std::string &GpuName) const;
 
 private:

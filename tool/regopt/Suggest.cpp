@@ -59,18 +59,19 @@ int run() {
   const bool MarkArch =
       Wanted || File->Build.Source.Devices.size() > 1 ||
       File->Build.Targets.front().Target != File->Build.Targets.back().Target;
-  Workshop Shop(*Kernel, defaultRewriteOptions(), MarkArch, Self.jobs());
-  Expected<Trial> Original = Shop.start();
+  CandidateCompiler Candidates(*Kernel, defaultRewriteOptions(), MarkArch,
+                               Self.jobs());
+  Expected<Trial> Original = Candidates.start();
   if (!Original)
     return fail(Original.takeError());
   ProgressLine Progress;
-  Expected<Verdict> Result =
-      Contest{*Kernel, *Original, Shop, Self.jobs(), Progress.reporter(false)}
-          .suggest(Time);
+  Expected<Verdict> Result = SearchDriver{*Kernel, *Original, Candidates,
+                                          Self.jobs(), Progress.reporter(false)}
+                                 .suggest(Time);
   Progress.show("");
   if (Error E = joinErrors(Result.takeError(), resumeAfterInterrupt()))
     return fail(std::move(E));
-  return Self.deliver(*Kernel, Shop, *Result, "");
+  return Self.deliver(*Kernel, Candidates, *Result, "");
 }
 
 } // namespace

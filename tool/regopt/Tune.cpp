@@ -54,7 +54,8 @@ void warn(const Twine &Message, const Twine &Advice = "") {
   Diags.print(errs());
 }
 
-Expected<std::vector<Rival>> gatherRivals(Workshop &Shop, const Subject &Kernel,
+Expected<std::vector<Rival>> gatherRivals(CandidateCompiler &Candidates,
+                                          const Subject &Kernel,
                                           const Trial &Original) {
   // Flags compete under the same budget as the directives.
   Candidate Capped;
@@ -63,12 +64,13 @@ Expected<std::vector<Rival>> gatherRivals(Workshop &Shop, const Subject &Kernel,
   std::vector<Rival> Rivals(RivalFlags.size());
   forEachInParallel(Rivals.size(), Self.jobs(), [&](size_t I) {
     Rivals[I] = {RivalFlags[I],
-                 Shop.compileWithFlags(Capped, splitShellCommand(RivalFlags[I]),
-                                       HUGE_VAL)};
+                 Candidates.compileWithFlags(
+                     Capped, splitShellCommand(RivalFlags[I]), HUGE_VAL)};
   });
   for (StringRef Word : RivalCubins) {
     auto [Label, File] = Word.split('=');
-    Expected<Trial> Entry = Shop.adopt((File.empty() ? Label : File).str());
+    Expected<Trial> Entry =
+        Candidates.adopt((File.empty() ? Label : File).str());
     if (!Entry)
       return Entry.takeError();
     Rivals.push_back({Label.str(), std::move(*Entry)});
@@ -76,20 +78,22 @@ Expected<std::vector<Rival>> gatherRivals(Workshop &Shop, const Subject &Kernel,
   return Rivals;
 }
 
-Expected<Verdict> compete(Workshop &Shop, const Subject &Kernel,
+Expected<Verdict> compete(CandidateCompiler &Candidates, const Subject &Kernel,
                           Measurer &Referee, const Trial &Original) {
-  Expected<std::vector<Rival>> Rivals = gatherRivals(Shop, Kernel, Original);
+  Expected<std::vector<Rival>> Rivals =
+      gatherRivals(Candidates, Kernel, Original);
   if (!Rivals)
     return Rivals.takeError();
   ProgressLine Progress;
-  Contest Field{Kernel, Original, Shop, Self.jobs(), Progress.reporter(false)};
+  SearchDriver Driver{Kernel, Original, Candidates, Self.jobs(),
+                      Progress.reporter(false)};
   std::optional<Verdict> Suggestion;
   if (WithSuggest)
-    if (Error E = Field.suggest(Self.deadline()).moveInto(Suggestion))
+    if (Error E = Driver.suggest(Self.deadline()).moveInto(Suggestion))
       return E;
-  Field.OnProgress = Progress.reporter(true);
-  return Field.tune(Referee, Self.deadline(), std::move(*Rivals),
-                    Suggestion ? &*Suggestion : nullptr);
+  Driver.OnProgress = Progress.reporter(true);
+  return Driver.tune(Referee, Self.deadline(), std::move(*Rivals),
+                     Suggestion ? &*Suggestion : nullptr);
 }
 
 /// A launch that stores what is there already still shows wrong values.
@@ -126,9 +130,9 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
   if (!Kernel)
     return fail(Kernel.takeError());
 
-  Workshop Shop(*Kernel, defaultRewriteOptions(), /*MarkArch=*/true,
-                Self.jobs());
-  Expected<Trial> Original = Shop.start();
+  CandidateCompiler Candidates(*Kernel, defaultRewriteOptions(),
+                               /*MarkArch=*/true, Self.jobs());
+  Expected<Trial> Original = Candidates.start();
   if (!Original)
     return fail(Original.takeError());
   if (!Original->Code.Unreplayable.empty())
@@ -148,7 +152,7 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
   Measurer Referee(Replay, Original->Code, Tolerance,
                    Shown == Recognizer::Evidence::SameCode ||
                        Shown == Recognizer::Evidence::PlainCode);
-  Expected<Verdict> Result = compete(Shop, *Kernel, Referee, *Original);
+  Expected<Verdict> Result = compete(Candidates, *Kernel, Referee, *Original);
   if (!Replay.probeFailure().empty())
     warn("what the kernel stores where could not be found, so all of it was "
          "compared bit for bit",
@@ -156,7 +160,7 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
   if (std::optional<std::string> Varies = Referee.variationWarning();
       Varies && Result)
     warn(*Varies);
-  return Result ? Self.deliver(*Kernel, Shop, *Result, Launch.GpuName)
+  return Result ? Self.deliver(*Kernel, Candidates, *Result, Launch.GpuName)
                 : fail(Result.takeError());
 }
 

@@ -1,6 +1,6 @@
 // The two uses of the search, from start to verdict.
-#ifndef REGOPT_SEARCH_CONTEST_H
-#define REGOPT_SEARCH_CONTEST_H
+#ifndef REGOPT_SEARCH_SEARCHDRIVER_H
+#define REGOPT_SEARCH_SEARCHDRIVER_H
 
 #include "Search/Search.h"
 
@@ -32,7 +32,7 @@ struct Verdict {
 /// Ctrl-C ends a search and no more. Any other signal is an error.
 llvm::Error resumeAfterInterrupt();
 
-struct Contest {
+struct SearchDriver {
   const Subject &Kernel;
   /// Compiled, and not judged.
   Trial Original;

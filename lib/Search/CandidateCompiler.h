@@ -1,6 +1,6 @@
 // Turns candidates into cubins, and keeps back those that could break a launch.
-#ifndef REGOPT_SEARCH_WORKSHOP_H
-#define REGOPT_SEARCH_WORKSHOP_H
+#ifndef REGOPT_SEARCH_CANDIDATECOMPILER_H
+#define REGOPT_SEARCH_CANDIDATECOMPILER_H
 
 #include "Search/Estimate.h"
 #include "Search/PatchCheck.h"
@@ -8,11 +8,11 @@
 
 namespace regopt::search {
 
-class Workshop : public Compiler {
+class CandidateCompiler : public Compiler {
 public:
   /// Kernel must outlive it. MarkArch confines each directive to the target.
-  Workshop(const Subject &Kernel, RewriteOptions Rewriting, bool MarkArch,
-           unsigned Jobs);
+  CandidateCompiler(const Subject &Kernel, RewriteOptions Rewriting,
+                    bool MarkArch, unsigned Jobs);
 
   /// Reads the sources and compiles them as they are. Call it first.
   llvm::Expected<Trial> start();

@@ -1,4 +1,4 @@
-#include "Search/Workshop.h"
+#include "Search/CandidateCompiler.h"
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
@@ -12,8 +12,9 @@ using namespace llvm;
 
 namespace regopt::search {
 
-Workshop::Workshop(const Subject &Kernel, RewriteOptions Rewriting,
-                   bool MarkArch, unsigned Jobs)
+CandidateCompiler::CandidateCompiler(const Subject &Kernel,
+                                     RewriteOptions Rewriting, bool MarkArch,
+                                     unsigned Jobs)
     : Kernel(Kernel), Home(Kernel.Related->home()),
       Rewriting(std::move(Rewriting)),
       Style{Kernel.Functions.front().Begin,
@@ -21,7 +22,7 @@ Workshop::Workshop(const Subject &Kernel, RewriteOptions Rewriting,
             MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText},
       Jobs(Jobs), Program(Kernel.Linkable, this->Rewriting, Jobs) {}
 
-Expected<Trial> Workshop::start() {
+Expected<Trial> CandidateCompiler::start() {
   if (Error E = ScratchDir::create().moveInto(Folder))
     return E;
   Words Files = {Kernel.MinBlocksText.Begin.File};
@@ -48,7 +49,7 @@ Expected<Trial> Workshop::start() {
   return Original;
 }
 
-Expected<Binary> Workshop::describe(const CompiledFile &Built) {
+Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   auto Found = Built.Kernels.find(Check->subjectKey());
   if (Found == Built.Kernels.end())
     return createStringError("the compiler made no code for '" +
@@ -98,7 +99,7 @@ Expected<Binary> Workshop::describe(const CompiledFile &Built) {
 
 /// Files that were not read may hold instantiations of the kernel whose figures
 /// nobody has seen. Only launch bounds keep their blocks within the registers.
-void Workshop::checkUnreadFiles(Trial &Built) const {
+void CandidateCompiler::checkUnreadFiles(Trial &Built) const {
   const std::string Why =
       Kernel.Related->whyUnchecked(Kernel.Functions.front());
   if (Why.empty() || !Built.Plan.size() || Built.Code.MaxThreads)
@@ -107,8 +108,9 @@ void Workshop::checkUnreadFiles(Trial &Built) const {
   Built.Reason = "the kernel has no launch bounds, and " + Why;
 }
 
-Trial Workshop::compileWithFlags(const Candidate &Plan, const Words &Flags,
-                                 double TimeoutSeconds) {
+Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
+                                          const Words &Flags,
+                                          double TimeoutSeconds) {
   std::vector<Pragma> Refused;
   Expected<CompiledFile> Built = OwnFile->compile(
       applyCandidate(Plan, Style, Sources), Flags,
@@ -128,14 +130,15 @@ Trial Workshop::compileWithFlags(const Candidate &Plan, const Words &Flags,
   return Result;
 }
 
-Trial Workshop::compile(const Candidate &Plan, double TimeoutSeconds) {
+Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
   // Unrolling can make a compile take without end, and nobody wants that build.
   return compileWithFlags(Plan, {},
                           std::min(TimeoutSeconds, 120 + 20 * OriginalSeconds));
 }
 
 /// Whether a kernel of File runs a function that the candidate edits.
-bool Workshop::reaches(const Candidate &Plan, const ParsedFile &File) const {
+bool CandidateCompiler::reaches(const Candidate &Plan,
+                                const ParsedFile &File) const {
   std::vector<SourcePos> Edits;
   for (const Pragma &Each : Plan.pragmas())
     Edits.push_back(Each.Where);
@@ -148,7 +151,7 @@ bool Workshop::reaches(const Candidate &Plan, const ParsedFile &File) const {
   });
 }
 
-void Workshop::checkOtherFiles(Trial &Finalist) {
+void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
   const ArrayRef<ParsedFile> Files = Kernel.Related->files().drop_front();
   std::vector<Trial> Findings(Files.size());
   forEachInParallel(Files.size(), Jobs, [&](size_t I) {
@@ -182,7 +185,7 @@ void Workshop::checkOtherFiles(Trial &Finalist) {
   }
 }
 
-Expected<Trial> Workshop::adopt(const std::string &CubinFile) const {
+Expected<Trial> CandidateCompiler::adopt(const std::string &CubinFile) const {
   Expected<std::string> Bytes = readFile(CubinFile);
   if (!Bytes)
     return Bytes.takeError();

@@ -1,4 +1,4 @@
-#include "Search/Contest.h"
+#include "Search/SearchDriver.h"
 
 #include "Search/Statistics.h"
 #include "Support/Interrupt.h"
@@ -79,7 +79,7 @@ static bool isSafeBet(const Subject &Kernel, const Binary &New,
   return Kernel.isLaunchKnown() && New.Estimate * Doubt < 1;
 }
 
-Expected<Verdict> Contest::suggest(const Deadline &Time) const {
+Expected<Verdict> SearchDriver::suggest(const Deadline &Time) const {
   SearchOptions Options{.Jobs = Jobs,
                         .MaxTrials = 48,
                         .Margin = 0.02,
@@ -127,9 +127,9 @@ static Error confirm(Verdict &Result, Judge &Referee, bool OriginalFits) {
   return Error::success();
 }
 
-Expected<Verdict> Contest::tune(Judge &Referee, const Deadline &Time,
-                                std::vector<Rival> Rivals,
-                                const Verdict *Suggestion) const {
+Expected<Verdict> SearchDriver::tune(Judge &Referee, const Deadline &Time,
+                                     std::vector<Rival> Rivals,
+                                     const Verdict *Suggestion) const {
   SearchOptions Options{.Jobs = Jobs,
                         .RoundSize = std::clamp(Jobs, 12U, 32U),
                         .MaxTrials = 400,
