@@ -212,7 +212,7 @@ static const Expr *assignedTo(const Expr *Target, const Stmt *S,
 
 Values PossibleValues::storedBy(const Body &In, const Expr *Mention,
                                 const Path &Members) {
-  const Values Nothing(std::in_place);
+  Values Nothing(std::in_place);
   Path Named;
   const Stmt *User = In.parent(Mention);
   for (; isa_and_nonnull<ParenExpr, MemberExpr, ConditionalOperator>(User);

@@ -2,6 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
+#include "Search/Flow.h"
 #include "Search/RelatedFiles.h"
 #include "Search/Search.h"
 #include "Support/Parallel.h"
@@ -54,7 +55,7 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   if (Found == Built.Kernels.end())
     return createStringError("the compiler made no code for '" +
                              Kernel.Kernel.Name + "'");
-  const auto &[Symbol, Used, Code] = Found->second;
+  const auto &[Symbol, Used, Code, Regions] = Found->second;
   const LaunchDemands &Demands = Check->demandsOf(Found->first);
   Binary Result{.File = Folder->file(Twine(Made++) + ".cubin"),
                 .Symbol = Symbol,
@@ -82,6 +83,8 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
 
   ResidentCode OnSm{decode(Code, Home.Target.Target), Used.StackBytes,
                     Used.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)};
+  for (unsigned Offset : Regions)
+    alwaysCall(OnSm.Code, Offset / (Code.size() / OnSm.Code.size()));
   OnSm.Fit = computeOccupancy(*Kernel.Card,
                               {Used.Registers,
                                Kernel.Threads.value_or(Subject::UsualThreads),

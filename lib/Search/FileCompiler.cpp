@@ -169,6 +169,9 @@ static Expected<CompiledFile> readEntry(StringRef Entry) {
     while (File.Kernels.contains(Key))
       Key += '+';
     File.Kernels[Key] = {Symbol.str(), Figures, std::move(Function.Code)};
+    for (const Subroutine &Each : Function.Subroutines)
+      if (StringRef(Each.Symbol).contains("9region_atI"))
+        File.Kernels[Key].Regions.push_back(Each.Offset);
   }
   for (const auto &[Symbol, Function] : Image->Functions)
     if (!Function.IsKernel)

@@ -14,6 +14,8 @@ struct CompiledKernel {
   std::string Symbol;
   KernelFigures Figures;
   std::string Code;
+  /// Where the functions of its `call` regions start in Code, in bytes.
+  std::vector<unsigned> Regions;
 };
 
 struct CompiledFile {

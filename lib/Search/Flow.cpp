@@ -54,16 +54,31 @@ static std::optional<double> tripsOf(ArrayRef<Instruction> Code, size_t Begin,
   return std::nullopt;
 }
 
+/// How far from a call the branch over it starts and ends, at most.
+constexpr size_t Reach = 12;
+
+static bool jumpsOver(const Instruction &Each, size_t Call) {
+  return Each.Kind == Instruction::Branch && Each.Target > Call &&
+         Each.Target <= Call + Reach;
+}
+
+void alwaysCall(MutableArrayRef<Instruction> Code, size_t Entry) {
+  for (auto [Call, Each] : enumerate(Code))
+    if (Each.Kind == Instruction::Call && Each.Target == Entry)
+      for (size_t I = Call - std::min(Call, Reach); I < Call; ++I)
+        if (Code[I].IsConditional && jumpsOver(Code[I], Call))
+          Code[I].Kind = Instruction::Other;
+}
+
 /// Whether a branch just before the call jumps over it, as one does over the
 /// slow path of a division or a sine.
 static bool isRareCall(ArrayRef<Instruction> Code, size_t Call) {
-  constexpr size_t Reach = 12, LongestSlowPath = 400;
+  constexpr size_t LongestSlowPath = 400;
   if (none_of(Code.drop_front(Code[Call].Target).take_front(LongestSlowPath),
               [](auto &Each) { return Each.Kind == Instruction::Return; }))
     return false;
   for (size_t I = Call - std::min(Call, Reach); I < Call; ++I)
-    if (Code[I].Kind == Instruction::Branch && Code[I].Target > Call &&
-        Code[I].Target <= Call + Reach)
+    if (jumpsOver(Code[I], Call))
       return true;
   return false;
 }

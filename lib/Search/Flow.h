@@ -19,6 +19,10 @@ struct Flow {
 
 Flow followFlow(llvm::ArrayRef<Instruction> Code);
 
+/// Drops the branches over the calls of Entry. The one that guards the call of
+/// a region is never taken, but looks like that over a slow path.
+void alwaysCall(llvm::MutableArrayRef<Instruction> Code, size_t Entry);
+
 } // namespace regopt::search
 
 #endif
