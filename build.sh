@@ -10,6 +10,8 @@ usage: ./build.sh [COMMAND]
   (none)            build build/bin/regopt and build/lib/RegOpt.so
   demo              compare an example with and without its regions
   test [ARG...]     run all tests, or the named ones; other arguments go to lit
+  test-with VERSION [ARG...]
+                    the same against another CUDA toolkit, such as 12.8
   sanitize [ARG...] the same under ASan and UBSan, in build-sanitize
   lint              run clang-format, clang-tidy and shellcheck
   package           write a relocatable tarball to the build folder
@@ -34,8 +36,11 @@ PATH=$PATH:/usr/local/cuda/bin:$tools/bin
 build_packages=(cmake ninja-build g++ clang-22 lld-22 libclang-22-dev
   llvm-22-dev zlib1g-dev libzstd-dev)
 test_packages=(llvm-22-tools libclang-rt-22-dev libgtest-dev libgmock-dev
-  bear ccache chromium git jq make sccache)
+  bear chromium git jq make)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+# Clang's CUDA headers include one of cuRAND's.
+cuda_packages=(cuda-nvcc-impl cuda-cudart-static cuda-driver-dev cuda-nvrtc-dev
+  libcurand-dev)
 
 install_debian_packages() {
   if ! have apt-get; then
@@ -60,16 +65,17 @@ install_debian_packages() {
     fail "apt-get failed. Debian 12 has LLVM 22 in its security suite."
 }
 
-# Fails when the machine has no conda client. Debian 12 packages none, and its
-# own CUDA toolkit is too old.
+# install_conda_packages FOLDER PACKAGE... fails when the machine has no conda
+# client. Debian 12 packages none, and its own CUDA toolkit is too old.
 install_conda_packages() {
-  local client verb=create
-  [[ -d $tools/conda-meta ]] && verb=install
+  local client verb=create folder=$1
+  shift
+  [[ -d $folder/conda-meta ]] && verb=install
   for client in micromamba mamba conda; do
     have "$client" || continue
     install_debian_packages ca-certificates
-    say "installing from conda-forge into $tools: $*"
-    "$client" "$verb" --yes --prefix "$tools" --override-channels \
+    say "installing from conda-forge into $folder: $*"
+    "$client" "$verb" --yes --prefix "$folder" --override-channels \
       --channel conda-forge "$@" >&2
     return
   done
@@ -78,20 +84,19 @@ install_conda_packages() {
 
 install_cuda() {
   if ! have nvcc; then
-    # Clang's CUDA headers include one of cuRAND's.
-    install_conda_packages cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static \
-      cuda-driver-dev cuda-nvrtc-dev libcurand-dev ||
+    install_conda_packages "$tools" cuda-version=13.0 "${cuda_packages[@]}" ||
       fail "nvcc is not on PATH and could not be fetched. Put the bin folder of
-  a CUDA toolkit (12 or later) on PATH, or install micromamba, mamba or conda so
-  that this script can fetch one from conda-forge."
-    install_conda_packages cuda-version=13.0 cuda-cupti-dev ||
+  a CUDA toolkit (12.4 or later) on PATH, or install micromamba, mamba or conda
+  so that this script can fetch one from conda-forge."
+    install_conda_packages "$tools" cuda-version=13.0 cuda-cupti-dev ||
       say "going on without CUPTI, which only 'regopt tune' needs"
   fi
 
   have nvdisasm && have cuobjdump && return
   local version
   version=$(nvcc --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
-  install_conda_packages "cuda-version=$version" cuda-nvdisasm cuda-cuobjdump ||
+  install_conda_packages "$tools" "cuda-version=$version" cuda-nvdisasm \
+    cuda-cuobjdump ||
     say "going on without nvdisasm and cuobjdump, which are part of a full CUDA
   toolkit. With micromamba, mamba or conda on PATH this script fetches them.
   Reports will lack the figures for regions, and some tests will be skipped."
@@ -124,8 +129,24 @@ build_product() {
 build_tests() {
   install_debian_packages "${build_packages[@]}" "${test_packages[@]}"
   install_cuda
+  # Debian's are too old to show how today's treat nvcc.
+  [[ -x $build_dir/caches/bin/sccache ]] ||
+    install_conda_packages "$build_dir/caches" 'ccache>=4.14' 'sccache>=0.11' ||
+    say "going on without current ccache and sccache; their tests may be skipped"
   configure -DREGOPT_TESTS=ON "$@"
   compile
+}
+
+# test_with VERSION [ARG...]. regopt itself is built as always.
+test_with() {
+  [[ $1 =~ ^[0-9]+\.[0-9]+$ ]] || fail "'$1' is not a version such as 12.8"
+  local toolkit=$build_dir/cuda-$1
+  [[ -x $toolkit/bin/nvcc ]] ||
+    install_conda_packages "$toolkit" "cuda-version=$1" "${cuda_packages[@]}" \
+      cuda-nvdisasm cuda-cuobjdump ||
+    fail "cannot fetch CUDA $1; that takes micromamba, mamba or conda"
+  build_tests
+  PATH=$toolkit/bin:$PATH "$build_dir/bin/regopt-lit" "${@:2}"
 }
 
 demo() {
@@ -170,6 +191,7 @@ test,*)
   build_tests
   "$build_dir/bin/regopt-lit" "$@"
   ;;
+test-with,[1-9]*) test_with "$@" ;;
 sanitize,*) sanitize "$@" ;;
 lint,0) lint ;;
 package,0) build_product --target package ;;

@@ -7,6 +7,7 @@ target_compile_options(RegOptOptions INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
   -ffunction-sections -fdata-sections $<$<BOOL:${REGOPT_WERROR}>:-Werror>)
 
+include(Embed.cmake)
 include(PrecompileClang.cmake)
 
 # regopt_library(<Folder> <Dependency>...) builds lib/<Folder> as
@@ -30,20 +31,25 @@ regopt_library(Plan Model Target)
 regopt_library(Emit Model)
 regopt_library(Frontend Analysis Emit)
 regopt_library(Rewrite Frontend Plan)
-include(Emit/EmbedPrelude.cmake)
+file(GLOB prelude CONFIGURE_DEPENDS Emit/Prelude/*.cuh)
+regopt_embed(RegOptEmit ${prelude})
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
 target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)
 target_compile_options(RegOptPlan PRIVATE -Wno-deprecated-declarations)
 regopt_library(Binary Model Target)
 regopt_library(Toolchain Model Target)
 regopt_library(Build Binary Rewrite Toolchain)
+regopt_library(Launcher Build)
 regopt_library(Report Binary)
 regopt_library(Explain Report)
 regopt_library(Survey Build Explain)
 regopt_library(Search Build Rewrite Toolchain)
 regopt_library(Replay Search)
-include(Report/EmbedPage.cmake)
+regopt_embed(RegOptReport Report/page.css Report/page.js)
 add_subdirectory(Toolchain/Overlay)
+add_dependencies(RegOptToolchain RegOptPreload)
+regopt_embed(RegOptToolchain Toolchain/Overlay/guard.h
+             ${CMAKE_CURRENT_BINARY_DIR}/Toolchain/Overlay/libRegOptPreload.so)
 set_source_files_properties(Toolchain/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
   REGOPT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 

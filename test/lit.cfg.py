@@ -25,6 +25,7 @@ config.test_exec_root = os.path.join(config.build_root, "test")
 path = os.pathsep.join(
     [
         os.path.join(config.build_root, "bin"),
+        os.path.join(config.build_root, "caches", "bin"),
         config.llvm_tools,
         config.environment["PATH"],
         os.path.join(config.build_root, "tools", "bin"),
@@ -71,13 +72,17 @@ def has_gpu():
 
 
 features = config.available_features
-programs = "bear ccache chromium compute-sanitizer cuobjdump git jq make ninja nvdisasm sccache"
+programs = "bear ccache chromium compute-sanitizer cuobjdump git jq make ninja nvdisasm"
 features.update(name for name in programs.split() if shutil.which(name, path=path))
 features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
 release = re.search(r"_VER_MAJOR__=(\d+) -D__CUDACC_VER_MINOR__=(\d+)", steps)
-for needed in [(12, 8), (12, 9), (13, 0), (13, 2)]:
+for needed in [(12, 8), (12, 9), (13, 0)]:
     if tuple(map(int, release.groups())) >= needed:
         features.add("cuda-%d.%d" % needed)
+if sccache := shutil.which("sccache", path=path):
+    version = subprocess.check_output([sccache, "--version"], text=True)
+    if [int(part) for part in re.findall(r"\d+", version)] >= [0, 11]:
+        features.add("sccache")
 if shutil.which("regopt-fuzz-grammar", path=path):
     features.add("libfuzzer")
 if lit_config.params.get("slow") is not None:

@@ -1,6 +1,6 @@
 # The installed tree is relocatable: regopt finds all else from its own path.
 install(TARGETS regopt RUNTIME DESTINATION bin)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/regopt/clang DESTINATION lib/regopt)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/regopt DESTINATION lib)
 install(FILES ../LICENSE ../README.md DESTINATION share/doc/regopt)
 install(DIRECTORY ../docs DESTINATION share/doc/regopt)
 # zstd is linked in, and its licence asks for its notice to go along.

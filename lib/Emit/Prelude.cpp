@@ -7,12 +7,39 @@ using namespace llvm;
 namespace regopt {
 
 struct Part {
-  StringLiteral Guard, Text;
+  StringRef Guard, Text;
 };
 
 /// In the order of Support.
 static constexpr Part AllParts[] = {
-#include "Prelude.inc"
+    {
+        "REGOPT_BASE_V1",
+#include "Base.cuh.inc"
+    },
+    {
+        "REGOPT_BOUNDS_V1",
+#include "Bounds.cuh.inc"
+    },
+    {
+        "REGOPT_BOUNDARY_V1",
+#include "Boundary.cuh.inc"
+    },
+    {
+        "REGOPT_CALL_V1",
+#include "Call.cuh.inc"
+    },
+    {
+        "REGOPT_ARRAY_V1",
+#include "Array.cuh.inc"
+    },
+    {
+        "REGOPT_REGISTERS_V1",
+#include "Registers.cuh.inc"
+    },
+    {
+        "REGOPT_SHARED_V1",
+#include "Shared.cuh.inc"
+    },
 };
 
 std::string prelude(const std::set<Support> &Parts, StringRef File,

@@ -11,10 +11,10 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-constexpr const char *Style =
+constexpr StringRef Style =
 #include "page.css.inc"
     ;
-constexpr const char *Script =
+constexpr StringRef Script =
 #include "page.js.inc"
     ;
 

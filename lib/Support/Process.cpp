@@ -125,9 +125,9 @@ Error Child::start() {
   const std::string Program = findProgram(Spec.Argv.front(), Spec.Directory);
   if (Program.empty())
     return Failure("no such program");
-  std::vector<std::string> Words = Spec.Argv, Variables = environmentFor(Spec);
+  std::vector<std::string> Words = Spec.Argv, Settings = environmentFor(Spec);
   const std::vector<char *> Argv = pointersTo(Words),
-                            Envp = pointersTo(Variables);
+                            Envp = pointersTo(Settings);
 
   Channel Fault;
   const bool OnTerminal =

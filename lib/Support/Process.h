@@ -13,13 +13,15 @@
 
 namespace regopt {
 
+using Variables = std::map<std::string, std::string>;
+
 struct ProcessSpec {
   /// The first word is a path, or a name on PATH.
   std::vector<std::string> Argv;
   /// Empty for the current one.
   std::string Directory;
   /// Laid over our own environment.
-  std::map<std::string, std::string> Environment;
+  Variables Environment;
   /// 0 for no limit.
   double TimeoutSeconds = 0;
   /// Another thread sets it to stop the program.

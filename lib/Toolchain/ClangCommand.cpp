@@ -22,9 +22,7 @@ namespace {
 class ClangLine {
 public:
   ClangLine(ArrayRef<std::string> Argv, StringRef Directory) {
-    auto IsCache = [](StringRef Word) { return Word.ends_with("ccache"); };
-    while (Argv.size() > 1 && IsCache(Argv.front()))
-      Argv.consume_front();
+    Argv = withoutCaches(Argv);
     Program = Argv.front();
     for (const std::string &Word : Argv.drop_front())
       Line.push_back(Word.c_str());
@@ -37,6 +35,13 @@ public:
         Line, MissingIndex, MissingCount, opt::Visibility(ClangOption));
   }
 
+  bool isCuda(StringRef File) const {
+    if (Args.hasArg(OPT_x))
+      return is_contained(Args.getAllArgValues(OPT_x), "cuda");
+    return File.ends_with(".cu") &&
+           (sys::path::filename(Program).contains("clang") ||
+            Args.hasArg(OPT_offload_arch_EQ));
+  }
   Words nvccFlags() const;
   Words settings() const;
 
@@ -49,17 +54,6 @@ private:
   BumpPtrAllocator Memory;
   SmallVector<const char *, 64> Line;
 };
-
-/// Keeps a value whole through nvcc's lists and its shell.
-std::string escapedForNvcc(StringRef Value) {
-  std::string Result;
-  for (char C : Value) {
-    if (C == ',')
-      Result += '\\';
-    Result += C;
-  }
-  return Result;
-}
 
 Words ClangLine::targetFlags() const {
   std::set<StringRef> Targets;
@@ -134,16 +128,22 @@ bool canLoadPlugin(const std::string &Clang) {
 } // namespace
 
 bool isClangCuda(ArrayRef<std::string> Argv, StringRef File) {
-  const ClangLine Line(Argv, "");
-  if (Line.Args.hasArg(OPT_x))
-    return is_contained(Line.Args.getAllArgValues(OPT_x), "cuda");
-  return File.ends_with(".cu") &&
-         (sys::path::filename(Line.Program).contains("clang") ||
-          Line.Args.hasArg(OPT_offload_arch_EQ));
+  return ClangLine(Argv, "").isCuda(File);
 }
 
-Expected<Job> planClangJob(ArrayRef<std::string> Argv, StringRef Directory,
-                           StringRef File) {
+Words clangCudaInputs(ArrayRef<std::string> Argv, StringRef Directory) {
+  const ClangLine Line(Argv, Directory);
+  Words Files = Line.Args.getAllArgValues(OPT_INPUT);
+  erase_if(Files, [&](StringRef File) {
+    return !Line.isCuda(File) ||
+           is_contained({".o", ".a", ".so"}, sys::path::extension(File));
+  });
+  return Files;
+}
+
+Expected<std::vector<Job>> planClangJobs(ArrayRef<std::string> Argv,
+                                         StringRef Directory,
+                                         const Words &Files) {
   const ClangLine Line(Argv, Directory);
   Words Equivalent = Line.nvccFlags();
   const std::string Nvcc = findProgram(
@@ -154,14 +154,15 @@ Expected<Job> planClangJob(ArrayRef<std::string> Argv, StringRef Directory,
   Expected<NvccCommand> Command = NvccCommand::parse(Equivalent, Directory);
   if (!Command)
     return Command.takeError();
-  auto Jobs = planJobs(*Command, {File.str()});
+  auto Jobs = planJobs(*Command, Files);
   if (!Jobs)
-    return Jobs.takeError();
-  Job &Result = Jobs->front();
-  Result.Clang = Line.settings();
+    return Jobs;
+  Words Settings = Line.settings();
   if (std::string Path = findProgram(Line.Program, Directory); !Path.empty())
-    Result.Clang.front() = Path;
-  return std::move(Result);
+    Settings.front() = Path;
+  for (Job &J : *Jobs)
+    J.Clang = Settings;
+  return Jobs;
 }
 
 Words clangOutputs(ArrayRef<std::string> Argv, StringRef Directory,

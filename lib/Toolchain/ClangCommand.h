@@ -11,11 +11,15 @@ namespace regopt {
 /// CUDA.
 bool isClangCuda(llvm::ArrayRef<std::string> Argv, llvm::StringRef File);
 
-/// The job whose passes are those of nvcc given the same macros, include paths,
-/// dialect and targets, so that the rewrite suits both compilers.
-llvm::Expected<Job> planClangJob(llvm::ArrayRef<std::string> Argv,
-                                 llvm::StringRef Directory,
-                                 llvm::StringRef File);
+/// Those of its inputs for which that holds.
+Words clangCudaInputs(llvm::ArrayRef<std::string> Argv,
+                      llvm::StringRef Directory);
+
+/// The jobs whose passes are those of nvcc given the same macros, include
+/// paths, dialect and targets, so that the rewrite suits both compilers.
+llvm::Expected<std::vector<Job>> planClangJobs(llvm::ArrayRef<std::string> Argv,
+                                               llvm::StringRef Directory,
+                                               const Words &Files);
 
 /// The object file and depfile that Argv makes from File, absolute.
 Words clangOutputs(llvm::ArrayRef<std::string> Argv, llvm::StringRef Directory,

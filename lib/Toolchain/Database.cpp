@@ -6,9 +6,12 @@
 #include "Support/Scratch.h"
 #include "Support/Shell.h"
 #include "Toolchain/ClangCommand.h"
+#include "Toolchain/Wrapper.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -48,7 +51,7 @@ DatabaseEntry readEntry(const json::Value &Value, StringRef Folder) {
       absolutePath(Object->getString("directory").value_or("."), Folder);
   Entry.File = Object->getString("file").value_or("");
   Entry.Output = Object->getString("output").value_or("");
-  Entry.Argv = commandOf(*Object);
+  Entry.Argv = withKokkosLauncher(commandOf(*Object), Entry.Directory);
   if (Entry.File.empty())
     Entry.Fault = "has no \"file\"";
   else if (Entry.Argv.empty())
@@ -56,10 +59,15 @@ DatabaseEntry readEntry(const json::Value &Value, StringRef Folder) {
   return Entry;
 }
 
-bool runsNvcc(const Words &Argv) {
-  return any_of(ArrayRef(Argv).take_until(
-                    [](StringRef Word) { return Word.starts_with("-"); }),
-                namesNvcc);
+bool compilesWithNvcc(const DatabaseEntry &Entry) {
+  auto Command = nvccBehind(Entry.Argv, Entry.Directory);
+  // planJob tells of an nvcc that is not there.
+  if (errorToBool(Command.takeError()))
+    return true;
+  if (!*Command)
+    return false;
+  const std::optional<std::string> Language = (*Command)->last("x");
+  return Language ? *Language == "cu" : Entry.File.ends_with(".cu");
 }
 
 /// The entry's file as its command spells it, for the sake of `__FILE__`.
@@ -72,19 +80,39 @@ std::string spelledInput(const DatabaseEntry &Entry) {
   return Entry.File;
 }
 
+Expected<std::vector<Job>> planEntry(const DatabaseEntry &Entry) {
+  const Words Files = {spelledInput(Entry)};
+  if (Entry.kind() == EntryKind::Clang)
+    return planClangJobs(Entry.Argv, Entry.Directory, Files);
+  auto Command = nvccBehind(Entry.Argv, Entry.Directory);
+  if (!Command)
+    return Command.takeError();
+  if (!*Command)
+    return createStringError("its command does not run nvcc");
+  return planJobs(**Command, Files);
+}
+
 } // namespace
 
 EntryKind DatabaseEntry::kind() const {
-  if (!runsNvcc(Argv))
-    return isClangCuda(Argv, File) ? EntryKind::Clang : EntryKind::Host;
-  Expected<NvccCommand> Command = NvccCommand::parse(Argv, Directory);
-  // planJob tells of an nvcc that is not there.
-  if (errorToBool(Command.takeError()))
-    return EntryKind::Nvcc;
-  const std::optional<std::string> Language = Command->last("x");
-  const bool IsCuda =
-      Language ? *Language == "cu" : StringRef(File).ends_with(".cu");
-  return IsCuda ? EntryKind::Nvcc : EntryKind::Host;
+  const bool NamesNvcc = any_of(programsOf(Argv), namesNvcc);
+  if (!NamesNvcc && isClangCuda(Argv, File))
+    return EntryKind::Clang;
+  if (!NamesNvcc && sourcesOf(File).empty())
+    return EntryKind::Host;
+
+  // A wrapper has to be run, so the files that share their flags ask once.
+  Words Key = {Directory, sys::path::extension(File).str()};
+  copy_if(Argv, std::back_inserter(Key), [&](StringRef Word) {
+    return !Word.contains(sys::path::filename(File));
+  });
+  static std::mutex Mutex;
+  static std::map<Words, bool> Known;
+  const std::scoped_lock Lock(Mutex);
+  auto [Answer, IsNew] = Known.try_emplace(Key);
+  if (IsNew)
+    Answer->second = compilesWithNvcc(*this);
+  return Answer->second ? EntryKind::Nvcc : EntryKind::Host;
 }
 
 Words DatabaseEntry::outputs() const {
@@ -154,12 +182,7 @@ Expected<Job> planJob(const DatabaseEntry &Entry) {
                              "' does not exist");
   if (!sys::fs::exists(Entry.path()))
     return createStringError("there is no such file");
-  if (!runsNvcc(Entry.Argv))
-    return planClangJob(Entry.Argv, Entry.Directory, spelledInput(Entry));
-  auto Command = NvccCommand::parse(Entry.Argv, Entry.Directory);
-  if (!Command)
-    return Command.takeError();
-  auto Jobs = planJobs(*Command, {spelledInput(Entry)});
+  auto Jobs = planEntry(Entry);
   if (!Jobs)
     return Jobs.takeError();
   return std::move(Jobs->front());

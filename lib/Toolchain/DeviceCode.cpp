@@ -107,7 +107,7 @@ Expected<DeviceCode> compileDeviceCode(const Job &J, const CodeTarget &Target,
   Spec.TimeoutSeconds = Options.TimeoutSeconds;
   Spec.Cancel = Options.Cancel;
   Expected<ProcessResult> Run =
-      runWithOverlay(std::move(Spec), Files, J.sourceReader(), Folder);
+      runWithOverlay(std::move(Spec), Files, J, Folder);
   if (!Run)
     return Run.takeError();
   if (Run->Stopped)

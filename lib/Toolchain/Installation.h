@@ -13,6 +13,9 @@ std::string installedLibrary(llvm::StringRef Name);
 
 inline std::string pluginPath() { return installedLibrary("RegOpt.so"); }
 
+/// See runWithOverlay.
+inline std::string guardPath() { return installedLibrary("regopt/guard.h"); }
+
 /// Clang's resource folder: the copy that comes with regopt, or else that of
 /// the Clang that it was built against.
 std::string resourceDir();

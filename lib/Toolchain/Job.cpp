@@ -53,10 +53,11 @@ Job::onEachTarget(ArrayRef<KernelSummary> Kernels) const {
 }
 
 ProcessSpec Job::nvccWithSettings() const {
-  ProcessSpec Spec{{Tools.Nvcc}, Source.Directory};
+  ProcessSpec Spec{{Tools.Nvcc}, Source.Directory, Tools.Environment};
   append_range(Spec.Argv, Settings);
   // Settings has what these two hold.
-  Spec.Environment = {{"NVCC_PREPEND_FLAGS", ""}, {"NVCC_APPEND_FLAGS", ""}};
+  Spec.Environment["NVCC_PREPEND_FLAGS"] = "";
+  Spec.Environment["NVCC_APPEND_FLAGS"] = "";
   return Spec;
 }
 
@@ -67,6 +68,7 @@ Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
   Job Pattern;
   Pattern.Source = {"regopt-input.cu", Command.Directory};
   Pattern.Tools.Nvcc = Command.Nvcc;
+  Pattern.Tools.Environment = Command.Environment;
   Pattern.Settings = Command.flags(FlagRole::Setting);
   // It chooses the targets, and is a setting too.
   if ((Command.has("dlink-time-opt") || Command.has("lto")) &&

@@ -33,6 +33,8 @@ struct Toolkit {
   std::string IncludeDir;
   /// "13.0.88".
   std::string Version;
+  /// What a wrapper sets for nvcc.
+  Variables Environment;
 };
 
 struct Job {
@@ -51,11 +53,6 @@ struct Job {
   Words Objects;
 
   bool isBuiltByClang() const { return !Clang.empty(); }
-  /// The shortest command that opens source files as the job's compile does.
-  Words sourceReader() const {
-    return isBuiltByClang() ? Words{Clang.front()}
-                            : Words{Tools.Nvcc, "-ccbin", Source.HostCompiler};
-  }
   /// Source.File, absolute and with symlinks resolved as in FileContents.
   std::string realFile() const;
   /// The core describes kernels by pass, and ptxas by GPU. This has a copy of

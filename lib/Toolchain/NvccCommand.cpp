@@ -1,6 +1,5 @@
 #include "Toolchain/NvccCommand.h"
 
-#include "Support/Process.h"
 #include "Support/Scratch.h"
 #include "Support/Shell.h"
 #include "llvm/ADT/STLExtras.h"
@@ -33,22 +32,6 @@ Words fieldsOf(StringRef Text, StringRef Separators) {
   return {Parts.begin(), Parts.end()};
 }
 
-} // namespace
-
-bool namesNvcc(StringRef Word) {
-  StringRef Name = sys::path::filename(Word);
-  if (Word.starts_with("-") || !Name.consume_front("nvcc"))
-    return false;
-  return Name.empty() || Name.ltrim("-_.0123456789").empty() ||
-         (Word.contains('/') && sys::fs::can_execute(Word) &&
-          sys::path::extension(Name) != ".cu");
-}
-
-bool isCompilerCache(StringRef Program) {
-  const std::string Path = findProgram(Program);
-  return !Path.empty() && sys::path::filename(realPath(Path)).contains("cache");
-}
-
 Expected<std::string> findNvcc() {
   if (StringRef Chosen = environment("REGOPT_NVCC"); !Chosen.empty()) {
     if (std::string Path = findProgram(Chosen); !Path.empty())
@@ -67,47 +50,97 @@ Expected<std::string> findNvcc() {
       "CUDA_HOME or REGOPT_NVCC");
 }
 
-Expected<NvccCommand> NvccCommand::parse(ArrayRef<std::string> Argv,
-                                         StringRef Directory) {
-  NvccCommand Result;
-  Result.Directory = absolutePath(".", Directory);
-  const auto *Name = find_if(Argv, [](StringRef Word) {
-    return namesNvcc(Word) || Word.starts_with("-");
-  });
-  const bool IsNamed = Name != Argv.end() && namesNvcc(*Name);
-  if (IsNamed) {
-    Result.Launchers.assign(Argv.begin(), Name);
-    Argv = {Name + 1, Argv.end()};
-  }
-  if (IsNamed && *Name != "nvcc") {
-    Result.Nvcc = findProgram(*Name, Result.Directory);
-    if (Result.Nvcc.empty())
-      return createStringError("cannot find nvcc: there is no program '" +
-                               *Name + "'");
-  } else if (Error E = findNvcc().moveInto(Result.Nvcc)) {
-    return E;
-  }
+} // namespace
 
-  Result.Args = Argv;
-  // nvcc splits these at spaces and knows no quotes there.
-  Words Line = fieldsOf(environment("NVCC_PREPEND_FLAGS"), " \t\n");
-  append_range(Line, Argv);
-  append_range(Line, fieldsOf(environment("NVCC_APPEND_FLAGS"), " \t\n"));
-  Result.read(Line, 0);
+bool namesNvcc(StringRef Word) {
+  StringRef Name = sys::path::filename(Word);
+  if (Word.starts_with("-") || !Name.consume_front("nvcc"))
+    return false;
+  return Name.empty() || Name.ltrim("-_.0123456789").empty() ||
+         (Word.contains('/') && sys::fs::can_execute(Word) &&
+          sys::path::extension(Name) != ".cu");
+}
+
+bool isCompilerCache(StringRef Program) {
+  const std::string Path = findProgram(Program);
+  return !Path.empty() && sys::path::filename(realPath(Path)).contains("cache");
+}
+
+ArrayRef<std::string> withoutCaches(ArrayRef<std::string> Argv) {
+  // A cache under a compiler's name is the compiler too.
+  while (Argv.size() > 1 &&
+         sys::path::filename(Argv.front()).ends_with("cache"))
+    Argv.consume_front();
+  return Argv;
+}
+
+ArrayRef<std::string> programsOf(ArrayRef<std::string> Argv) {
+  return Argv.take_until([](StringRef Word) { return Word.starts_with("-"); });
+}
+
+std::string escapedForNvcc(StringRef Value) {
+  std::string Result;
+  for (char C : Value) {
+    if (C == ',')
+      Result += '\\';
+    Result += C;
+  }
   return Result;
 }
 
-void NvccCommand::read(ArrayRef<std::string> Line, unsigned Depth) {
-  while (!Line.empty()) {
-    const std::string &Word = Line.consume_front();
+Expected<NvccCommand> NvccCommand::parse(ArrayRef<std::string> Argv,
+                                         StringRef Directory) {
+  const ArrayRef<std::string> Programs = programsOf(Argv);
+  const auto *Name = find_if(Programs, namesNvcc);
+  const bool IsNamed = Name != Programs.end();
+  Words Line;
+  if (IsNamed) {
+    Line.assign(Argv.begin(), Name);
+    Argv = {Name + 1, Argv.end()};
+  }
+  std::string Nvcc;
+  if (IsNamed && *Name != "nvcc") {
+    Nvcc = findProgram(*Name, Directory);
+    if (Nvcc.empty())
+      return createStringError("cannot find nvcc: there is no program '" +
+                               *Name + "'");
+  } else if (Error E = findNvcc().moveInto(Nvcc)) {
+    return E;
+  }
+  Line.push_back(Nvcc);
+  append_range(Line, Argv);
+  return NvccCommand(Line, Nvcc, Argv, Directory);
+}
+
+NvccCommand::NvccCommand(Words Line, std::string Nvcc, Words Args,
+                         StringRef Directory, Variables Environment)
+    : Line(std::move(Line)), Nvcc(std::move(Nvcc)), Args(std::move(Args)),
+      Directory(absolutePath(".", Directory)),
+      Environment(std::move(Environment)) {
+  // nvcc splits these at spaces and knows no quotes there.
+  auto FlagsIn = [this](const char *Name) {
+    auto Set = this->Environment.find(Name);
+    return fieldsOf(Set == this->Environment.end() ? environment(Name)
+                                                   : Set->second,
+                    " \t\n");
+  };
+  Words All = FlagsIn("NVCC_PREPEND_FLAGS");
+  append_range(All, this->Args);
+  append_range(All, FlagsIn("NVCC_APPEND_FLAGS"));
+  read(All, 0);
+}
+
+void NvccCommand::read(ArrayRef<std::string> Rest, unsigned Depth) {
+  while (!Rest.empty()) {
+    const std::string &Word = Rest.consume_front();
     if (Word.empty())
       continue;
     const FlagMatch Match = matchFlag(Word);
     Argument Arg{Match.Spec, Match.Value.value_or("").str(), {Word}};
     Arg.IsInput = Word == "-" || Word.front() != '-';
     if (Match.Spec && Match.Spec->Form != FlagForm::Switch && !Match.Value &&
-        !Line.empty()) {
-      Arg.Value = Line.consume_front();
+        !Rest.empty()) {
+      Arg.Value = Rest.consume_front();
       Arg.Spelling.push_back(Arg.Value);
     }
     if (!Match.Spec || Match.Spec->Long != "options-file" ||
@@ -120,15 +153,15 @@ void NvccCommand::read(ArrayRef<std::string> Line, unsigned Depth) {
 bool NvccCommand::readOptionsFiles(StringRef Names, unsigned Depth) {
   if (Depth == MaxOptionsFileDepth)
     return false;
-  Words Line;
+  Words Rest;
   for (const std::string &Name : fieldsOf(Names, ",")) {
     std::optional<std::string> Text =
         expectedToOptional(readFile(absolutePath(Name, Directory)));
     if (!Text)
       return false;
-    append_range(Line, splitShellCommand(*Text, Quoting::DoubleQuotes));
+    append_range(Rest, splitShellCommand(*Text, Quoting::DoubleQuotes));
   }
-  read(Line, Depth + 1);
+  read(Rest, Depth + 1);
   return true;
 }
 

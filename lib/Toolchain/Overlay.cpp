@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,9 +19,13 @@ namespace regopt {
 namespace {
 
 /// The shared library built from Overlay/Preload.cpp.
-const unsigned char PreloadImage[] = {
-#include "Preload.inc"
-};
+constexpr StringRef PreloadImage =
+#include "libRegOptPreload.so.inc"
+    ;
+
+constexpr StringRef GuardText =
+#include "guard.h.inc"
+    ;
 
 /// A path from which any of the user's processes can load the library for as
 /// long as we run. Memory serves where TMPDIR would not: it may be mounted
@@ -29,16 +34,16 @@ Expected<std::string> preloadPath(const ScratchDir &Scratch) {
   static const std::string InMemory = [] {
     const int Fd = memfd_create("regopt-overlay", MFD_CLOEXEC);
     std::string Path = "/proc/" + itostr(getpid()) + "/fd/" + itostr(Fd);
-    const bool Works =
-        Fd >= 0 &&
-        write(Fd, PreloadImage, sizeof PreloadImage) == sizeof PreloadImage &&
-        access(Path.c_str(), R_OK) == 0;
+    const bool Works = Fd >= 0 &&
+                       write(Fd, PreloadImage.data(), PreloadImage.size()) ==
+                           ssize_t(PreloadImage.size()) &&
+                       access(Path.c_str(), R_OK) == 0;
     return Works ? Path : "";
   }();
   if (!InMemory.empty())
     return InMemory;
   std::string Path = Scratch.file("overlay.so");
-  if (Error E = writeFile(Path, toStringRef(ArrayRef(PreloadImage))))
+  if (Error E = writeFile(Path, PreloadImage))
     return E;
   return Path;
 }
@@ -60,17 +65,16 @@ Expected<struct stat> statusOf(const std::string &File) {
 
 class Overlay {
 public:
-  Overlay(std::string Folder, std::string Library)
-      : Folder(std::move(Folder)), Library(std::move(Library)) {}
+  explicit Overlay(std::string Folder) : Folder(std::move(Folder)) {}
 
-  Error add(const std::string &File, StringRef Text) {
+  Error add(const std::string &File, StringRef Text, const char *Suffix = "") {
     if (std::error_code Fault = sys::fs::create_directory(Folder))
       return createFileError(Folder, Fault);
     Expected<struct stat> Original = statusOf(File);
     if (!Original)
       return Original.takeError();
     overlay::Path Copy;
-    if (!overlay::replacementPath(Copy, Folder.c_str(), *Original))
+    if (!overlay::replacementPath(Copy, Folder.c_str(), *Original, Suffix))
       return createStringError("the path of TMPDIR is too long");
     if (Error E = writeFile(Copy, Text))
       return E;
@@ -93,101 +97,100 @@ public:
     return Error::success();
   }
 
-  Expected<ProcessResult> run(ProcessSpec Spec) const {
-    const char *Others = getenv("LD_PRELOAD");
-    Spec.Environment["LD_PRELOAD"] =
-        Others && *Others ? Library + ":" + Others : Library;
-    Spec.Environment[overlay::FolderVariable] = Folder;
-    return runProcess(Spec);
-  }
-
   bool wasRead() const {
     return sys::fs::exists(Folder + "/" + overlay::ServedMarker);
   }
 
-  /// The dynamic loader names a library that it cannot load, and goes on.
-  bool wasRefused(const ProcessResult &Run) const {
-    return StringRef(Run.Err).contains("'" + Library + "' from LD_PRELOAD");
-  }
+  const std::string Folder;
 
 private:
-  std::string Folder, Library;
   std::map<std::string, ino_t> Inodes;
 };
 
-Error notSeenBy(const Words &Reader) {
-  return createStringError(
-      "'" + join(Reader, " ") +
-      "' does not see the rewritten source, which it is given through "
-      "LD_PRELOAD; a script may clear that variable, or the compiler may be "
-      "linked statically or run in a container. Name the real programs, or "
-      "compile what 'regopt rewrite --out-dir' writes");
+Error fill(Overlay &Rewritten, const FileContents &Files, ArrayRef<Job> Jobs,
+           const std::string &Guard) {
+  for (const auto &[File, Text] : Files)
+    if (Error E = Rewritten.add(File, Text))
+      return E;
+  for (const Job &J : Jobs) {
+    const std::string Main = J.realFile();
+    // An unchanged main file is served too, to tell it from a copy elsewhere.
+    if (!Files.contains(Main)) {
+      Expected<std::string> Text = readFile(Main);
+      if (Error E = Text ? Rewritten.add(Main, *Text) : Text.takeError())
+        return E;
+    }
+    if (Error E = Rewritten.add(Main, "", overlay::MainSuffix))
+      return E;
+  }
+  return Rewritten.add(Guard, "", overlay::GuardSuffix);
 }
 
-/// Has Reader preprocess File by way of all that stands before it in Compile,
-/// since any wrapper on that way may lose the overlay.
-Error probe(const Words &Reader, const ProcessSpec &Compile,
-            const std::string &File, const std::string &Library,
-            const ScratchDir &Scratch) {
-  Overlay Probe(Scratch.file("probe"), Library);
-  if (Error E = Probe.add(File, ""))
-    return E;
-  const std::string Link = Scratch.file("probe.cpp");
-  if (std::error_code Fault = sys::fs::create_link(File, Link))
-    return createFileError(Link, Fault);
-
-  ProcessSpec Spec{{}, Compile.Directory, Compile.Environment};
-  if (auto Own = find(Compile.Argv, Reader.front()); Own != Compile.Argv.end())
-    Spec.Argv.assign(Compile.Argv.begin(), Own);
-  append_range(Spec.Argv, Reader);
-  const Words Chain = Spec.Argv;
-  append_range(Spec.Argv, Words{"-E", Link});
-  Spec.Environment["NVCC_PREPEND_FLAGS"] = "";
-  Spec.Environment["NVCC_APPEND_FLAGS"] = "";
-  Expected<ProcessResult> Run = Probe.run(std::move(Spec));
-  if (!Run)
-    return Run.takeError();
-  return Probe.wasRead() ? Error::success() : notSeenBy(Chain);
+/// For a run that read nothing and succeeded. Either a cache had the object,
+/// made under the same guard, or a wrapper dropped the guard's flag.
+bool passesGuardOn(const ProcessSpec &Compile, const Job &J, StringRef Guard) {
+  ProcessSpec Spec{withoutCaches(Compile.Argv), Compile.Directory,
+                   Compile.Environment};
+  Spec.Argv.emplace_back(J.isBuiltByClang() ? "-###" : "--dryrun");
+  std::optional<ProcessResult> Run = expectedToOptional(runProcess(Spec));
+  return Run && StringRef(Run->Err).contains(sys::path::filename(Guard));
 }
 
 } // namespace
 
 bool isUnderOverlay() { return getenv(overlay::FolderVariable); }
 
-Expected<ProcessResult>
-runWithOverlay(ProcessSpec Spec, const FileContents &Files, const Words &Reader,
-               const ScratchDir &Scratch, bool MayBeCached) {
-  if (Files.empty())
-    return runProcess(Spec);
+Error preloadInto(ProcessSpec &Spec, const ScratchDir &Scratch) {
   Expected<std::string> Library = preloadPath(Scratch);
   if (!Library)
     return Library.takeError();
-  Overlay Rewritten(Scratch.file("overlay"), *Library);
-  for (const auto &[File, Text] : Files)
-    if (Error E = Rewritten.add(File, Text))
-      return E;
-  auto Probe = [&, Compile = Spec] {
-    return probe(Reader, Compile, Files.begin()->first, *Library, Scratch);
-  };
-  if (MayBeCached)
-    if (Error E = Probe())
-      return E;
+  for (const char *Variable : {"LD_PRELOAD", "LD_AUDIT"}) {
+    const char *Others = getenv(Variable);
+    Spec.Environment[Variable] =
+        Others && *Others ? *Library + ":" + Others : *Library;
+  }
+  return Error::success();
+}
 
-  Expected<ProcessResult> Run = Rewritten.run(std::move(Spec));
-  if (!Run || !Run->succeeded())
+Expected<ProcessResult>
+runWithOverlay(ProcessSpec Spec, const FileContents &Files, ArrayRef<Job> Jobs,
+               const ScratchDir &Scratch, std::string Guard) {
+  if (Files.empty())
+    return runProcess(Spec);
+  if (Guard.empty())
+    if (Error E = writeFile(Guard = Scratch.file("guard.h"), GuardText))
+      return E;
+  Overlay Rewritten(Scratch.file("overlay"));
+  if (Error E = fill(Rewritten, Files, Jobs, Guard))
+    return E;
+  append_range(Spec.Argv, Words{"-include", Jobs.front().isBuiltByClang()
+                                                ? Guard
+                                                : escapedForNvcc(Guard)});
+  ProcessSpec Overlaid = Spec;
+  Overlaid.Environment[overlay::FolderVariable] = Rewritten.Folder;
+  if (Error E = preloadInto(Overlaid, Scratch))
+    return E;
+
+  Expected<ProcessResult> Run = runProcess(Overlaid);
+  if (!Run || Run->Stopped)
     return Run;
   if (Error E = Rewritten.checkNoneWasReplaced())
     return E;
-  if (Rewritten.wasRead())
+  const bool WasSeen =
+      Run->succeeded()
+          ? Rewritten.wasRead() || passesGuardOn(Spec, Jobs.front(), Guard)
+          : !StringRef(Run->Err).contains("regopt's overlay is missing");
+  if (WasSeen)
     return Run;
-  if (Rewritten.wasRefused(*Run))
-    return notSeenBy(Reader);
-  // Nothing was read: a cache had the object, the unit includes none of Files,
-  // or the overlay does not work.
-  if (!MayBeCached)
-    if (Error E = Probe())
-      return E;
-  return Run;
+  Words Readers = programsOf(Spec.Argv);
+  if (!Jobs.front().isBuiltByClang())
+    append_range(Readers, Words{"-ccbin", Jobs.front().Source.HostCompiler});
+  return createStringError(
+      "'" + join(Readers, " ") +
+      "' does not see the rewritten source: a script may clear the "
+      "environment or compile a copy, or the host compiler may be linked "
+      "statically or run in a container. Name the real programs, or compile "
+      "what 'regopt rewrite --out-dir' writes");
 }
 
 std::string digestOf(const FileContents &Files) {

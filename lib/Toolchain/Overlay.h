@@ -3,20 +3,25 @@
 #define REGOPT_TOOLCHAIN_OVERLAY_H
 
 #include "Model/Rewrite.h"
-#include "Support/Process.h"
-#include "Toolchain/NvccCommand.h"
+#include "Toolchain/Job.h"
 
 namespace regopt {
 
 class ScratchDir;
 
-/// Runs Spec so that each preprocessor that it starts reads Files in place of
-/// what is on disk. It is an error if the run succeeds and Reader, which is
-/// Job::sourceReader, cannot have seen them. With MayBeCached that is ruled out
-/// beforehand, so that no cache is left holding a wrong object.
-llvm::Expected<ProcessResult>
-runWithOverlay(ProcessSpec Spec, const FileContents &Files, const Words &Reader,
-               const ScratchDir &Scratch, bool MayBeCached = false);
+/// Runs Spec, which compiles Jobs, so that each preprocessor that it starts
+/// reads Files in place of what is on disk. A compile that does not see them
+/// fails, because it includes a guard that is an `#error` on disk. The guard's
+/// name goes into depfiles and the keys of caches, so a compile for a build
+/// gives the installed one. Without that, one is made in Scratch.
+llvm::Expected<ProcessResult> runWithOverlay(ProcessSpec Spec,
+                                             const FileContents &Files,
+                                             llvm::ArrayRef<Job> Jobs,
+                                             const ScratchDir &Scratch,
+                                             std::string Guard = "");
+
+/// Has the loader put the library into all that Spec starts.
+llvm::Error preloadInto(ProcessSpec &Spec, const ScratchDir &Scratch);
 
 /// Whether another regopt started this process with runWithOverlay.
 bool isUnderOverlay();

@@ -123,7 +123,7 @@ std::string SourceTree::redirectPaths(StringRef List,
 Words SourceTree::redirectArguments(const DatabaseEntry &Entry) const {
   Words Argv = Entry.Argv;
   // Options files hold include paths too.
-  if (Entry.kind() == EntryKind::Nvcc)
+  if (any_of(programsOf(Argv), namesNvcc))
     if (auto Nvcc =
             expectedToOptional(NvccCommand::parse(Argv, Entry.Directory))) {
       Argv.resize(Argv.size() - Nvcc->Args.size());

@@ -33,7 +33,7 @@ Words realTargets(const Job &J) {
 }
 
 ProcessResult askNvcc(const std::string &Flag) {
-  return cantFail(runProcess({{cantFail(findNvcc()), Flag}}));
+  return cantFail(runProcess({parse(Flag).Line}));
 }
 
 TEST(NvccFlags, EveryFormInTheHelpLeavesTheInputAnInput) {
@@ -63,9 +63,9 @@ TEST(NvccFlags, EveryFormInTheHelpLeavesTheInputAnInput) {
 }
 
 TEST(NvccCommand, SplitsOffLaunchersAndNvcc) {
-  const std::string Nvcc = cantFail(findNvcc());
+  const std::string Nvcc = parse("").Nvcc;
   const NvccCommand Cached = parse("ccache '" + Nvcc + "' -c k.cu");
-  EXPECT_THAT(Cached.Launchers, ElementsAre("ccache"));
+  EXPECT_THAT(Cached.Line, ElementsAre("ccache", Nvcc, "-c", "k.cu"));
   EXPECT_EQ(Cached.Nvcc, Nvcc);
   EXPECT_THAT(Cached.Args, ElementsAre("-c", "k.cu"));
   EXPECT_THAT(parse("nvcc.cu -o nvcc").Args,

@@ -1,7 +1,8 @@
 # regopt_enable(<target>...)
 #
-# Makes regopt's directives take effect in the targets' CUDA sources. A launcher
-# that a target already has, such as ccache, goes on working behind regopt.
+# Makes regopt's directives take effect in the targets' CUDA sources, and in C++
+# sources that a wrapper hands to nvcc, as Kokkos has it. A launcher that a
+# target already has, such as ccache, goes on working behind regopt.
 function(regopt_enable)
   if(NOT ARGN)
     message(FATAL_ERROR "regopt_enable needs at least one target")
@@ -40,16 +41,19 @@ function(regopt_enable)
       set(target ${aliased})
     endif()
     if(built)
-      add_dependencies(${target} ${built})
+      add_dependencies(${target} regopt ${built})
     endif()
+    set(languages CXX CUDA)
     if(tool STREQUAL "RegOpt::plugin")
       target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:CUDA>:-fplugin=$<TARGET_FILE:${tool}>>")
-      continue()
+      set(languages CXX)
     endif()
-    get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
-    list(FILTER launcher EXCLUDE REGEX "(^|/)regopt$")
-    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
-                 "${program}" ${launcher})
+    foreach(language IN LISTS languages)
+      set(property TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+      get_property(launcher ${property})
+      list(FILTER launcher EXCLUDE REGEX "(^|/)regopt$")
+      set_property(${property} "${program}" ${launcher})
+    endforeach()
   endforeach()
 endfunction()

@@ -38,11 +38,12 @@ Error writeTree(const Job &J, const FileContents &Rewritten,
 
 Error writeAll(clang::CompilerInstance &Compiler, const ExportPaths &To,
                Diagnostics &Diags) {
-  Expected<Job> J =
-      planClangJob(driverFlags(Compiler, Folders::Named), "",
-                   Compiler.getFrontendOpts().Inputs.front().getFile());
-  if (!J)
-    return J.takeError();
+  auto Jobs = planClangJobs(
+      driverFlags(Compiler, Folders::Named), "",
+      {Compiler.getFrontendOpts().Inputs.front().getFile().str()});
+  if (!Jobs)
+    return Jobs.takeError();
+  const Job *J = &Jobs->front();
   RewriteOptions Options = optionsFor(Compiler);
   Options.NameOriginals = Options.OutputIsKept = true;
   const RewriteResult Result = rewrite(J->Source, Options);

@@ -1,9 +1,7 @@
 #include "Command.h"
 
-#include "Support/Interrupt.h"
 #include "Toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -200,16 +198,6 @@ int Command::usageError(const Twine &Message) const {
 
 std::string flagOf(const cl::Option &Option) {
   return (Option.ArgStr.size() == 1 ? "-" : "--") + Option.ArgStr.str();
-}
-
-int fail(const Twine &Message, raw_ostream &OS) {
-  if (!pendingInterrupt())
-    WithColor::error(OS, "regopt") << Message << '\n';
-  return ExitFailure;
-}
-
-int fail(Error Fault, raw_ostream &OS) {
-  return fail(toString(std::move(Fault)), OS);
 }
 
 } // namespace regopt

@@ -3,17 +3,10 @@
 #ifndef REGOPT_TOOL_COMMAND_H
 #define REGOPT_TOOL_COMMAND_H
 
+#include "Support/Failure.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Error.h"
 
 namespace regopt {
-
-enum ExitStatus : int {
-  ExitSuccess = 0,
-  /// A fault in the input, or a budget or baseline broken.
-  ExitFailure = 1,
-  ExitUsage = 2,
-};
 
 struct CommandHelp {
   const char *Name;
@@ -65,11 +58,6 @@ private:
 
 /// "-o" or "--kernel".
 std::string flagOf(const llvm::cl::Option &Option);
-
-/// Prints "regopt: error: ..." unless the user has interrupted. Returns
-/// ExitFailure.
-int fail(const llvm::Twine &Message, llvm::raw_ostream &OS = llvm::errs());
-int fail(llvm::Error Fault, llvm::raw_ostream &OS = llvm::errs());
 
 } // namespace regopt
 

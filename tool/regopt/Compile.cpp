@@ -1,6 +1,6 @@
 // regopt compile
 #include "Input.h"
-#include "Launcher.h"
+#include "Launcher/Launcher.h"
 #include "Support/Interrupt.h"
 #include "Toolchain/JobSelection.h"
 #include "llvm/Support/FileSystem.h"
@@ -109,7 +109,7 @@ bool compileEntry(const DatabaseEntry &Entry, Progress &Display) {
     // says so.
     for (const std::string &Output : Entry.outputs())
       std::ignore = sys::fs::create_directories(sys::path::parent_path(Output));
-    Status = launchEntry(Entry, Out, Err);
+    Status = launch(describeCommand(Entry.Argv, Entry.Directory), Out, Err);
   }
   if (Status != ExitSuccess)
     fail("cannot compile '" + Name + "'", Err);

@@ -2,7 +2,7 @@
 #ifndef REGOPT_TOOL_INPUT_H
 #define REGOPT_TOOL_INPUT_H
 
-#include "Model/Rewrite.h"
+#include "Launcher/Rewriting.h"
 #include "Options.h"
 #include "Support/Parallel.h"
 #include "Toolchain/Database.h"
@@ -63,15 +63,6 @@ private:
 /// Reads the usable entries and prints what is wrong with the others. Returns
 /// the exit status so far.
 int loadDatabase(llvm::StringRef Where, std::vector<DatabaseEntry> &Entries);
-
-/// Options with ResourceDir filled in.
-RewriteOptions defaultRewriteOptions();
-
-/// Prints the diagnostics of a rewrite of Jobs. Where Clang could not parse the
-/// code, prints nvcc's own errors instead if it has any. Returns ExitSuccess,
-/// ExitFailure or, for those errors, nvcc's status.
-int reportRewrite(const RewriteResult &Result, llvm::ArrayRef<Job> Jobs,
-                  llvm::raw_ostream &OS = llvm::errs());
 
 } // namespace regopt
 

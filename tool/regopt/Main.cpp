@@ -1,10 +1,8 @@
 #include "Command.h"
+#include "Launcher/Launcher.h"
 #include "Support/Interrupt.h"
-#include "Toolchain/Installation.h"
-#include "Toolchain/NvccCommand.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace regopt;
@@ -58,6 +56,14 @@ int unknownCommand(StringRef Name) {
   return ExitUsage;
 }
 
+/// A mistyped command must not start a program of that name.
+bool mayBeCompiler(StringRef Word) {
+  return !findProgram(Word).empty() &&
+         any_of(
+             ArrayRef<StringRef>({"/", "++", "cc", "cxx", "clang", "compiler"}),
+             [&](StringRef Part) { return Word.contains_insensitive(Part); });
+}
+
 int dispatch(ArrayRef<std::string> Args) {
   if (Args.empty()) {
     printHelp(errs());
@@ -81,15 +87,10 @@ int dispatch(ArrayRef<std::string> Args) {
     return C->run(Args.drop_front());
 
   // As a build's launcher: `regopt [ccache] /path/to/nvcc ARGS...`.
-  const ArrayRef<std::string> Programs =
-      Args.take_until([](StringRef Word) { return Word.starts_with("-"); });
-  if (any_of(Programs, namesNvcc))
+  if (any_of(programsOf(Args), namesNvcc))
     return findCommand("nvcc")->run(Args);
-  if (sys::path::filename(First).starts_with("clang")) {
-    fail("regopt launches nvcc alone; give Clang '-fplugin=" + pluginPath() +
-         "' instead");
-    return ExitUsage;
-  }
+  if (mayBeCompiler(First))
+    return launchCompiler(Args);
   return unknownCommand(First);
 }
 

@@ -12,11 +12,5 @@ target_link_libraries(RegOptPreload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(RegOptPreload PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# regopt carries it inside, so that the one binary is enough.
-add_custom_command(OUTPUT Preload.inc
-  COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:RegOptPreload>
-          -DOUTPUT=Preload.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
-  DEPENDS RegOptPreload Embed.cmake VERBATIM)
-add_custom_target(RegOptPreloadImage DEPENDS Preload.inc)
-add_dependencies(RegOptToolchain RegOptPreloadImage)
-target_include_directories(RegOptToolchain PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+configure_file(guard.h ${PROJECT_BINARY_DIR}/lib/regopt/guard.h COPYONLY)

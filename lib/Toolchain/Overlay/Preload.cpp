@@ -1,6 +1,6 @@
 // Preloaded into nvcc and all that it starts. In a preprocessor or Clang's
 // front end, and nowhere else, opening a rewritten file gives its replacement.
-// It needs only libc.
+// It also tells which compilers a wrapper starts. It needs only libc.
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 #include "Protocol.h"
@@ -11,6 +11,8 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <initializer_list>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -21,13 +23,7 @@ namespace {
 
 /// Null in a process that is not a preprocessor.
 const char *Folder;
-
-/// glibc gives constructors the arguments of main.
-__attribute__((constructor)) void activate(int Argc, char **Argv) {
-  for (int I = 1; I < Argc; ++I)
-    if (strcmp(Argv[I], "-E") == 0 || strcmp(Argv[I], "-cc1") == 0)
-      Folder = getenv(FolderVariable);
-}
+bool HasReadMainFile;
 
 // Our own look-ups go straight to the kernel, past the functions below.
 int rawOpen(const char *File, int Flags) {
@@ -38,23 +34,85 @@ int rawStat(int Dir, const char *File, void *Info, int Flags) {
   return syscall(SYS_newfstatat, Dir, File, Info, Flags);
 }
 
+void traceCompiler(const char *Into, const char *Program, int Argc,
+                   char **Argv) {
+  const char *Name = strrchr(Program, '/') + 1;
+  if (!strstr(Name, "cc") && !strstr(Name, "++") && !strstr(Name, "clang"))
+    return;
+  Path File, Directory = "";
+  if (snprintf(File, sizeof File, "%s/%s.%d", Into, Name, getpid()) >=
+          PATH_MAX ||
+      !getcwd(Directory, sizeof Directory))
+    return;
+  const int Fd = rawOpen(File, O_WRONLY | O_CREAT | O_TRUNC);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives it so.
+  const auto *Started = reinterpret_cast<const char *>(getauxval(AT_EXECFN));
+  dprintf(Fd, "%s%c%s%c%d%c", Directory, 0, Started, 0, Argc - 1, 0);
+  for (char **List : {Argv + 1, environ})
+    for (; *List; ++List)
+      dprintf(Fd, "%s%c", *List, 0);
+  close(Fd);
+}
+
+/// sccache starts compilers without LD_PRELOAD. So the library is also named
+/// first in LD_AUDIT, which loads it apart from the program, where it can do no
+/// more than start the program again.
+void restartPreloaded(const char *Program, char **Argv) {
+  const char *Audit = getenv("LD_AUDIT"), *Others = getenv("LD_PRELOAD");
+  char *List = nullptr;
+  const int Length = Audit ? strcspn(Audit, ":") : 0;
+  if (!Length || (Others && memmem(Others, strlen(Others), Audit, Length)) ||
+      asprintf(&List, "%.*s:%s", Length, Audit, Others ? Others : "") < 0)
+    return;
+  if (setenv("LD_PRELOAD", List, /*replace=*/1) == 0)
+    execv(Program, Argv);
+  free(List);
+}
+
+/// glibc gives constructors the arguments of main.
+__attribute__((constructor)) void activate(int Argc, char **Argv) {
+  Path Program = "";
+  if (readlink("/proc/self/exe", Program, sizeof Program - 1) <= 0)
+    strcpy(Program, "/");
+  if (const char *Into = getenv(TraceVariable))
+    traceCompiler(Into, Program, Argc, Argv);
+  for (int I = 1; I < Argc; ++I)
+    if (strcmp(Argv[I], "-E") == 0 || strcmp(Argv[I], "-cc1") == 0)
+      Folder = getenv(FolderVariable);
+  if (Folder)
+    restartPreloaded(Program, Argv);
+}
+
+template <typename Stat>
+bool findCopy(Path &File, const Stat &Original, const char *Suffix) {
+  const int Before = errno;
+  struct stat Info;
+  const bool Found =
+      replacementPath(File, Folder, Original, Suffix) &&
+      (rawStat(AT_FDCWD, File, &Info, 0) == 0 || errno != ENOENT);
+  errno = Before;
+  return Found;
+}
+
+template <typename Stat>
+bool findReplacement(Path &File, const Stat &Original) {
+  return findCopy(File, Original, "") ||
+         (HasReadMainFile && findCopy(File, Original, GuardSuffix));
+}
+
 /// Takes a descriptor just opened, and returns the one to use.
 int substitute(int Fd, int Flags) {
   struct stat Info;
   Path File;
   if (!Folder || Fd < 0 || (Flags & O_ACCMODE) != O_RDONLY ||
       rawStat(Fd, "", &Info, AT_EMPTY_PATH) != 0 ||
-      !replacementPath(File, Folder, Info))
+      !findReplacement(File, Info))
     return Fd;
-  const int Before = errno;
-  const int Replacement = rawOpen(File, Flags);
-  if (Replacement < 0 && errno == ENOENT) {
-    errno = Before;
-    return Fd;
-  }
-  // Any other failure fails the open: the original must not slip through.
+  // A failure fails the open: the original must not slip through.
   close(Fd);
-  if (Replacement >= 0) {
+  const int Replacement = rawOpen(File, Flags);
+  if (Replacement >= 0 && findCopy(File, Info, MainSuffix)) {
+    HasReadMainFile = true;
     snprintf(File, sizeof File, "%s/%s", Folder, ServedMarker);
     close(rawOpen(File, O_WRONLY | O_CREAT));
   }
@@ -64,10 +122,8 @@ int substitute(int Fd, int Flags) {
 /// Clang trusts the size from an earlier stat, so that has to agree.
 template <typename Stat> int substituteStat(int Status, Stat *Info) {
   Path File;
-  const int Before = errno;
-  if (Folder && Status == 0 && replacementPath(File, Folder, *Info))
+  if (Folder && Status == 0 && findReplacement(File, *Info))
     rawStat(AT_FDCWD, File, Info, 0);
-  errno = Before;
   return Status;
 }
 
@@ -90,6 +146,9 @@ int openThrough(const char *Name, const char *File, int Flags, va_list Rest) {
 // The names are libc's. Compilers built for glibc before 2.33 call __xstat.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
+
+/// Declines to be an auditor, so the loader drops that copy of the library.
+unsigned la_version(unsigned) { return 0; }
 
 int open(const char *File, int Flags, ...) {
   va_list Rest;

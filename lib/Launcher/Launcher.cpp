@@ -1,15 +1,16 @@
-#include "Launcher.h"
+#include "Launcher/Launcher.h"
 
 #include "Analysis/Recording.h"
 #include "Build/Build.h"
-#include "Input.h"
+#include "Launcher/Rewriting.h"
 #include "Rewrite/Rewriter.h"
+#include "Support/Scratch.h"
 #include "Target/Gpu.h"
 #include "Toolchain/ClangCommand.h"
+#include "Toolchain/Installation.h"
 #include "Toolchain/OutputGuard.h"
 #include "Toolchain/Overlay.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <future>
 #include <malloc.h>
@@ -18,26 +19,6 @@ using namespace llvm;
 
 namespace regopt {
 namespace {
-
-/// What the launcher has to know of a command, whichever compiler it runs.
-struct Compile {
-  /// The command as the user gave it.
-  ProcessSpec Plain;
-  Words Outputs;
-  /// Absolute.
-  Words Sources;
-  std::function<Expected<std::vector<Job>>()> Plan;
-  /// A compiler cache stands in front. It may hand the work to a server, which
-  /// outlives us and which we cannot stop.
-  bool IsCached = false;
-  /// It goes on to run the program, whose failure is no reason to delete it.
-  bool RunsProgram = false;
-  bool OnlyPreprocesses = false;
-  bool StopsAtPtx = false;
-  bool ShowsPtxasInfo = false;
-  bool HidesWarnings = false;
-  bool WarningsAreErrors = false;
-};
 
 bool plainlyHasDirective(const std::string &File) {
   return mentionsDirective(expectedToOptional(readFile(File)).value_or(""));
@@ -58,7 +39,7 @@ void warnOfUncheckedSpills(const Job &J, ArrayRef<KernelSummary> Kernels,
 
 class Launcher {
 public:
-  Launcher(Compile What, raw_ostream &Out, raw_ostream &Err)
+  Launcher(CompileCommand What, raw_ostream &Out, raw_ostream &Err)
       : What(std::move(What)), Outputs(this->What.Outputs), Out(Out), Err(Err) {
   }
 
@@ -73,7 +54,7 @@ private:
   int conclude(Expected<ProcessResult> Run);
   Diagnostics underWarningFlags(const Diagnostics &Diags) const;
 
-  Compile What;
+  CompileCommand What;
   OutputGuard Outputs;
   raw_ostream &Out, &Err;
   std::shared_ptr<ScratchDir> Scratch;
@@ -192,7 +173,7 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
     return conclude(runPlain());
 
   // ccache and sccache leave `-D` out of some of their keys, and keep a flag
-  // that they do not know.
+  // that they do not know. ccache cannot cache `-Xptxas -v` as two words.
   const Job &First = Jobs.front();
   const std::string Key = "REGOPT_REWRITE=0x" + digestOf(Rewritten.Files);
   ProcessSpec Spec = What.Plain;
@@ -202,14 +183,13 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
                  Words{"-D" + Key, "--start-no-unused-arguments",
                        "-Xcuda-ptxas", "-v", "--end-no-unused-arguments"});
   } else {
-    append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas", "-v"});
+    append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas=-v"});
   }
   Spec.OnErrorLine = [&](StringRef Line) {
     Err << (What.ShowsPtxasInfo ? Line.str() : withoutPtxasInfo(Line));
   };
-  Expected<ProcessResult> Run =
-      runWithOverlay(std::move(Spec), Rewritten.Files, First.sourceReader(),
-                     *Scratch, What.IsCached);
+  Expected<ProcessResult> Run = runWithOverlay(std::move(Spec), Rewritten.Files,
+                                               Jobs, *Scratch, guardPath());
   if (!Run || Run->Stopped || Run->Signal || What.OnlyPreprocesses)
     return conclude(std::move(Run));
 
@@ -240,56 +220,9 @@ Diagnostics Launcher::underWarningFlags(const Diagnostics &Diags) const {
 
 } // namespace
 
-int launchNvcc(const NvccCommand &Command, raw_ostream &Out, raw_ostream &Err) {
-  Compile What{{Command.Launchers, Command.Directory}, Command.outputs()};
-  What.Plain.Argv.push_back(Command.Nvcc);
-  append_range(What.Plain.Argv, Command.Args);
-  if (Command.compilesCuda())
-    for (const std::string &File : Command.cudaInputs())
-      What.Sources.push_back(absolutePath(File, Command.Directory));
-  What.Plan = [&] { return planJobs(Command, Command.cudaInputs()); };
-
-  const Words Ptxas = Command.forwarded("ptxas-options");
-  What.IsCached = !Command.Launchers.empty() || isCompilerCache(Command.Nvcc);
-  What.RunsProgram = Command.has("run");
-  What.Plain.Foreground =
-      What.RunsProgram || is_contained(Command.inputs(), "-");
-  What.OnlyPreprocesses = Command.has("preprocess") || Command.has("cuda");
-  What.StopsAtPtx = Command.has("ptx") || Command.has("optix-ir");
-  What.ShowsPtxasInfo = is_contained(Ptxas, "-v") ||
-                        is_contained(Ptxas, "--verbose") ||
-                        Command.has("resource-usage");
-  What.HidesWarnings = Command.has("disable-warnings");
-  What.WarningsAreErrors =
-      is_contained(Command.forwarded("Werror"), "all-warnings");
-  return Launcher(std::move(What), Out, Err).run();
-}
-
-int launchEntry(const DatabaseEntry &Entry, raw_ostream &Out,
-                raw_ostream &Err) {
-  const EntryKind Kind = Entry.kind();
-  if (Kind == EntryKind::Nvcc) {
-    auto Command = NvccCommand::parse(Entry.Argv, Entry.Directory);
-    return Command ? launchNvcc(*Command, Out, Err)
-                   : fail(Command.takeError(), Err);
-  }
-
-  Compile What{{Entry.Argv, Entry.Directory},
-               clangOutputs(Entry.Argv, Entry.Directory, Entry.File)};
-  if (Kind == EntryKind::Clang)
-    What.Sources = {Entry.path()};
-  What.Plan = [&]() -> Expected<std::vector<Job>> {
-    Expected<Job> Planned = planJob(Entry);
-    if (!Planned)
-      return Planned.takeError();
-    return std::vector{std::move(*Planned)};
-  };
-  What.IsCached = isCompilerCache(Entry.Argv.front());
-  What.OnlyPreprocesses = is_contained(Entry.Argv, "-E");
-  What.StopsAtPtx = is_contained(Entry.Argv, "-S");
-  What.ShowsPtxasInfo = is_contained(Entry.Argv, "-v");
-  What.HidesWarnings = is_contained(Entry.Argv, "-w");
-  return Launcher(std::move(What), Out, Err).run();
+int launch(Expected<CompileCommand> What, raw_ostream &Out, raw_ostream &Err) {
+  return What ? Launcher(std::move(*What), Out, Err).run()
+              : fail(What.takeError(), Err);
 }
 
 } // namespace regopt
