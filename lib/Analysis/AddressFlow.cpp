@@ -58,12 +58,13 @@ public:
   void read(const Body &Code) {
     const FunctionDecl &F = Code.Function;
     Known.clear();
+    Current = &Code;
     for (const ParmVarDecl *Parameter : F.parameters()) {
       declare(*Parameter);
       if (isKernel(F) && Whole.Codegen.RestrictParameters &&
           Parameter->getType()->isPointerType() &&
           !Parameter->getType()->getPointeeType().isConstant(Context))
-        Graph.markRestricted(nodeOf(Parameter));
+        restrict(*Parameter);
     }
     if (const auto *Method = dyn_cast<CXXMethodDecl>(&F);
         Method && Method->getMethodQualifiers().hasRestrict() &&
@@ -71,22 +72,23 @@ public:
       Graph.markRestricted(nodeOf(classOf(F)));
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F))
       for (const CXXCtorInitializer *Init : Constructor->inits())
-        Graph.flow(valueOf(Init->getInit()), Graph.content(nodeOf(classOf(F))));
+        Graph.flow(winding(valueOf(Init->getInit())),
+                   Graph.content(nodeOf(classOf(F))));
     for (const Stmt *S : Code.Nodes)
       readStatement(*S, F);
     if (hasUnknownArguments(Code))
       assumeTheWorst(F);
   }
 
+  llvm::SetVector<std::pair<const Body *, const VarDecl *>> Restricted;
+
 private:
-  /// A call from another file hides the caller's `__restrict__`, unless the
-  /// linker inlines it.
+  /// A call from another file hides the caller's `__restrict__`, unless it is
+  /// inlined: by the linker, or by a file that includes the kept output.
   bool hasUnknownArguments(const Body &Code) const {
-    const FunctionDecl &F = Code.Function;
     return Calls.isNamedInDamagedCode(Code) ||
            (Calls.hasUnseenCallers(Code) && Whole.Functions.contains(&Code) &&
-            (Whole.OutputIsKept || Whole.Codegen.LinkTimeOptimized ||
-             (!F.isInlined() && !F.isTemplateInstantiation())));
+            (Whole.OutputIsKept || Whole.Codegen.LinkTimeOptimized));
   }
 
   void assumeTheWorst(const FunctionDecl &F) {
@@ -121,9 +123,21 @@ private:
     return Address;
   }
 
+  void restrict(const VarDecl &V) {
+    Graph.markRestricted(nodeOf(&V), true);
+    Restricted.insert({Current, &V});
+  }
+
+  Node winding(Node Value) {
+    Graph.markWinding(Value);
+    return Value;
+  }
+
   void declare(const VarDecl &V) {
     if (isWritableRestrict(V.getType(), Context))
-      Graph.markRestricted(nodeOf(&V));
+      restrict(V);
+    if (V.getType()->isReferenceType())
+      Graph.markWinding(Graph.content(nodeOf(&V)));
     noteDestruction(V.getType(), nodeOf(&V));
   }
 
@@ -147,7 +161,7 @@ private:
         if (const auto *V = dyn_cast<VarDecl>(D))
           initialize(*V);
     } else if (const auto *Return = dyn_cast<ReturnStmt>(&S)) {
-      Graph.flow(valueOf(Return->getRetValue()), nodeOf(&F));
+      Graph.flow(winding(valueOf(Return->getRetValue())), nodeOf(&F));
       if (isWritableRestrict(F.getReturnType(), Context))
         Graph.markRestricted(nodeOf(&F));
     } else if (isa<AsmStmt>(S)) {
@@ -166,6 +180,18 @@ private:
       }
   }
 
+  /// A restricted pointer that is no local variable. nvcc ignores the qualifier
+  /// on a member.
+  bool namesUndeclaredRestrict(const Expr &E) const {
+    if (!isWritableRestrict(E.getType(), Context))
+      return false;
+    if (const auto *V = dyn_cast_or_null<VarDecl>(namedVariable(&E)))
+      return !isAutomatic(*V);
+    const auto *Unary = dyn_cast<UnaryOperator>(&E);
+    return isa<ArraySubscriptExpr>(E) ||
+           (Unary && Unary->getOpcode() == UO_Deref);
+  }
+
   Node valueOf(const Expr *E) {
     if (!E)
       return AddressGraph::None;
@@ -173,12 +199,15 @@ private:
       return Found->second;
     Node Value = evaluate(*E);
     if (E->isGLValue()) {
-      if (isWritableRestrict(E->getType(), Context))
+      if (namesUndeclaredRestrict(*E))
         Graph.markRestricted(Graph.content(Value));
     } else if (!mayCarryAddress(E->getType(), Context)) {
       Value = AddressGraph::None;
-    } else if (isWritableRestrict(E->getType(), Context)) {
+    } else if (isa<ExplicitCastExpr>(E) &&
+               isWritableRestrict(E->getType(), Context)) {
       Graph.markRestricted(Value = join({Value}));
+    } else if (!E->getType()->isPointerType()) {
+      Graph.markWinding(Value);
     }
     return Known[E] = Value;
   }
@@ -213,7 +242,7 @@ private:
 
   Node store(Node Value, Node Address) {
     Graph.markWritten(Address);
-    Graph.flow(Value, Graph.content(Address));
+    Graph.flow(winding(Value), Graph.content(Address));
     return Address;
   }
 
@@ -236,8 +265,8 @@ private:
     if (const auto *Binary = dyn_cast<BinaryOperator>(&E))
       return binary(*Binary);
     if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(&E))
-      return join(
-          {valueOf(Choice->getTrueExpr()), valueOf(Choice->getFalseExpr())});
+      return winding(join(
+          {valueOf(Choice->getTrueExpr()), valueOf(Choice->getFalseExpr())}));
     if (std::optional<Invocation> Call = Invocation::of(&E))
       return call(E, *Call);
     return evaluateRare(E);
@@ -286,15 +315,13 @@ private:
     if (isa<VarDecl>(D))
       return variable(D);
     const Node Object = valueOf(Member.getBase());
-    if (!D.getType()->isReferenceType())
-      return Object;
-    if (isWritableRestrict(D.getType(), Context))
-      Graph.markRestricted(Graph.content(Object));
-    return Graph.content(Object);
+    return D.getType()->isReferenceType() ? Graph.content(Object) : Object;
   }
 
   Node unary(const UnaryOperator &Unary) {
     const Node Operand = valueOf(Unary.getSubExpr());
+    if (Unary.getOpcode() == UO_AddrOf)
+      Graph.markWinding(Graph.content(Operand));
     if (!Unary.isIncrementDecrementOp())
       return Operand;
     Graph.markWritten(Operand);
@@ -329,6 +356,7 @@ private:
       if (Lambda.isInitCapture(&Capture))
         initialize(*cast<VarDecl>(Capture.getCapturedVar()));
       Graph.taint(valueOf(Init), Object);
+      Graph.markWinding(Graph.content(valueOf(Init)));
     }
     return Object;
   }
@@ -346,6 +374,16 @@ private:
     }
     if (Callee && isReferenceCast(*Callee))
       return valueOf(Call.Arguments.front());
+    // The bodies of wmma's functions call what only nvcc has.
+    if (Callee && addressUseOf(*Callee) != AddressUse::Unknown &&
+        Callee->getReturnType()->isVoidType()) {
+      for (auto [Argument, Parameter] :
+           llvm::zip(Call.Arguments, Callee->parameters()))
+        if (const QualType T = Parameter->getType()->getPointeeType();
+            !T.isNull() && !T.isConstQualified())
+          Graph.markWritten(valueOf(Argument));
+      return AddressGraph::None;
+    }
 
     const Node Result = Graph.add();
     const SmallVector<const Body *, 1> Targets = Calls.targetsOf(E);
@@ -398,6 +436,7 @@ private:
   AddressGraph &Graph;
   llvm::DenseMap<const Decl *, Node> &Values;
   llvm::DenseMap<const Expr *, Node> Known;
+  const Body *Current = nullptr;
 };
 
 AddressFlow::AddressFlow(ParsedUnit &Whole) {
@@ -406,6 +445,9 @@ AddressFlow::AddressFlow(ParsedUnit &Whole) {
     if (!Code->Function.isDependentContext())
       Functions.read(*Code);
   Graph.solve();
+  for (auto [Code, V] : Functions.Restricted)
+    if (Graph.winds(Values.lookup(V->getCanonicalDecl())))
+      Winding.emplace_back(Code, V);
 }
 
 Taint AddressFlow::lookup(const Decl *Owner) const {

@@ -22,8 +22,16 @@ public:
   Taint of(const clang::ValueDecl &Variable) const;
   Taint ofThis(const clang::FunctionDecl &F) const;
   Taint ofResult(const clang::FunctionDecl &F) const { return lookup(&F); }
+  /// The restricted pointers whose addresses take more than the straight way:
+  /// arithmetic, initialisers and arguments. nvcc follows them only if it can
+  /// simplify the way, which any directive may prevent. So they must lose their
+  /// qualifier, and taint nothing.
+  llvm::ArrayRef<std::pair<const Body *, const clang::VarDecl *>>
+  winding() const {
+    return Winding;
+  }
   /// Whether device code writes through any restricted pointer.
-  bool isAnyTainted() const { return Graph.isAnyTainted(); }
+  bool isAnyWritten() const { return Graph.isAnyWritten(); }
 
 private:
   class Reader;
@@ -34,6 +42,7 @@ private:
   AddressGraph Graph;
   /// A variable's value; for a function its result; for a class its `this`.
   llvm::DenseMap<const clang::Decl *, Node> Values;
+  std::vector<std::pair<const Body *, const clang::VarDecl *>> Winding;
 };
 
 /// Whether a value of the type has room for an address, in a form that an

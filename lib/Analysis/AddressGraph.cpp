@@ -49,14 +49,19 @@ void AddressGraph::merge(Node A, Node B) {
   }
 }
 
-void AddressGraph::markRestricted(Node Pointer) {
+void AddressGraph::markRestricted(Node Pointer, bool MayBeFreed) {
   if (Pointer)
-    Restricted.push_back(Pointer);
+    Restricted.emplace_back(Pointer, MayBeFreed);
 }
 
 void AddressGraph::markWritten(Node Address) {
   if (Address)
     Written.push_back(Address);
+}
+
+void AddressGraph::markWinding(Node Value) {
+  if (Value)
+    Winding.push_back(Value);
 }
 
 void AddressGraph::solve() {
@@ -76,16 +81,25 @@ void AddressGraph::solve() {
         Found.insert_range((*Way)[Found[Next]]);
   };
 
-  Set Writing, Holding, Leading;
-  for (Node Address : Written)
-    Writing.insert(leader(Address));
-  Spread(Writing, {&Sources});
-  for (Node Pointer : Restricted)
-    if (Writing.contains(leader(Pointer)))
-      Holding.insert(leader(Pointer));
+  auto SourcesOf = [&](const std::vector<Node> &Values) {
+    Set Found;
+    for (Node Value : Values)
+      Found.insert(leader(Value));
+    Spread(Found, {&Sources});
+    return Found;
+  };
+  const Set Writing = SourcesOf(Written), Wound = SourcesOf(Winding);
+  Set Holding, Leading;
+  for (auto [Pointer, MayBeFreed] : Restricted)
+    if (const Node Seed = leader(Pointer); Writing.contains(Seed)) {
+      AnyWritten = true;
+      Cells[Seed].Winds = Wound.contains(Seed);
+      if (!MayBeFreed || !Cells[Seed].Winds)
+        Holding.insert(Seed);
+    }
   Spread(Holding, {&Sinks});
   for (Node Value : Holding) {
-    Cells[Value].Tainted.Holds = AnyTainted = true;
+    Cells[Value].Tainted.Holds = true;
     Leading.insert_range(Pointers[Value]);
   }
   Spread(Leading, {&Sinks, &Pointers});

@@ -31,27 +31,35 @@ public:
   /// From's taint reaches To, and their contents stay apart.
   void taint(Node From, Node To);
   void merge(Node A, Node B);
-  void markRestricted(Node Pointer);
+  /// One that MayBeFreed loses its qualifier if it winds, and taints nothing.
+  void markRestricted(Node Pointer, bool MayBeFreed = false);
   void markWritten(Node Address);
+  /// The value is chosen, stored, returned or made a number.
+  void markWinding(Node Value);
 
   /// Taints what flows from each restricted pointer that is written through.
   void solve();
   Taint taintOf(Node Value) const { return Cells[leader(Value)].Tainted; }
-  bool isAnyTainted() const { return AnyTainted; }
+  /// Whether a restricted pointer is written through, and flows into a winding
+  /// value.
+  bool winds(Node Pointer) const { return Cells[leader(Pointer)].Winds; }
+  bool isAnyWritten() const { return AnyWritten; }
 
 private:
   struct Cell {
     mutable Node Leader = None;
     Node Content = None;
     Taint Tainted;
+    bool Winds = false;
   };
 
   Node leader(Node Value) const;
 
   std::vector<Cell> Cells = {{}};
   std::vector<std::pair<Node, Node>> Edges;
-  std::vector<Node> Restricted, Written;
-  bool AnyTainted = false;
+  std::vector<std::pair<Node, bool>> Restricted;
+  std::vector<Node> Written, Winding;
+  bool AnyWritten = false;
 };
 
 } // namespace regopt

@@ -67,15 +67,17 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   findHidden(Whole, Out);
   Marks Marked(Whole, Out);
   describeKernels(Whole, Marked, Out);
-  Out.WritesRestricted = !Out.Marks.empty() && Whole.addresses().isAnyTainted();
+  Out.WritesRestricted = !Out.Marks.empty() && Whole.addresses().isAnyWritten();
   if (Options.WantOutlines)
     Out.Outlines = outlineFunctions(Whole, Marked);
+  std::map<std::string, const KernelFacts *> BySymbol;
+  for (const KernelFacts &Kernel : Out.Kernels)
+    BySymbol[Kernel.Mangled] = &Kernel;
   for (FunctionOutline &Outline : Out.Outlines)
-    for (const KernelFacts &Kernel : Out.Kernels)
-      if (Outline.IsKernel && Kernel.Mangled == Outline.Mangled)
-        for (const KernelHint &Hint : Kernel.Hints)
-          if (Hint.Removable)
-            Outline.BoundAttributes.push_back(*Hint.Removable);
+    if (const KernelFacts *Kernel = BySymbol[Outline.Mangled])
+      for (const KernelHint &Hint : Kernel->Hints)
+        if (Hint.Removable)
+          Outline.BoundAttributes.push_back(*Hint.Removable);
   return Out;
 }
 

@@ -47,14 +47,11 @@ CallGraph::CallGraph(ParsedUnit &Whole) : Whole(Whole) {
       All.insert(Code);
     // The host can read a table of device functions, and pass an entry on.
     else
-      for (const auto &[D, Uses] : Code->Mentions)
-        if (const auto *V = dyn_cast<VarDecl>(D);
-            V && V->hasGlobalStorage() && Visited.insert(V).second)
-          noteAddresses(V->getAnyInitializer());
+      for (const ValueDecl *Named : llvm::make_first_range(Code->Mentions))
+        noteAddresses(*Named);
   }
   for (const VarDecl *V : Whole.Globals)
-    if (Visited.insert(V).second)
-      noteAddresses(V->getAnyInitializer());
+    noteAddresses(*V);
   // The set grows as it is read.
   for (size_t Next = 0; Next < All.size(); ++Next)
     discover(*All[Next]);
@@ -88,11 +85,9 @@ void CallGraph::noteAddresses(const Stmt *S) {
   if (!S)
     return;
   if (const auto *Ref = dyn_cast<DeclRefExpr>(S)) {
-    if (const auto *F = dyn_cast<FunctionDecl>(Ref->getDecl()))
-      noteAddress(*F);
-    else if (const auto *V = dyn_cast<VarDecl>(Ref->getDecl());
-             V && Visited.insert(V).second)
-      noteAddresses(V->getAnyInitializer());
+    noteAddresses(*Ref->getDecl());
+  } else if (const auto *Member = dyn_cast<MemberExpr>(S)) {
+    noteAddresses(*Member->getMemberDecl());
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
     for (const FunctionDecl *Operator : callOperators(*Lambda))
       noteAddress(*Operator);
@@ -104,6 +99,15 @@ void CallGraph::noteAddresses(const Stmt *S) {
   }
   for (const Stmt *Child : S->children())
     noteAddresses(Child);
+  noteAddresses(hiddenOperand(*S));
+}
+
+void CallGraph::noteAddresses(const ValueDecl &Named) {
+  if (const auto *F = dyn_cast<FunctionDecl>(&Named))
+    noteAddress(*F);
+  else if (const auto *V = dyn_cast<VarDecl>(&Named);
+           V && V->hasGlobalStorage() && Visited.insert(V).second)
+    noteAddresses(V->getAnyInitializer());
 }
 
 void CallGraph::noteAddress(const FunctionDecl &F) {
@@ -151,12 +155,13 @@ void CallGraph::discover(const Body &Code) {
     if (const auto *Call = dyn_cast<CallExpr>(S);
         Call && (Call->getDirectCallee() || Call->isTypeDependent()))
       Called.insert(Call->getCallee()->IgnoreParenImpCasts());
-    const auto *Ref = dyn_cast<DeclRefExpr>(S);
-    if (!Ref || Called.contains(Ref) || Ref->isNonOdrUse() == NOUR_Unevaluated)
+    if (Called.contains(S))
       continue;
-    const auto *V = dyn_cast<VarDecl>(Ref->getDecl());
-    if (!V || V->hasGlobalStorage())
-      noteAddresses(Ref);
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(S);
+        Ref && Ref->isNonOdrUse() != NOUR_Unevaluated)
+      noteAddresses(*Ref->getDecl());
+    else if (const auto *Member = dyn_cast<MemberExpr>(S))
+      noteAddresses(*Member->getMemberDecl());
   }
 }
 

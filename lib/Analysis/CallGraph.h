@@ -70,6 +70,7 @@ private:
   const Node &nodeOf(const Body &Code) const;
   const Body *add(const clang::FunctionDecl *F);
   void noteAddresses(const clang::Stmt *S);
+  void noteAddresses(const clang::ValueDecl &Named);
   void noteAddress(const clang::FunctionDecl &F);
   void noteOverriders(const clang::CXXRecordDecl &Class);
   void discover(const Body &Code);

@@ -29,7 +29,8 @@ static void addParts(const Crossing &Whole, QualType T, bool WithPointers,
                      const ASTContext &Context, std::vector<Crossing> &Parts) {
   QualType Element = Context.getBaseElementType(T);
   const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
-  if (Element.isVolatileQualified() || T->isIncompleteArrayType() ||
+  if (Element.isVolatileQualified() ||
+      (!T->isDependentType() && !bytesOf(T, Context)) ||
       (Record && (!Record->hasDefinition() || Record->isEmpty())))
     return;
   if (Element->isPointerType()

@@ -134,6 +134,14 @@ unsigned alignmentOf(QualType T, const ASTContext &Context) {
   return bytesOf(T, Context) ? Context.getTypeAlignInChars(T).getQuantity() : 0;
 }
 
+unsigned sharedBytesOf(const VarDecl &V) {
+  const ASTContext &Context = V.getASTContext();
+  const unsigned Alignment =
+      std::max(alignmentOf(Context.getBaseElementType(V.getType()), Context),
+               V.getMaxAlignment() / CHAR_BIT);
+  return bytesOf(V.getType(), Context) + (Alignment > 4 ? Alignment : 0);
+}
+
 unsigned localAlignmentOf(const VarDecl &V) {
   constexpr unsigned WidestAccess = 16;
   const ASTContext &Context = V.getASTContext();

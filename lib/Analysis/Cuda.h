@@ -29,6 +29,8 @@ bool isPlainBytes(clang::QualType T, const clang::ASTContext &Context);
 /// 0 when the size is not known.
 unsigned bytesOf(clang::QualType T, const clang::ASTContext &Context);
 unsigned alignmentOf(clang::QualType T, const clang::ASTContext &Context);
+/// With the padding that its alignment may put before it.
+unsigned sharedBytesOf(const clang::VarDecl &V);
 /// The alignment that V has in local memory. nvcc raises an array's as far as
 /// its size allows, and much code that casts to vectors counts on that.
 unsigned localAlignmentOf(const clang::VarDecl &V);

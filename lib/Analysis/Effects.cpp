@@ -302,7 +302,8 @@ private:
     const auto &Method = cast<CXXMethodDecl>(Inside.Function);
     // A closure reaches its captures without naming `this`.
     if (Method.getParent()->isLambda()) {
-      Result.Writes |= Method.getParent()->hasMutableFields();
+      Result.Writes |=
+          !Method.isConst() || Method.getParent()->hasMutableFields();
       if (Analysis.exposesCopies(Inside))
         return leak();
     }

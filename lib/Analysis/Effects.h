@@ -76,7 +76,8 @@ private:
   /// What is done to the target of a pointer or reference variable, or with a
   /// null Variable to the target of `this`.
   const Summary &through(const Body &In, const clang::VarDecl *Variable);
-  /// Whether a lambda's body hands out the address of one of its own copies.
+  /// Whether a lambda's body hands out the address of one of its own copies, or
+  /// changes one that is `const`.
   bool exposesCopies(const Body &Lambda);
   bool initializerLeaks(const clang::Expr *Init);
   bool constructorLeaks(const clang::CXXConstructorDecl &Constructor);

@@ -10,6 +10,34 @@ namespace regopt {
 
 using Words = SmallVector<StringRef, 16>;
 
+/// With its "C" operands, which are text, and without comments.
+static std::string textOf(const GCCAsmStmt &Asm, const ASTContext &Context) {
+  const std::string Written = Asm.getAsmString();
+  std::string Text;
+  for (StringRef Rest = Written; !Rest.empty();) {
+    StringRef Operand = Rest;
+    unsigned Index = 0;
+    if (Rest.starts_with("//")) {
+      Rest = Rest.drop_until([](char C) { return C == '\n'; });
+    } else if (Rest.starts_with("/*")) {
+      Rest = Rest.split("*/").second;
+    } else if (Operand.consume_front("%") &&
+               !Operand.consumeInteger(10, Index) &&
+               (Index -= Asm.getNumOutputs()) < Asm.getNumInputs() &&
+               Asm.getInputConstraint(Index) == "C") {
+      // One that cannot be read may be any instruction.
+      Text += Asm.getInputExpr(Index)
+                  ->tryEvaluateString(const_cast<ASTContext &>(Context))
+                  .value_or(" addc. wgmma.fence ");
+      Rest = Operand;
+    } else {
+      Text += Rest.front();
+      Rest = Rest.drop_front();
+    }
+  }
+  return Text;
+}
+
 /// Opcodes with their qualifiers, names and numbers.
 static Words wordsOf(StringRef Text) {
   Words All;
@@ -29,8 +57,9 @@ static bool setsCarry(StringRef Word) {
   return Word.contains(".cc.") || Word.ends_with(".cc");
 }
 
-static PtxFlow::Change carryChange(const GCCAsmStmt &Asm, const ASTContext &) {
-  const std::string Text = Asm.getAsmString();
+static PtxFlow::Change carryChange(const GCCAsmStmt &Asm,
+                                   const ASTContext &Context) {
+  const std::string Text = textOf(Asm, Context);
   bool Sets = false;
   for (StringRef Word : wordsOf(Text)) {
     if (readsCarry(Word) && !Sets)
@@ -41,8 +70,8 @@ static PtxFlow::Change carryChange(const GCCAsmStmt &Asm, const ASTContext &) {
 }
 
 static PtxFlow::Change unusedCarryChange(const GCCAsmStmt &Asm,
-                                         const ASTContext &) {
-  const std::string Text = Asm.getAsmString();
+                                         const ASTContext &Context) {
+  const std::string Text = textOf(Asm, Context);
   PtxFlow::Change Last;
   for (StringRef Word : wordsOf(Text))
     if (setsCarry(Word) || readsCarry(Word))
@@ -64,7 +93,7 @@ static bool isZero(StringRef Operand, const GCCAsmStmt &Asm,
 static PtxFlow::Change flightChange(const GCCAsmStmt &Asm,
                                     const ASTContext &Context) {
   enum { Multiplying = 1, Loading = 2, Storing = 4 };
-  const std::string Text = Asm.getAsmString();
+  const std::string Text = textOf(Asm, Context);
   const Words All = wordsOf(Text);
   PtxFlow::Change Total;
   auto Wait = [&](unsigned For) {
@@ -90,14 +119,18 @@ static PtxFlow::Change flightChange(const GCCAsmStmt &Asm,
   return Total;
 }
 
-/// Adds the registers that are still declared when the piece ends.
-static void addOpenRegisters(StringRef Text, llvm::StringSet<> &Names) {
+/// Adds the variables that are still declared when the piece ends.
+static void addOpenNames(StringRef Text, llvm::StringSet<> &Names) {
   const int Left = Text.count('{') - Text.count('}');
-  for (size_t At = 0; (At = Text.find(".reg", At)) != StringRef::npos; ++At) {
-    const StringRef Before = Text.take_front(At);
-    if (int(Before.count('{') - Before.count('}')) > Left)
+  for (StringRef Space : wordsOf(Text)) {
+    const StringRef Before = Text.take_front(Space.data() - Text.data());
+    if (!Space.starts_with(".") ||
+        !llvm::is_contained({"reg", "shared", "local", "param"},
+                            Space.drop_front().split('.').first) ||
+        int(Before.count('{') - Before.count('}')) > Left)
       continue;
-    for (StringRef Word : wordsOf(Text.drop_front(At).split(';').first))
+    for (StringRef Word :
+         wordsOf(Text.drop_front(Before.size()).split(';').first))
       // `r<4>` declares r0 to r3.
       if (const StringRef Stem = Word.rtrim("0123456789");
           !Stem.empty() && !Stem.starts_with("."))
@@ -116,12 +149,12 @@ InlinePtx::InlinePtx(const CallGraph &Calls)
   for (const Body *Code : Calls.functions())
     for (const GCCAsmStmt *Asm : Code->Pieces) {
       Pieces.emplace_back(Code, Asm);
-      addOpenRegisters(Asm->getAsmString(), Registers);
+      addOpenNames(textOf(*Asm, Code->Function.getASTContext()), Registers);
       LooseCarry |= !Asm->isVolatile() &&
                     carryChange(*Asm, Code->Function.getASTContext()).Sets;
     }
   for (auto [Code, Asm] : Pieces) {
-    const std::string Text = Asm->getAsmString();
+    const std::string Text = textOf(*Asm, Code->Function.getASTContext());
     if (llvm::count(Text, '{') != llvm::count(Text, '}') ||
         llvm::any_of(wordsOf(Text), [&](StringRef Word) {
           return Registers.contains(Word.rtrim("0123456789"));

@@ -5,6 +5,7 @@
 #include "Analysis/Numbers.h"
 #include "Analysis/RegisterRequests.h"
 #include "Directive/Identifiers.h"
+#include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -142,7 +143,11 @@ public:
       for (const auto &[D, Uses] : Each->Mentions)
         if (const auto *V = dyn_cast<VarDecl>(D);
             V && isShared(*V) && Counted.insert(V).second)
-          K.StaticSharedBytes += bytesOf(V->getType(), Whole.Context);
+          K.StaticSharedBytes += sharedBytesOf(*V);
+      if (llvm::any_of(Each->Pieces, [](const GCCAsmStmt *Asm) {
+            return StringRef(Asm->getAsmString()).contains(".shared .");
+          }))
+        K.StaticSharedBytes += MaxStaticSharedBytes;
     }
     return std::move(K);
   }

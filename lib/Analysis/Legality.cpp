@@ -31,9 +31,57 @@ Refusal Legality::error(const Twine &Why, TokenIndex At,
   return {Why.str(), true, {}, {{Model.Tokens.position(At), Note.str()}}};
 }
 
-/// Fast math lets nvcc join operations, such as a root and a division, wherever
-/// it sees both, even through memory. `-fmad=false` asks for the same bits.
+/// The keyword, where it stands just before the name in the user's own text.
+static std::optional<TokenIndex> restrictKeyword(const Recording &Tokens,
+                                                 const VarDecl &V) {
+  const VarDecl *Written = &V;
+  if (const auto *Parameter = dyn_cast<ParmVarDecl>(&V)) {
+    // An instantiation's parameters may point at an earlier declaration.
+    const auto &F = cast<FunctionDecl>(*V.getDeclContext());
+    if (const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
+        Pattern && Parameter->getFunctionScopeIndex() < Pattern->getNumParams())
+      Written = Pattern->getParamDecl(Parameter->getFunctionScopeIndex());
+  }
+  if (!Tokens.isRecorded(Written->getLocation()) ||
+      Written->getIdentifier() != V.getIdentifier())
+    return std::nullopt;
+  TokenIndex At = Tokens.previous(Tokens.indexOf(Written->getLocation()));
+  while (Tokens[At].Tok.isOneOf(tok::kw_const, tok::kw_volatile))
+    At = Tokens.previous(At);
+  return Tokens[At].Tok.is(tok::kw_restrict) ? std::optional(At) : std::nullopt;
+}
+
+const Legality::Restricts &Legality::restrictsToDrop() const {
+  if (Dropped)
+    return *Dropped;
+  Dropped = Restricts{};
+  ParsedUnit &Whole = Model.Whole;
+  if (Whole.addresses().winding().empty())
+    return *Dropped;
+  CallGraph::Set Beside;
+  Beside.insert(&Model.Code);
+  Beside = Whole.calls().withCallees(Whole.calls().withCallers(Beside));
+  for (auto [Code, V] : Whole.addresses().winding()) {
+    if (!Beside.contains(Code))
+      continue;
+    if (std::optional<TokenIndex> At = restrictKeyword(Model.Tokens, *V))
+      Dropped->Keywords.push_back(
+          Model.Tokens.spotOf(*At, runsOnHost(Code->Function)));
+    else if (!Dropped->Fixed)
+      Dropped->Fixed = V;
+  }
+  return *Dropped;
+}
+
 Verdict Legality::ofAnyChange() const {
+  if (const VarDecl *V = restrictsToDrop().Fixed)
+    return Refusal{"nvcc could lose track of the addresses that are made from "
+                   "the restricted pointer '" +
+                   V->getNameAsString() +
+                   "'; write '__restrict__' just before its name, and not in a "
+                   "type or with -restrict"};
+  // Fast math lets nvcc join operations, such as a root and a division,
+  // wherever it sees both, even through memory.
   const CodegenOptions &Codegen = Model.Whole.Codegen;
   if (!Codegen.Approximates || Codegen.Fuses ||
       !Model.Whole.rounding().runsWithInexact(Model.Code))
@@ -61,31 +109,9 @@ Verdict Legality::ofHoldingAny(const Stmt &S) const {
   return std::nullopt;
 }
 
-/// An array of restricted addresses falls into memory once an index is hidden.
-bool Legality::indexesRestricted(const Local &L) const {
-  if (!RestrictedIndices) {
-    RestrictedIndices.emplace();
-    for (const Local &Array : Model.Names.All) {
-      if (!Array.isVariable() || Array.Total.Subscripts.empty() ||
-          !Model.Whole.addresses().of(*cast<ValueDecl>(Array.Decl)) ||
-          Model.runtimeIndex(Array))
-        continue;
-      for (auto [In, Index] : Array.Total.Subscripts)
-        if (In == &Model.Code)
-          RestrictedIndices->insert_range(Model.Values.dependencies(Index));
-    }
-  }
-  return RestrictedIndices->contains(&L);
-}
-
 Verdict Legality::ofHiding(const Local &L) const {
-  if (!L.isVariable())
-    return std::nullopt;
-  if (Model.Whole.addresses().of(*cast<ValueDecl>(L.Decl)))
+  if (L.isVariable() && Model.Whole.addresses().of(*cast<ValueDecl>(L.Decl)))
     return restricted();
-  if (indexesRestricted(L))
-    return Refusal{"it picks among pointers that come from a '__restrict__' "
-                   "one, which nvcc would forget"};
   return std::nullopt;
 }
 

@@ -45,6 +45,14 @@ class Legality {
 public:
   explicit Legality(const FunctionModel &Model) : Flow(Model), Model(Model) {}
 
+  struct Restricts {
+    std::vector<Spot> Keywords;
+    /// One whose qualifier no edit can remove. Every other answer is then no.
+    const clang::VarDecl *Fixed = nullptr;
+  };
+  /// The qualifiers that must go before anything in the function may change.
+  const Restricts &restrictsToDrop() const;
+
   /// May any boundary stand before S, and may it hold any value?
   Verdict ofBoundary(const clang::Stmt &S) const;
   Verdict ofHoldingAny(const clang::Stmt &S) const;
@@ -92,14 +100,13 @@ private:
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;
   Verdict ofPlacingInShared(const Local &L) const;
   Verdict ofPlacingInRegisters(const Local &L) const;
-  bool indexesRestricted(const Local &L) const;
   bool passesRestricted(const Local &L) const;
   bool isCapturedConstant(const Local &L) const;
   bool isOwnBinding(const Local &L) const;
   bool isDependent() const { return Model.Code.Function.isDependentContext(); }
 
   const FunctionModel &Model;
-  mutable std::optional<llvm::DenseSet<const Local *>> RestrictedIndices;
+  mutable std::optional<Restricts> Dropped;
   mutable std::optional<bool> Recursive, ListsCaptures;
 };
 

@@ -164,7 +164,9 @@ Verdict Legality::ofMovingNames(const BlockEntry &Entry,
       return Refusal{"'" + L->name() +
                      "' may hold or lead to an address from a '__restrict__' "
                      "pointer, which nvcc cannot follow into a call"};
-    if (!L->variable()) {
+    if (const auto *Binding = dyn_cast<BindingDecl>(L->Decl)) {
+      if (Binding->getBinding() && Binding->getBinding()->refersToBitField())
+        return Refusal{"no lambda can capture a bit-field"};
       if (kindOf(*L, Region) != NameFacts::Value &&
           AnyUse([&](const Use &U) { return Model.Names.queriesType(U); }))
         return Refusal{"it asks for the type of '" + L->name() + "'"};
@@ -277,9 +279,6 @@ NameFacts::KindType Legality::kindOf(const Local &L,
       (V ? V->getMaxAlignment() > Model.Context.getTypeAlign(L.type())
          : !isOwnBinding(L)))
     return NameFacts::Object;
-  if (const auto *Record = L.type()->getAsCXXRecordDecl();
-      Record && Record->isEmpty())
-    return NameFacts::Value;
   // A cast may count on the alignment that nvcc gives to an array in memory,
   // and a copy has only that of its type.
   const bool NeedsOwnAlignment =

@@ -166,8 +166,20 @@ Verdict Legality::ofPlacingInRegisters(const Local &L) const {
       Refuse(Use.Of->At, Found->Why, Use.RuntimeIndex, "index", Found->Advice);
     else
       Statements[Use.fullExpression()].push_back(Use);
+  auto FindClash = [&](const Stmt *Whole, ArrayRef<ElementUse> Together) {
+    // A copy also lasts through each `({ ... })` in its statement.
+    for (const Stmt *Outer = Whole;
+         (Outer = Together.front().In->Code.parent(Outer));)
+      if (auto *Around = Statements.find(dyn_cast<Expr>(Outer));
+          Around != Statements.end())
+        for (const ElementUse &Use : Around->second)
+          if (Use.Kind == PlacedUse::Modify ||
+              (Use.Kind == PlacedUse::Read && Use.Does.Passed))
+            return std::optional(CopyClash{Use.Of->At, Whole});
+    return findCopyClash(L, Together);
+  };
   for (const auto &[Whole, Together] : Statements)
-    if (std::optional<CopyClash> Clash = findCopyClash(L, Together))
+    if (std::optional<CopyClash> Clash = FindClash(Whole, Together))
       Refuse(Clash->Copy,
              "this statement reaches it twice, once by reference with a "
              "run-time index",

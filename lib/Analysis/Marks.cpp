@@ -168,6 +168,8 @@ private:
         place(Model, Legal, M, Facts);
       else
         Facts.WhyNoBoundary = reasonOf(Legal.ofBoundary(*M.Statement));
+      if (const auto &[Keywords, Fixed] = Legal.restrictsToDrop(); !Fixed)
+        Facts.Restricts = Keywords;
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
     }

@@ -17,7 +17,8 @@ QualType elementOf(QualType T, const ASTContext &Context) {
     return Array->getElementType();
   const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
       T->getAsCXXRecordDecl());
-  if (Class && isStandard(*Class, "array"))
+  if (Class && isStandard(*Class, "array") &&
+      Class->getTemplateArgs()[1].getAsIntegral() != 0)
     return Class->getTemplateArgs()[0].getAsType();
   return {};
 }

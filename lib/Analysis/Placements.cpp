@@ -64,8 +64,10 @@ private:
     // Beyond this many selects an access, shared memory is faster.
     constexpr unsigned MaxCheapSelects = 16;
     const Selection Chosen = chooseSelects(Model, Uses);
-    for (const Select &Use : Chosen.Uses)
+    for (const Select &Use : Chosen.Uses) {
       addUse(Use.Of->At, Use.Kind, Use.RuntimeIndex);
+      Facts.Uses.back().IfSelected = Use.IfSelected;
+    }
     for (auto [Loop, In] : Chosen.LoopsToUnroll)
       Facts.LoopsToUnroll.push_back(
           Tokens.spotBefore(In->firstOf(*Loop), In->onHostToo()));

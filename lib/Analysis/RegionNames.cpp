@@ -4,6 +4,7 @@
 #include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/QualTypeNames.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace clang;
@@ -103,7 +104,9 @@ private:
     N.IsScalar = L.type()->isScalarType();
     N.IsConst = L.type().isConstant(Model.Context);
     N.HasValueOnEntry = hasValueOnEntry(L);
-    N.LiveOnExit = N.IsBinding || LiveOnExit.test(L.Id) ||
+    // With other macros, an `assert` may read it.
+    N.LiveOnExit = N.IsBinding || Model.Whole.OutputIsKept ||
+                   LiveOnExit.test(L.Id) ||
                    (!In.Live.isExact(*Range.Past) && In.Legal.Flow.hasLabels());
     if (N.DeclaredIn && N.Kind != NameFacts::Static)
       N.Type = spell(L.type());
@@ -155,6 +158,13 @@ private:
   std::string spell(QualType T) const {
     PrintingPolicy Policy(Model.Context.getLangOpts());
     Policy.SuppressTagKeyword = true;
+    // A function or a variable may have the name of a struct, and hide it.
+    if (const TagDecl *Tag = T->getPointeeOrArrayElementType()->getAsTagDecl();
+        Tag && Tag->getIdentifier() &&
+        llvm::any_of(Tag->getDeclContext()->getRedeclContext()->lookup(
+                         Tag->getDeclName()),
+                     llvm::IsaPred<ValueDecl>))
+      return "";
     if (hasSimpleName(T))
       return TypeName::getFullyQualifiedName(T.getCanonicalType(),
                                              Model.Context, Policy, true);
@@ -189,11 +199,18 @@ private:
     if (T->isReferenceType() || T == Model.Context.DependentTy ||
         (Deduced && Deduced->isDecltypeAuto()))
       return "";
-    const std::string Text = spell(T);
-    return hasSimpleName(T) || llvm::none_of(identifiersIn(Text),
-                                             [&](StringRef Name) {
-                                               return isHiddenInBody(Name);
-                                             })
+    // With other macros, the one word of its type may mean another.
+    const SourceManager &SM = Model.Context.getSourceManager();
+    const StringRef Written = Lexer::getSourceText(
+        CharSourceRange::getTokenRange(F.getReturnTypeSourceRange()), SM,
+        Model.Context.getLangOpts());
+    const bool IsWord = Model.Whole.OutputIsKept && !Deduced &&
+                        !T->isPointerType() && isValidAsciiIdentifier(Written);
+    const std::string Text = IsWord ? Written.str() : spell(T);
+    return (!IsWord && hasSimpleName(T)) ||
+                   llvm::none_of(
+                       identifiersIn(Text),
+                       [&](StringRef Name) { return isHiddenInBody(Name); })
                ? Text
                : "";
   }

@@ -35,10 +35,14 @@ private:
         Use.IsOwnIndex = Own;
       }
     }
+    const PlacedUse::KindType Kind = !Use.Does.Writes    ? PlacedUse::Read
+                                     : isDirectUpdate(A) ? PlacedUse::Update
+                                                         : PlacedUse::Modify;
     if (Use.RuntimeIndex)
-      Use.Kind = !Use.Does.Writes    ? PlacedUse::Read
-                 : isDirectUpdate(A) ? PlacedUse::Update
-                                     : PlacedUse::Modify;
+      Use.Kind = Kind;
+    if (A.Indices.size() == Uses.Rank && Use.Does.Aliases.empty() &&
+        !Use.Does.Returned && !Use.Does.Strays)
+      Use.IfSelected = Kind;
     return Use;
   }
 
@@ -50,6 +54,12 @@ private:
     if (!Uses.ElementType->isScalarType() ||
         !((Unary && Unary->isIncrementDecrementOp()) ||
           (Binary && Binary->isAssignmentOp())))
+      return false;
+    // The operand is passed on by value, which would change how it converts.
+    if (const Expr *Operand =
+            Binary ? Binary->getRHS()->IgnoreUnlessSpelledInSource() : nullptr;
+        Operand && (Operand->IgnoreParens()->refersToBitField() ||
+                    Operand->getType()->isRecordType()))
       return false;
     // The result must be dropped or read, since it will be a copy.
     const Stmt *Outer = In.parent(Operation);

@@ -12,6 +12,8 @@ struct Select : ElementUse {
   const clang::Expr *RuntimeIndex = nullptr;
   /// It stands directly after the array's name.
   bool IsOwnIndex = true;
+  /// Its kind, had it a run-time index.
+  PlacedUse::KindType IfSelected = PlacedUse::Unselectable;
 };
 
 struct Selection {

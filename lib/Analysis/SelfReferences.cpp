@@ -20,7 +20,9 @@ bool EffectAnalysis::exposesCopies(const Body &Lambda) {
       for (const DeclRefExpr *Copy :
            Lambda.mentionsOf(Capture.getCapturedVar())) {
         Effects Does = of(Lambda, *Copy);
-        Exposes |= Does.Leaks || Does.Returned;
+        Exposes |=
+            Does.Leaks || Does.Returned ||
+            (Does.Writes && cast<CXXMethodDecl>(Lambda.Function).isConst());
       }
   }
   return Exposing[&Lambda] = Exposes;

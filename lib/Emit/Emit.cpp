@@ -67,6 +67,8 @@ Edits emit(const Plan &Planned, Dialect For) {
   for (const PlacementPlan &Place : Planned.Placements)
     emitPlacement(Place, Out);
   emitParks(Planned, Out);
+  for (const Spot &Keyword : Planned.Restricts)
+    Out.Changes.push_back({Keyword, " /* regopt: not restricted */"});
   for (const BoundsPlan &Bounds : Planned.Bounds)
     emitBounds(Bounds, For, Out);
   for (const Spot &Entry : Planned.SharedSpills)

@@ -42,6 +42,7 @@ bool isHarmless(unsigned Id) {
   case diag::err_switch_into_protected_scope:
   case diag::err_missing_dependent_template_keyword:
   case diag::err_typename_missing:
+  case diag::err_attributes_not_allowed:
   case diag::err_thread_non_thread:
   case diag::err_non_thread_thread:
     return true;

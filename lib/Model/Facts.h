@@ -152,10 +152,10 @@ struct RegionFacts {
 /// A subscript of a placed array, or a mention of any placed variable.
 struct PlacedUse {
   enum KindType {
-    /// Needs no change for `registers`.
-    Plain,
     /// Under `sizeof` or `decltype`.
     Unevaluated,
+    /// Needs no change for `registers`.
+    Plain,
     /// It must give a value of the declared type, and no reference.
     Copied,
     /// The rest have a run-time index.
@@ -163,12 +163,16 @@ struct PlacedUse {
     /// The direct operand of an assignment, `++` or `--`.
     Update,
     /// Changed through a member or a reference.
-    Modify
+    Modify,
+    /// No select can serve it.
+    Unselectable
   };
   Spot Name;
   KindType Kind = Plain;
   /// How many subscripts follow the name.
   unsigned Rank = 0;
+  /// What it needs if another instantiation has a run-time index here.
+  KindType IfSelected = Unevaluated;
 };
 
 struct PlacementFacts {
@@ -229,6 +233,8 @@ struct MarkFacts : Site {
   /// Control ends or has already left, so a boundary here separates nothing.
   bool SeparatesNothing = false;
   std::string WhyNoBoundary;
+  /// The `__restrict__` keywords that must go where it takes effect.
+  std::vector<Spot> Restricts;
   std::vector<Crossing> Live;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
@@ -283,7 +289,7 @@ struct KernelFacts {
   /// nothing, change the value of its text, or anything.
   enum { Settled, FollowsText, Unknown } BlockSize = Settled;
   std::vector<ReachedMark> Reached;
-  /// Of the `__shared__` variables that it reaches.
+  /// At most, of the shared variables that it reaches.
   unsigned StaticSharedBytes = 0;
   LaunchLimits Launches;
   /// In the code that it reaches.

@@ -242,9 +242,9 @@ void joinMarks(MarkFacts &A, const MarkFacts &B, bool HasPattern) {
              by<&M::InConstexprFunction>(Either),
              by<&M::MayRunAtCompileTime>(Either), by<&M::Follows>(Agreed),
              by<&M::SeparatesNothing>(Both), by<&M::WhyNoBoundary>(AnyGiven),
-             by<&M::Live>(keepCommon), by<&M::MaxRegs>(joinBudgets),
-             by<&M::Region>(Regions), by<&M::Variables>(Variables),
-             by<&M::Problems>(Problems));
+             by<&M::Restricts>(Appended), by<&M::Live>(keepCommon),
+             by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
+             by<&M::Variables>(Variables), by<&M::Problems>(Problems));
 }
 
 /// Leaves one entry for each place: the one that asks for most.
@@ -253,11 +253,20 @@ void dropRepeats(PlacementFacts &V) {
     return std::tie(A.Name.Span.Begin, B.Kind, A.Rank) <
            std::tie(B.Name.Span.Begin, A.Kind, B.Rank);
   });
-  V.Uses.erase(unique(V.Uses,
-                      [](const PlacedUse &A, const PlacedUse &B) {
-                        return A.Name.Span == B.Name.Span && !B.Name.Macro;
-                      }),
-               V.Uses.end());
+  std::vector<PlacedUse> Kept;
+  for (const PlacedUse &Use : V.Uses) {
+    if (Kept.empty() || !(Kept.back().Name.Span == Use.Name.Span) ||
+        Use.Name.Macro) {
+      Kept.push_back(Use);
+    } else if (const PlacedUse &Chosen = Kept.back();
+               Chosen.Kind >= PlacedUse::Read && !Chosen.Name.Macro &&
+               (Use.IfSelected > Chosen.Kind || Use.Rank != Chosen.Rank)) {
+      AnyGiven(V.WhyNotRelocated,
+               "its instantiations need different code for the use on line " +
+                   std::to_string(Use.Name.Span.Begin.Line));
+    }
+  }
+  V.Uses = std::move(Kept);
   sort(V.LoopsToUnroll, [](const Spot &A, const Spot &B) {
     return A.Span.Begin < B.Span.Begin;
   });

@@ -93,6 +93,8 @@ struct Plan {
   std::vector<ParkPlan> Parks;
   std::vector<ParkingLot> Lots;
   std::vector<PlacementPlan> Placements;
+  /// The `__restrict__` keywords to remove.
+  std::vector<Spot> Restricts;
   std::vector<BoundsPlan> Bounds;
   /// The entries of the kernels that spill to shared memory.
   std::vector<Spot> SharedSpills;

@@ -14,6 +14,7 @@ static void selectMarks(Planning &P) {
       continue;
     P.Result.Diags.append(Mark.Problems);
     P.Active[Where] = &Mark;
+    append_range(P.Result.Restricts, Mark.Restricts);
     if (Mark.InConstexprFunction &&
         (Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
          Mark.Parsed.Kind == DirectiveKind::Place))

@@ -109,3 +109,13 @@ KERNEL(declarations) {
   first[x & 1] += middle[x >> 31];
   out[0] = mix(first, last) + together<unsigned>(x) + together<unsigned char>(x);
 }
+
+// A narrow bit-field is an `int` in arithmetic.
+KERNEL(bitField) {
+  PROLOGUE;
+#pragma regopt place(WHERE)
+  int values[4] = {-9, -9, -9, -9};
+  struct { unsigned count : 9; } header{2};
+  values[x & 3] /= header.count;
+  out[0] = values[x & 3];
+}

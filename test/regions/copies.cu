@@ -50,3 +50,27 @@ __device__ ::Word odd(unsigned x) {
 }
 }
 KERNEL(types) { PROLOGUE; out[0] = inner::odd(x).v; }
+
+// A closure that changes comes back, and an empty object has an address too.
+struct Turns {
+  unsigned first, later;
+  __device__ void run(unsigned *out) {
+    auto next = [this, calls = 0]() mutable -> unsigned & { return calls++ ? later : first; };
+#pragma regopt begin boundary(call)
+    out[0] = next();
+#pragma regopt end
+    out[1] = next();
+  }
+};
+struct Tag { __device__ bool is(const Tag *other) const { return this == other; } };
+KERNEL(identities) {
+  PROLOGUE;
+  Turns{x, x + 1}.run(out);
+  Tag tag;
+  const Tag *address = &tag;
+  auto count = [x] { return const_cast<unsigned &>(x)++; };
+#pragma regopt begin boundary(call)
+  out[2] = tag.is(address) + count();
+#pragma regopt end
+  out[3] = count();
+}

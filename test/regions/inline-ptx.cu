@@ -63,6 +63,14 @@ __global__ void backEdge(unsigned *a, int n) {
 #pragma regopt end
   }
 }
+__device__ constexpr char opcode[] = "addc";
+__global__ void pieceByPiece(unsigned *a) {
+// CHECK-DAG: [[@LINE+1]]:1: error: a call cannot separate
+#pragma regopt begin boundary(call)
+  a[0] = first(a[0], 1);
+#pragma regopt end
+  asm volatile("// After add.cc.u32:\n%1.u32 %0, 0, 0;" : "=r"(a[1]) : "C"(opcode));
+}
 __device__ __forceinline__ void usesRegister(unsigned *a) {
 // CHECK-DAG: [[@LINE+1]]:1: error: a call cannot separate
 #pragma regopt begin boundary(call)

@@ -140,7 +140,6 @@ KERNEL(throughObject) {
 KERNEL(throughReferenceInCall) {
   PROLOGUE;
   unsigned *other;
-// SAID: [[@LINE+1]]:1: warning: nothing in this region can become a call
 #pragma regopt begin boundary(call)
   { unsigned *&same = other; same = out + 1 + x % 3; }
 #pragma regopt end
@@ -164,16 +163,15 @@ KERNEL(storedByCall) {
 __device__ void throughNumber(unsigned *__restrict__ out, unsigned x) {
   size_t address = size_t(out + x);
   unsigned *aligned = (unsigned *)((address + 3) & ~size_t(3));
-// CHECK: throughNumber
-// CHECK: REGOPT_BARRIER(x);
+// CHECK: throughNumber(unsigned * /* regopt: not restricted */ out
 #pragma regopt cut
   USE(aligned), *(unsigned *)address = x;
 }
 struct Cursor {
   unsigned *at, step;
   __device__ void walk(unsigned *__restrict__ out, unsigned *&last, unsigned x) {
+// CHECK: walk(unsigned * /* regopt: not restricted */ out
     last = at = out + x;
-// CHECK: REGOPT_BARRIER(x);
 #pragma regopt cut
     USE((at + step)), *last = x;
   }

@@ -31,23 +31,34 @@ const NameFacts &named(const MarkFacts &Begin, llvm::StringRef Name) {
 
 TEST(Legality, HoldsOnlyPointersThatNoWrittenRestrictLeadsTo) {
   EXPECT_THAT(heldIn(R"(
+    __global__ void k(int *__restrict__ out, int *__restrict__ onlyRead,
+                      const int *__restrict__ in, int *plain) {
+      int i = threadIdx.x, *made = out + i, *free = plain + i;
+      int *read = onlyRead + i, &cell = *made, *again = &cell;
+      const int *input = in + i;
+      $cut$
+      *made = *again = *free = *read + *input;
+    })"),
+              ElementsAre("free read input"));
+}
+
+TEST(Legality, DropsTheQualifierOfAPointerThatWinds) {
+  const std::string Head = R"(
     struct View { int *at; };
     __device__ int *same(int *p) { return p; }
     __device__ void copy(int *&to, int *from) { to = from; }
-    __global__ void k(int *__restrict__ out, int *__restrict__ onlyRead,
-                      const int *__restrict__ in, int *plain) {
-      int i = threadIdx.x, *returned = same(out + i), *copied, *bytes;
-      copy(copied, out);
-      memcpy(&bytes, &returned, sizeof bytes);
-      View view{i ? out : nullptr};
-      size_t number = size_t(out) + 4;
-      int *free = plain + i, *read = onlyRead + i;
-      const int *input = in + i;
-      $cut$
-      *returned = *copied = *bytes = *view.at = *(int *)number = *free =
-          *read + *input;
-    })"),
-              ElementsAre("free read input"));
+    __global__ void k(int *__restrict__ out, int i) { $cut$ )";
+  for (const char *Route :
+       {"*same(out) = 1;", "int *p; copy(p, out); *p = 1;",
+        "*(i ? out : &i) = 1;", "*View{out}.at = 1;", "[&] { *out = 1; }();",
+        "*(int *)(size_t(out) + 4) = 1;",
+        "int *p; memcpy(&p, (void *)&out, 8); *p = 1;"})
+    EXPECT_EQ(factsOf(Head + Route + "}").Marks.at(0).Restricts.size(), 1U)
+        << Route;
+  for (const char *Route :
+       {"out += i, out[2] = 1;", "atomicAdd(out + i, 1);", "i = *same(out);"})
+    EXPECT_THAT(factsOf(Head + Route + "}").Marks.at(0).Restricts, IsEmpty())
+        << Route;
 }
 
 TEST(Legality, KeepsAVariableThatARestrictedPointerOwns) {
@@ -66,7 +77,8 @@ TEST(Legality, TakesUnseenCallersToPassRestrictedPointers) {
     static __device__ void own(int *p) { int *q = p + *p; $cut$ *q = 1; }
     __global__ void k(int *p) { visible(p), own(p); })";
   EXPECT_THAT(heldIn(Code), ElementsAre("q", "q"));
-  EXPECT_THAT(heldIn(Code, {.Codegen = {.Relocatable = true}}),
+  EXPECT_THAT(heldIn(Code, {.Codegen = {.Relocatable = true,
+                                        .LinkTimeOptimized = true}}),
               ElementsAre("", "q"));
   EXPECT_THAT(heldIn(Code, {.Codegen = {.RestrictParameters = true}}),
               ElementsAre("", ""));
@@ -129,7 +141,8 @@ TEST(Legality, KnowsEachInitialiser) {
 TEST(Legality, FindsEachKernelThatMayReachAFunction) {
   const Facts Found = factsOf(R"(
     __device__ int f(int x) { $cut$ return x; }
-    __device__ int (*table[])(int) = {f};
+    struct Table { int (*entry)(int) = f; };
+    __device__ Table table{};
     struct Base { __device__ virtual ~Base() {} };
     struct Derived : Base { __device__ ~Derived() { f(1); } };
     struct Filled { int v = f(2); };

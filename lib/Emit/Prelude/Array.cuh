@@ -13,7 +13,7 @@ struct dimension<const Array<Type, Size>> : dimension<const Type[Size]> {};
 template <class Array, int Rank> struct innermost : innermost<typename dimension<Array>::element, Rank - 1> {};
 template <class Type> struct innermost<Type, 0> { typedef Type type; };
 template <class Array> REGOPT_INLINE typename dimension<Array>::element &element_of(Array &all, unsigned at) {
-  return ((typename dimension<Array>::element *)address_of(all))[at];
+  return ((typename dimension<Array>::element *)::regopt::address_of(all))[at];
 }
 } // namespace regopt
 #endif

@@ -17,14 +17,14 @@ template <class Type> REGOPT_INLINE Type *address_of(Type &object) {
   return (Type *)&(char &)object;
 }
 template <class Type> REGOPT_INLINE Type &in_local_memory(Type &object) {
-  return *(Type *)((char *)address_of(object) + (not_negative() >> 31));
+  return *(Type *)((char *)::regopt::address_of(object) + (not_negative() >> 31));
 }
 template <class Type> REGOPT_INLINE void copy_value(const Type &to, const Type &from) {
-  memcpy((void *)address_of(to), (const void *)address_of(from), sizeof(Type));
+  memcpy((void *)::regopt::address_of(to), (const void *)::regopt::address_of(from), sizeof(Type));
 }
 template <class Type, size_type Size>
 REGOPT_INLINE void copy_value(const Type (&to)[Size], const Type (&from)[Size]) {
-  REGOPT_UNROLL for (unsigned at = 0; at < Size; ++at) copy_value(to[at], from[at]);
+  REGOPT_UNROLL for (unsigned at = 0; at < Size; ++at) ::regopt::copy_value(to[at], from[at]);
 }
 template <int Alignment> struct word_for { typedef unsigned type; };
 template <> struct word_for<2> { typedef unsigned short type; };
@@ -34,8 +34,8 @@ template <class Type> struct words_of {
   typedef typename word_for<alignof(Type)>::type word;
   static const unsigned count = sizeof(Type) / sizeof(word);
   alignas(Type) word words[count];
-  REGOPT_INLINE void load(const Type &from) { memcpy(words, (const void *)address_of(from), sizeof words); }
-  REGOPT_INLINE void store(const Type &to) { memcpy((void *)address_of(to), words, sizeof words); }
+  REGOPT_INLINE void load(const Type &from) { memcpy(words, (const void *)::regopt::address_of(from), sizeof words); }
+  REGOPT_INLINE void store(const Type &to) { memcpy((void *)::regopt::address_of(to), words, sizeof words); }
   REGOPT_INLINE Type &operator*() { return *(Type *)(void *)words; }
 };
 // Room for a value, with no constructor run.

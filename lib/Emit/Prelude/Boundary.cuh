@@ -36,7 +36,7 @@ template <class Type> struct parts {
   template <class Op> static REGOPT_INLINE void each(Op op, const Type &held) {
     words_of<Type> all;
     all.load(held);
-    REGOPT_UNROLL for (unsigned at = 0; at < words_of<Type>::count; ++at) on_word(op, all.words[at]);
+    REGOPT_UNROLL for (unsigned at = 0; at < words_of<Type>::count; ++at) ::regopt::on_word(op, all.words[at]);
     all.store(held);
   }
 };
@@ -65,7 +65,7 @@ template <class Type> REGOPT_INLINE maybe_own<Type> if_own(const Type &held) { r
 template <class Type> struct parts<maybe_own<Type>> {
   template <class Op> static REGOPT_INLINE void each(Op op, const maybe_own<Type> &value) {
 #if __CUDACC_VER_MAJOR__ >= 13
-    if (__isLocal((const void *)address_of(value.held))) parts<Type>::each(op, value.held);
+    if (__isLocal((const void *)::regopt::address_of(value.held))) parts<Type>::each(op, value.held);
 #else
     (void)op, (void)value;
 #endif
@@ -76,12 +76,12 @@ template <class Op, class... Types> REGOPT_INLINE void on_all(Op op, const Types
   (void)in_order, (void)op;
 }
 template <class... Types> REGOPT_INLINE void light_boundary(const Types &...held) {
-  on_all(hide(), held...);
+  ::regopt::on_all(hide(), held...);
 }
 // The empty branch ends NVVM's basic block, and ptxas drops it.
 template <class... Types> REGOPT_INLINE void split_boundary(const Types &...held) {
   if (not_negative() < 0) asm volatile("");
-  on_all(hide(), held...);
+  ::regopt::on_all(hide(), held...);
 }
 // ptxas cannot tell that the branch is never taken, so it does not take the
 // values after it for the values before it. The loop keeps it a branch, and
@@ -92,9 +92,9 @@ template <class... Types> REGOPT_INLINE void barrier_boundary(const Types &...he
   if (__builtin_expect(never < 0, 0)) {
     _Pragma("unroll 1") do asm volatile("pmevent 0; add.s32 %0, %0, %0;" : "+r"(never));
     while (never < 0);
-    on_all(stir{never}, held...);
+    ::regopt::on_all(stir{never}, held...);
   }
-  on_all(hide(), held...);
+  ::regopt::on_all(hide(), held...);
 }
 } // namespace regopt
 #else

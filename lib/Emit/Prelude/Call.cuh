@@ -11,13 +11,13 @@ template <class First, class... Rest> struct packed_values {
   room_for<First> first;
   packed_values<Rest...> rest;
   REGOPT_INLINE void fill(const First &one, const Rest &...others) {
-    copy_value(*first, one);
+    ::regopt::copy_value(*first, one);
     rest.fill(others...);
   }
 };
 template <class Last> struct packed_values<Last> {
   room_for<Last> first;
-  REGOPT_INLINE void fill(const Last &one) { copy_value(*first, one); }
+  REGOPT_INLINE void fill(const Last &one) { ::regopt::copy_value(*first, one); }
 };
 template <class... Types> REGOPT_INLINE packed_values<Types...> pack_values(const Types &...each) {
   packed_values<Types...> all;
@@ -77,7 +77,7 @@ template <class Result, class Body, class... Types> struct rejoin {
   template <class... Pieces> REGOPT_INLINE Result operator()(Types... each, Pieces... pieces) const {
     const piece all[] = {pieces...};
     room_for<Body> body;
-    memcpy((void *)address_of(*body), all, sizeof(Body));
+    memcpy((void *)::regopt::address_of(*body), all, sizeof(Body));
     return (*body)(each...);
   }
 };
@@ -99,7 +99,7 @@ REGOPT_INLINE Result call_with(piece_count<0>, const Body &body, Types... each) 
 template <class Function, class Result, class Body, unsigned Count, class... Types>
 REGOPT_INLINE Result call_with(piece_count<Count>, const Body &body, Types... each) {
   piece all[Count];
-  memcpy(all, (const void *)address_of(body), sizeof(Body));
+  memcpy(all, (const void *)::regopt::address_of(body), sizeof(Body));
   return in_pieces<Function, Result, Count>::call(all, rejoin<Result, Body, Types...>(), argument<Types>::wrap(each)...);
 }
 // True, which ptxas cannot see. Where it knows that a whole warp makes a call,
@@ -113,7 +113,7 @@ REGOPT_INLINE bool each_thread_calls() {
 template <class Result> struct divergent {
   template <class Call> static REGOPT_INLINE Result run(Call call) {
     Result all;
-    if (each_thread_calls()) copy_value(all, call());
+    if (each_thread_calls()) ::regopt::copy_value(all, call());
     else memset((void *)&all, 0, sizeof all);
     return all;
   }

@@ -20,7 +20,7 @@ template <int Left> struct visitor {
   template <class Part, class Action>
   static REGOPT_INLINE void visit(Part &part, const unsigned *chosen, bool hit, bool first, Action action) {
     REGOPT_UNROLL for (unsigned at = 0; at < dimension<Part>::extent; ++at)
-      visitor<Left - 1>::visit(element_of(part, at), chosen + 1, hit & (*chosen == at), first && !at, action);
+      visitor<Left - 1>::visit(::regopt::element_of(part, at), chosen + 1, hit & (*chosen == at), first && !at, action);
   }
 };
 template <> struct visitor<0> {
@@ -38,10 +38,10 @@ template <class Array, int Rank> struct selection<Array &, Rank> {
     visitor<Rank>::visit(*all, chosen, true, true, action);
   }
   REGOPT_INLINE void load(const type &to) const {
-    each([&](type &part, bool hit, bool first) { first ? copy_value(to, part) : copy_if(hit, to, part); });
+    each([&](type &part, bool hit, bool first) { first ? ::regopt::copy_value(to, part) : ::regopt::copy_if(hit, to, part); });
   }
   REGOPT_INLINE void store(const type &from) const {
-    each([&](type &part, bool hit, bool) { copy_if(hit, part, from); });
+    each([&](type &part, bool hit, bool) { ::regopt::copy_if(hit, part, from); });
   }
 };
 // What the last subscript gives. Each lives until its statement ends.
@@ -91,16 +91,16 @@ template <class Selection> struct updater {
   REGOPT_STEP(++) REGOPT_STEP(--)
 };
 template <class Access, int Rank, int Depth> struct subscript : subscript<Access, Rank, Depth + 1> {
-  template <class Array> REGOPT_INLINE subscript &of(Array &all) { this->access.element.all = address_of(all); return *this; }
-  template <class Index> REGOPT_INLINE subscript<Access, Rank, Depth + 1> &operator[](Index at) {
+  template <class Array> REGOPT_INLINE subscript &of(Array &all) { this->access.element.all = ::regopt::address_of(all); return *this; }
+  REGOPT_INLINE subscript<Access, Rank, Depth + 1> &operator[](long long at) {
     this->access.element.chosen[Depth - 1] = (unsigned)at;
     return *this;
   }
 };
 template <class Access, int Rank> struct subscript<Access, Rank, Rank> {
   Access access;
-  template <class Array> REGOPT_INLINE subscript &of(Array &all) { this->access.element.all = address_of(all); return *this; }
-  template <class Index> REGOPT_INLINE typename Access::result operator[](Index at) {
+  template <class Array> REGOPT_INLINE subscript &of(Array &all) { this->access.element.all = ::regopt::address_of(all); return *this; }
+  REGOPT_INLINE typename Access::result operator[](long long at) {
     access.element.chosen[Rank - 1] = (unsigned)at;
     return access.get();
   }

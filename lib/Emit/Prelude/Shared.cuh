@@ -42,7 +42,7 @@ template <class Cells, class Part, int Rank> struct shared_view {
   seat mine;
   unsigned flat;
   static REGOPT_INLINE result make(seat mine, unsigned flat) { return result{mine, flat}; }
-  template <class Index> REGOPT_INLINE typename inner::result operator[](Index at) const {
+  REGOPT_INLINE typename inner::result operator[](long long at) const {
     return inner::make(mine, flat * dimension<Part>::extent + (unsigned)at);
   }
   struct cursor {
@@ -55,13 +55,13 @@ template <class Cells, class Part, int Rank> struct shared_view {
   REGOPT_INLINE cursor begin() const { return {this, 0}; }
   REGOPT_INLINE cursor end() const { return {this, dimension<Part>::extent}; }
   static REGOPT_INLINE void fill(result to, Part &from) {
-    REGOPT_UNROLL for (unsigned at = 0; at < dimension<Part>::extent; ++at) inner::fill(to[at], element_of(from, at));
+    REGOPT_UNROLL for (unsigned at = 0; at < dimension<Part>::extent; ++at) inner::fill(to[at], ::regopt::element_of(from, at));
   }
 };
 template <class Cells, class Part> struct shared_view<Cells, Part, 0> {
   typedef Part &result;
   static REGOPT_INLINE result make(seat mine, unsigned flat) { return Cells::at(mine, flat); }
-  static REGOPT_INLINE void fill(result to, Part &from) { copy_value(to, from); }
+  static REGOPT_INLINE void fill(result to, Part &from) { ::regopt::copy_value(to, from); }
 };
 template <class Copies, bool Needed> struct spare_copy {};
 template <class Copies> struct spare_copy<Copies, true> { alignas(Copies::layout::unit) unsigned char bytes[Copies::each]; };
@@ -98,13 +98,13 @@ template <class Owner, unsigned Threads, unsigned Words> struct parking {
     const unsigned count = (sizeof(Type) + 3) / 4;
     static_assert(Offset + count <= Words, "a parked variable has grown: run regopt again");
     unsigned copy[count] = {};
-    if (Parks) memcpy(copy, (const void *)address_of(held), sizeof(Type));
+    if (Parks) memcpy(copy, (const void *)::regopt::address_of(held), sizeof(Type));
     REGOPT_UNROLL for (unsigned at = 0; at < count; ++at) {
       volatile unsigned &word = *(unsigned *)(void *)(own.first + (Offset + at) * own.step);
       if (Parks) word = copy[at];
       else copy[at] = word;
     }
-    if (!Parks) memcpy((void *)address_of(held), copy, sizeof(Type));
+    if (!Parks) memcpy((void *)::regopt::address_of(held), copy, sizeof(Type));
     transfer<Parks, Offset + count>(own, rest...);
   }
 };
