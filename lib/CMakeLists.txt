@@ -11,11 +11,22 @@ include(Embed.cmake)
 include(PrecompileClang.cmake)
 
 # regopt_library(<Folder> <Dependency>...) builds lib/<Folder> as
-# RegOpt<Folder>. Only a program chooses how LLVM and Clang are linked.
+# RegOpt<Folder>. It may include only its dependencies, and they have to stand
+# above it, so there is no cycle. Only a program chooses how LLVM and Clang are
+# linked.
 function(regopt_library folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(RegOpt${folder} STATIC ${sources})
+  add_custom_command(TARGET RegOpt${folder} PRE_LINK
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+            "-DALLOWED=${ARGN}" -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckEdges.cmake
+    VERBATIM)
   list(TRANSFORM ARGN PREPEND RegOpt)
+  foreach(dependency IN LISTS ARGN)
+    if(NOT TARGET ${dependency})
+      message(FATAL_ERROR "${dependency} has to stand above RegOpt${folder}")
+    endif()
+  endforeach()
   target_link_libraries(RegOpt${folder} PUBLIC RegOptOptions ${ARGN})
   if(folder MATCHES "^(Analysis|Frontend|Rewrite)$")
     regopt_precompile_clang(RegOpt${folder})
@@ -26,25 +37,28 @@ regopt_library(Support)
 regopt_library(Model Support)
 regopt_library(Target Model)
 regopt_library(Directive Model Target)
-regopt_library(Analysis Directive)
+regopt_library(Analysis Directive Model Target)
 regopt_library(Plan Model Target)
-regopt_library(Emit Model)
-regopt_library(Frontend Analysis Emit)
-regopt_library(Rewrite Frontend Plan)
-file(GLOB prelude CONFIGURE_DEPENDS Emit/Prelude/*.cuh)
-regopt_embed(RegOptEmit ${prelude})
+regopt_library(Emit Directive Model)
+regopt_library(Frontend Analysis Directive Emit Model Support)
+regopt_library(Rewrite Analysis Emit Frontend Model Plan Support Target)
+regopt_library(Binary Model Support Target)
+regopt_library(Toolchain Model Support Target)
+regopt_library(Build Binary Model Rewrite Support Target Toolchain)
+regopt_library(Launcher Analysis Build Model Rewrite Support Target Toolchain)
+regopt_library(Report Binary Model Support Target)
+regopt_library(Explain Binary Model Report)
+regopt_library(Survey Binary Build Explain Report Rewrite Support Target)
+regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
+               Toolchain)
+regopt_library(Replay Binary Model Search Support Toolchain)
+
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
 target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)
 target_compile_options(RegOptPlan PRIVATE -Wno-deprecated-declarations)
-regopt_library(Binary Model Target)
-regopt_library(Toolchain Model Target)
-regopt_library(Build Binary Rewrite Toolchain)
-regopt_library(Launcher Build)
-regopt_library(Report Binary)
-regopt_library(Explain Report)
-regopt_library(Survey Build Explain)
-regopt_library(Search Build Rewrite Toolchain)
-regopt_library(Replay Search)
+
+file(GLOB prelude CONFIGURE_DEPENDS Emit/Prelude/*.cuh)
+regopt_embed(RegOptEmit ${prelude})
 regopt_embed(RegOptReport Report/page.css Report/page.js)
 add_subdirectory(Toolchain/Overlay)
 add_dependencies(RegOptToolchain RegOptPreload)

@@ -1,6 +1,6 @@
 # regopt_embed(<target> <file>...) lets the target's sources include
 # "<file's name>.inc", which is the file's bytes as the initialiser of a string
-# view: {"...", size}.
+# view: {"...", size}. A zero byte follows them.
 function(regopt_embed target)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded)
   foreach(file IN LISTS ARGN)

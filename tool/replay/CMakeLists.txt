@@ -9,19 +9,17 @@ if(NOT TARGET CUDA::cuda_driver OR NOT REGOPT_CUPTI_INCLUDE_DIR)
 endif()
 
 set(shared ${PROJECT_SOURCE_DIR}/lib/Replay)
-add_custom_command(OUTPUT KernelsPtx.inc
+add_custom_command(OUTPUT Kernels.ptx
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -arch=compute_75 -std=c++17
           -I${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR}/Kernels.cu
           -o Kernels.ptx
-  COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --static --padd 0
-          --name KernelsPtx Kernels.ptx > KernelsPtx.inc
   DEPENDS Kernels.cu Difference.h ${shared}/Forgiving.h ${shared}/Marks.h)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(RegOptInjection MODULE ${sources} KernelsPtx.inc
+add_library(RegOptInjection MODULE ${sources}
   ${shared}/Comparer.cpp ${shared}/CubinSymbols.cpp ${shared}/Queues.cpp)
-target_include_directories(RegOptInjection SYSTEM PRIVATE
-  ${REGOPT_CUPTI_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+regopt_embed(RegOptInjection ${CMAKE_CURRENT_BINARY_DIR}/Kernels.ptx)
+target_include_directories(RegOptInjection SYSTEM PRIVATE ${REGOPT_CUPTI_INCLUDE_DIR})
 target_link_libraries(RegOptInjection PRIVATE
   RegOptOptions CUDA::cuda_driver ${CMAKE_DL_LIBS})
 # It shares a process with code built by any compiler, and must find the real

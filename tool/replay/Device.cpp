@@ -3,13 +3,18 @@
 #include "Failure.h"
 
 #include <algorithm>
-
-#include <KernelsPtx.inc>
+#include <string_view>
 
 namespace regopt::replay {
 
+constexpr std::string_view KernelsPtx =
+#include "Kernels.ptx.inc"
+    ;
+
 Device::Device() {
-  require(cuModuleLoadData(&Module, KernelsPtx), "load the comparing kernel");
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it ends in 0.
+  require(cuModuleLoadData(&Module, KernelsPtx.data()),
+          "load the comparing kernel");
   require(cuStreamCreate(&Stream, CU_STREAM_NON_BLOCKING), "create a stream");
   require(cuEventCreate(&Start, CU_EVENT_DEFAULT), "create an event");
   require(cuEventCreate(&Stop, CU_EVENT_DEFAULT), "create an event");
