@@ -27,3 +27,5 @@ __global__ void k(float *p, int n) {
 #endif
 }
 #endif
+
+// REQUIRES: cuda-13.0

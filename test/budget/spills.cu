@@ -19,3 +19,5 @@ __global__ void bounded(float *p, int n) { *p = heavy<48>(p, n); }
 // CHECK-DAG: spills.cu:[[#@LINE+1]]:{{.*}} warning: 'overflows' still spills to local memory
 #pragma regopt kernel threads(1024) blocks(2) spill(shared)
 __global__ void overflows(float *p, int n) { *p = heavy<80>(p, n); }
+
+// REQUIRES: cuda-13.0

@@ -23,3 +23,5 @@ __global__ void recursive(int *p) { *p = fib(*p); }
 // The block size is a guess here, and `threads` would fail a larger launch.
 // CHECK-DAG: plain on sm_90{{.*}} with your largest block in place of 256: #pragma regopt kernel threads(256) spill(shared){{.*}} #pragma regopt kernel maxregs(40)
 __global__ void __maxnreg__(32) plain(float *p, int n) { *p = heavy<48>(p, n); }
+
+// REQUIRES: cuda-13.0

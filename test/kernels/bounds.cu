@@ -126,3 +126,5 @@ template <int B, int A> __global__ void renamed(float *p) {
   *p = own[int(*p)];
 }
 template __global__ void renamed<2, 64>(float *);
+
+// REQUIRES: cuda-13.0

@@ -42,3 +42,5 @@ __device__ void unreached(float *p) {
   p[0] = 1;
 #pragma regopt end
 }
+
+// REQUIRES: cuda-13.0

@@ -52,3 +52,5 @@ extern "C" __global__ void inLocalMemory(double *p, int n) {
   for (int k = 0; k < n; ++k) p[k] += 1;
   p[1] = kept;
 }
+
+// REQUIRES: cuda-13.0

@@ -34,3 +34,5 @@ __global__ void outer(float *p, int n) {
 #pragma regopt end
 }
 #endif
+
+// REQUIRES: cuda-13.0

@@ -45,3 +45,5 @@ __global__ void split(int *p) {
 #pragma regopt end
   p[2] = Wide(p[0]) * p[1] >> 32;
 }
+
+// REQUIRES: cuda-12.9
