@@ -177,6 +177,9 @@ void Crossings::addIndirect(const Stmt &Mark, const Liveness::Set &Live,
         L.Decl->isImplicit() ||
         Model.Names.lookup(Name, At) != (L.Captured ? nullptr : &L))
       continue;
+    // Liveness does not see that each trip of a loop binds the name anew.
+    if (L.Uses.back().At < Model.Values.reachOf(&Mark, L, At))
+      continue;
     std::optional<Referent> Target = Targets.of(L);
     if (!Target || !isWorthHolding(L, *Target) || Legal.ofHoldingThrough(&L))
       continue;

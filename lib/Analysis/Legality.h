@@ -95,6 +95,7 @@ private:
                 const llvm::Twine &Note) const;
   Verdict ofAnyChange() const;
   Verdict ofLargerFrame() const;
+  Verdict ofSharedAddress() const;
   Verdict ofMovingNames(const BlockEntry &Entry, const Stretch &Region) const;
   Verdict ofMovingTokens(TokenIndex First, TokenIndex Last) const;
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;

@@ -43,7 +43,12 @@ __device__ __forceinline__ unsigned beside(unsigned s) {
   return early;
 }
 __device__ constexpr unsigned twice(unsigned n) { return n < 2 ? n : twice(n - 1) * twice(n - 2) + 1; }
-__global__ void atRunTime(unsigned *out) { out[0] = twice(beside(out[1])); }
+__global__ void __launch_bounds__(32) atRunTime(unsigned *out) {
+// CHECK-DAG: [[@LINE+1]]:1: warning: 'later' is not placed: ptxas may get its address wrong
+#pragma regopt place(shared)
+  unsigned later = twice(beside(out[1]));
+  out[0] = later;
+}
 
 //--- hidden.cu
 struct FunctionRef {

@@ -55,6 +55,16 @@ __global__ void alignedAfterShared(float *out) {
   *out = tile[1];
 }
 
+__global__ void boundEachTrip(own::Pair *p, int n) {
+  while (n--) {
+#pragma regopt begin boundary(call)
+    auto [x, y] = p[n];
+    p[0].x += x * y;
+#pragma regopt end
+#pragma regopt cut
+  }
+}
+
 #ifdef REFUSED
 __device__ int bump(int &value) { return ++value; }
 __global__ void statementInExpression(int *out, int i) {
