@@ -174,7 +174,7 @@ private:
     StringRef Strings;
     if (Error E = File.getStringTableForSymtab(*SymbolTable).moveInto(Strings))
       return E;
-    for (auto [Index, Symbol] : enumerate(*Symbols)) {
+    for (const auto &Symbol : *Symbols) {
       StringRef &Name = Names.emplace_back();
       if (Error E = Symbol.getName(Strings).moveInto(Name))
         return E;
@@ -187,8 +187,7 @@ private:
       if (CubinFunction *Owner = BySection.lookup(Symbol.st_shndx);
           Owner && Symbol.getType() == ELF::STT_FUNC && Symbol.st_value)
         Owner->Subroutines.push_back({Name.substr(1).split('$').second.str(),
-                                      static_cast<unsigned>(Symbol.st_value),
-                                      BySymbol.lookup({Index, FrameSize})});
+                                      static_cast<unsigned>(Symbol.st_value)});
     }
 
     // STO_CUDA_ENTRY.

@@ -16,7 +16,6 @@ namespace regopt {
 struct Subroutine {
   std::string Symbol;
   unsigned Offset = 0;
-  unsigned FrameBytes = 0;
 };
 
 /// A section of code: a kernel with its subroutines, or a function that was
@@ -37,6 +36,7 @@ struct CubinFunction {
   unsigned Barriers = 0;
   /// Static, less what the driver reserves.
   unsigned SharedBytes = 0;
+  /// With those of its subroutines that are not recursive.
   unsigned FrameBytes = 0;
   /// Of a kernel with its callees; 0 where recursion leaves it open.
   unsigned StackBytes = 0;

@@ -86,16 +86,27 @@ private:
             Spills.Loads};
   }
 
+  /// A recursive subroutine makes its own frame, which no attribute records.
+  int frameOf(StringRef Code) const {
+    constexpr unsigned StackPointer = 1;
+    for (const search::Instruction &I : search::decode(Code, Target))
+      if (I.Kind == search::Instruction::Add && I.Result == StackPointer &&
+          I.Constant.value_or(0) < 0)
+        return -*I.Constant;
+    return 0;
+  }
+
   std::vector<FunctionResources>
   subroutinesOf(const CubinFunction &Code) const {
     std::vector<FunctionResources> All;
     size_t End = Code.Code.size();
     for (const Subroutine &Each : reverse(Code.Subroutines)) {
-      const SpillBytes Spills =
-          countSpills(Code.Code, Each.Offset, std::exchange(End, Each.Offset),
-                      Code.Spills, /*IsCallee=*/true);
-      All.push_back({Each.Symbol, Target, static_cast<int>(Each.FrameBytes),
+      const SpillBytes Spills = countSpills(Code.Code, Each.Offset, End,
+                                            Code.Spills, /*IsCallee=*/true);
+      All.push_back({Each.Symbol, Target,
+                     frameOf(StringRef(Code.Code).slice(Each.Offset, End)),
                      Spills.Stores, Spills.Loads});
+      End = Each.Offset;
     }
     return All;
   }

@@ -2,6 +2,7 @@
 
 #include "Binary/Ptx.h"
 #include "Binary/Symbols.h"
+#include "Build/CalleeOverCap.h"
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -73,10 +74,8 @@ private:
               "\\((0x[0-9a-f]+) bytes.*, (0x[0-9a-f]+) max")
             .match(Message, &Parts))
       explainSharedOverflow(Parts[1], Parts[2], Parts[3]);
-    else if (Regex("function '([^']+)' with max regcount of ([0-9]+) calls "
-                   "function '([^']+)' with regcount of ([0-9]+)")
-                 .match(Message, &Parts))
-      explainGreedyCallee(Parts[1], Parts[2], Parts[3], Parts[4]);
+    else if (std::optional<CalleeOverCap> Call = CalleeOverCap::parse(Message))
+      explainCallee(*Call);
   }
 
   /// ptxas does not name the kernel, so each candidate is shown.
@@ -128,25 +127,19 @@ private:
     }
   }
 
-  void explainGreedyCallee(StringRef Symbol, StringRef Cap, StringRef Callee,
-                           StringRef Needed) {
-    for (const KernelSummary *K : kernelsNamed(Symbol)) {
-      if (!K->Cap || !K->HasDirectives)
-        continue;
-      const RegionSummary *Region = regionOf(*K, Callee);
-      Diagnostic &D = Diags.error(
-          K->Cap->Where,
-          formatv("'{}' is capped at {} registers but calls {}, which is "
-                  "compiled by itself and takes {}",
-                  K->Name, Cap, describe(*K, Callee), Needed));
-      if (Region)
-        D.note(Region->Begin,
-               "add 'maxregs(" + Cap + ")' to cap the region too");
-      else
-        D.advise("let the function be inlined, or cap it with -maxrregcount=" +
-                 Cap);
-      return;
-    }
+  void explainCallee(const CalleeOverCap &Call) {
+    const std::vector<const KernelSummary *> Named = kernelsNamed(Call.Kernel);
+    const KernelSummary *K = Named.empty() ? nullptr : Named.front();
+    const RegionSummary *Region = K ? regionOf(*K, Call.Callee) : nullptr;
+    // The compile stops at the target that fails.
+    const Arch Target = Log.Kernels.empty() ? 0 : Log.Kernels.back().Target;
+    if (!Region && !Modules.contains(Target))
+      if (auto &Module = Modules[Target];
+          auto Text = expectedToOptional(CompileToPtx(Target)))
+        Module.emplace(*Text);
+    Call.explain(K, Region,
+                 Region || !Modules[Target] ? nullptr : &*Modules[Target],
+                 Diags);
   }
 
   void reportUnmatched(const KernelResources &Made) {

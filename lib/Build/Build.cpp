@@ -3,6 +3,7 @@
 #include "Binary/KernelFilter.h"
 #include "Binary/Symbols.h"
 #include "Build/BudgetCheck.h"
+#include "Build/CalleeOverCap.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -16,6 +17,11 @@ static Expected<std::string> compileToPtx(const Job &J,
   Expected<DeviceCode> Code = compileDeviceCode(
       J, Target, Files, {.LineInfo = LineInfo, .PtxOnly = true});
   return Code ? readFile(Code->Ptx) : Code.takeError();
+}
+
+std::string whyUnlinked(StringRef Obstacle) {
+  return "these figures are from before the device link, since " +
+         Obstacle.str() + "; name all of one program's files, or the program";
 }
 
 Build::Build(const Job &J, CodeTarget Target, FileContents Files, bool LineInfo)
@@ -34,11 +40,9 @@ Expected<Build> Build::compile(const Job &J, const CodeTarget &Target,
                              "' for " + Target.Real + ": " +
                              toString(std::move(E)));
   if (!Target.IsAssembled && !Target.IsLto)
-    Result.NotFinal = "the build ships no machine code for this target, and "
-                      "the driver will make its own";
+    Result.NotFinal = OnlyPtxShips;
   else if (J.Source.Codegen.Relocatable)
-    Result.NotFinal = "the device link raises a kernel's registers and stack "
-                      "to those of the functions it calls";
+    Result.NotFinal = whyUnlinked("it has not been run");
   return Result;
 }
 
@@ -103,6 +107,7 @@ Error Build::read() {
     return Bytes.takeError();
   if (Error E = readImage(std::move(*Bytes), Log.get()).moveInto(Made))
     return E;
+  Compiled = Made;
   Symbols = Made->Binary.Symbols;
   for (const KernelResources &K : Log->Kernels) {
     if (!Made->Kernels.count(K.Mangled))
@@ -183,9 +188,16 @@ Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
     }
     return Text;
   };
+  if (Jobs.empty())
+    return checkBudgets({}, Log, {}, PtxFor);
   const Job &First = Jobs.front();
   return checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
                       First.Source.Codegen, PtxFor);
+}
+
+Diagnostics explainCaps(ArrayRef<Job> Jobs, StringRef Log) {
+  return CalleeOverCap::parse(Log) ? checkCommand(Jobs, {}, Log)
+                                   : Diagnostics();
 }
 
 } // namespace regopt

@@ -9,6 +9,11 @@
 
 namespace regopt {
 
+/// Why figures are not final.
+constexpr const char *OnlyPtxShips = "the build ships no machine code for this "
+                                     "target, and the driver will make its own";
+std::string whyUnlinked(llvm::StringRef Obstacle);
+
 struct BuildOptions {
   bool LineInfo = false;
   /// More flags for the compiler.
@@ -38,6 +43,8 @@ public:
   /// After a link it also holds the other files' code. A driver can load it
   /// unless it is still relocatable.
   const Image &image() const { return *Made; }
+  /// As it was before the link. Null for LTO-IR.
+  const Image *unlinked() const { return Compiled.get(); }
   /// The symbols of the kernels that BuildOptions::Filters left out.
   const Words &skipped() const { return Skipped; }
   /// All that the compiler printed, `ptxas -v` included.
@@ -45,6 +52,7 @@ public:
   /// The PTX of this file, then that of the files that it is linked with.
   /// Compiles once more where the compiler kept none.
   llvm::Expected<std::string> ptx() const;
+  llvm::Expected<std::string> ownPtx(bool WithLines = false) const;
   /// Why the GPU may run other figures; empty when they are final.
   const std::string &whyNotFinal() const { return NotFinal; }
 
@@ -61,7 +69,6 @@ private:
   llvm::Error read();
   /// Takes the figures of its own kernels from Linked.
   void adopt(std::shared_ptr<const Image> Linked);
-  llvm::Expected<std::string> ownPtx(bool WithLines) const;
 
   const Job *J;
   CodeTarget Target;
@@ -72,8 +79,7 @@ private:
   std::string NotFinal;
   Linkage Symbols;
   std::shared_ptr<const PtxasLog> Printed;
-  /// Null for LTO-IR that is not linked yet.
-  std::shared_ptr<const Image> Made;
+  std::shared_ptr<const Image> Compiled, Made;
   /// The symbols of its kernels, by signature.
   std::multimap<std::string, std::string> Own;
   std::vector<std::shared_ptr<const Build>> Partners;
@@ -84,6 +90,10 @@ private:
 /// errors.
 Diagnostics checkCommand(llvm::ArrayRef<Job> Jobs,
                          const RewriteResult &Rewritten, llvm::StringRef Log);
+
+/// For a command with no directive that failed: explains each kernel that calls
+/// a function over its cap. Jobs is empty for a link.
+Diagnostics explainCaps(llvm::ArrayRef<Job> Jobs, llvm::StringRef Log);
 
 } // namespace regopt
 

@@ -240,7 +240,8 @@ Expected<Build> Builder::link(Build Unit, const BuildOptions &Options,
     if (IsDone && !*IsDone && Partners.Needed.size() < Partners.Whole.size())
       IsDone = LinkWith(Partners.Needed);
     if (!Partners.Ambiguous.empty())
-      Obstacle = "several files define '" + Partners.Ambiguous + "'";
+      Obstacle =
+          "several files define '" + demangledName(Partners.Ambiguous) + "'";
   }
   if (!IsDone)
     return IsDone.takeError();
@@ -257,16 +258,12 @@ Expected<Build> Builder::link(Build Unit, const BuildOptions &Options,
                       .moveInto(Unit))
       return E;
   }
-  const StringRef Symbol =
-      StringRef(Obstacle).split('\'').second.split('\'').first;
-  if (StringRef(Obstacle).starts_with("Undefined reference") ||
-      StringRef(Obstacle).starts_with("Unresolved extern"))
-    Obstacle = "no file at hand defines '" + demangledName(Symbol) + "'";
-  else if (StringRef(Obstacle).starts_with("several files"))
-    Obstacle = "several files define '" + demangledName(Symbol) + "'";
-  Unit.NotFinal = "these figures are from before the device link, since " +
-                  Obstacle + "; name all the program's files, or the program";
+  Unit.NotFinal = whyUnlinked(Obstacle);
   return Unit;
+}
+
+Expected<Build> Builder::compile(const Job &J, const CodeTarget &Target) {
+  return Known->compile(*Known->indexOf(J), Target, {});
 }
 
 Expected<Build> Builder::build(const Job &J, const CodeTarget &Target,

@@ -17,6 +17,8 @@ public:
   /// Spares one of the jobs its rewrite. Call it before any build.
   void provide(const Job &J, FileContents Rewritten);
 
+  /// One of the jobs, not linked.
+  llvm::Expected<Build> compile(const Job &J, const CodeTarget &Target);
   /// The job with its directives in force, linked where the build links. Code
   /// that needs files that are not at hand comes back unlinked, and says so. It
   /// is an error when a kernel itself keeps the link from succeeding. J has to

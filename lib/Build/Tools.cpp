@@ -1,18 +1,35 @@
 #include "Build/Tools.h"
 
+#include "Binary/Symbols.h"
+#include "Build/CalleeOverCap.h"
 #include "Support/Scratch.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace regopt {
 
 std::string ToolOutput::complaint() const {
-  for (StringRef Line : split(Log, '\n'))
-    if (auto [Head, Text] = Line.split(" : ");
-        Head.contains(" error") || Head.contains(" fatal"))
-      return Text.trim().str();
+  for (StringRef Line : split(Log, '\n')) {
+    const auto [Head, Text] = Line.split(" : ");
+    if (!Head.contains(" error") && !Head.contains(" fatal"))
+      continue;
+    const std::string Name =
+        demangledName(Text.split('\'').second.split('\'').first);
+    if (Text.starts_with("Undefined reference") ||
+        Text.starts_with("Unresolved extern"))
+      return "no file at hand defines '" + Name + "'";
+    if (Text.starts_with("Multiple definition"))
+      return "several files define '" + Name + "'";
+    if (const auto Call = CalleeOverCap::parse(Text))
+      return formatv(
+          "'{}' is capped at {} registers and calls '{}', which takes {}",
+          demangledName(Call->Kernel), Call->Cap, demangledName(Call->Callee),
+          Call->Needed);
+    return Text.trim().str();
+  }
   return StringRef(Log).trim().str();
 }
 

@@ -13,7 +13,7 @@ struct ToolOutput {
   /// Null when the tool failed.
   std::shared_ptr<const Image> Made;
 
-  /// The first error in Log.
+  /// The first error in Log, in plain words where it is a common one.
   std::string complaint() const;
 };
 

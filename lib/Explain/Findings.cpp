@@ -1,6 +1,8 @@
 #include "Explain/Findings.h"
 
+#include "Binary/Symbols.h"
 #include "Report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -36,8 +38,55 @@ void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
       formatv("#pragma regopt kernel threads({}) {}", Threads, Clauses.str());
 }
 
+bool Evidence::adviseOnCallees(Finding &F, unsigned Registers) const {
+  Registers = std::max(Registers, MinRegisterCap);
+  std::vector<std::string> Over;
+  constexpr unsigned FirstWithCappedFunctions = 1209;
+  bool MayCall = Codegen.ToolkitVersion >= FirstWithCappedFunctions;
+  for (const FunctionResources &Callee : Made.Callees) {
+    if (Callee.Registers <= Registers)
+      continue;
+    std::string Name = "'" + demangledName(Callee.Mangled) + "'";
+    const PtxFunction *Code = Ptx.find(Callee.Mangled);
+    if (Code && Code->Definition.Line)
+      Name += " at " + place(Code->Definition);
+    for (const RegionReport &Region : Kernel.Regions)
+      if (const RegionSummary &R = Region.Source;
+          !R.SymbolTag.empty() &&
+          StringRef(Callee.Mangled).contains(R.SymbolTag))
+        Name = "region '" + R.Name + "' at " + place(lineOf(R.Begin));
+    F.Details.push_back(
+        formatv("It calls {}, which is compiled by itself and takes {}.", Name,
+                counted(Callee.Registers, "register")));
+    Over.push_back(Name);
+    for (const FunctionOutline *Function : Outlines)
+      if (Function->Mangled == Callee.Mangled && !Function->WhyNoCall.empty())
+        MayCall = false;
+  }
+  // The driver's functions fit any cap.
+  if (Codegen.Relocatable && !Kernel.NotFinal.empty())
+    for (const std::string &Symbol : Ptx.reachedFrom(Made.Mangled))
+      if (!Ptx.defines(Symbol) &&
+          !is_contained({"vprintf", "__assertfail", "malloc", "free"},
+                        StringRef(Symbol)))
+        Over.push_back("'" + demangledName(Symbol) + "'");
+  if (Over.empty())
+    return false;
+  F.Advice = "A cap on the kernel fails the link while a function that it "
+             "calls takes more. ";
+  if (MayCall) {
+    F.Advice += "Try a region around the body of " + join(Over, " and of ");
+    F.Directive =
+        formatv("#pragma regopt begin boundary(call) maxregs({})", Registers);
+  } else {
+    F.Advice += formatv("Try -maxrregcount={} for the file of {}", Registers,
+                        join(Over, " and of "));
+  }
+  return true;
+}
+
 void Evidence::adviseBudget(Finding &F, unsigned Registers) const {
-  if (adviseNoCap(*this, F))
+  if (adviseNoCap(*this, F) || adviseOnCallees(F, Registers))
     return;
   const std::string Clause =
       formatv("maxregs({})", std::max(Registers, MinRegisterCap));
@@ -62,7 +111,8 @@ void explainFailedLaunch(const Evidence &Facts, const Gpu &G, Finding &F) {
                         L.SharedBytes, maxSharedBytesPerBlock(G));
     F.Advice = "Use less shared memory, then put on the kernel";
   }
-  Facts.adviseWithBlock(F, "blocks(1)");
+  if (!Facts.adviseOnCallees(F, registersForBlocks(L.Threads, 1)))
+    Facts.adviseWithBlock(F, "blocks(1)");
   F.IsProblem = true;
 }
 

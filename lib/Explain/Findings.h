@@ -30,6 +30,9 @@ struct Evidence {
   /// Ends F with a budget, which names no block size that is a guess: a larger
   /// launch would fail.
   void adviseBudget(Finding &F, unsigned Registers) const;
+  /// Where a cap on the kernel alone could fail the device link, ends F with
+  /// one for its callees instead, and returns true.
+  bool adviseOnCallees(Finding &F, unsigned Registers) const;
 };
 
 /// The gravest first.

@@ -134,6 +134,7 @@ private:
     const OutlineVariable &V = *S.Variable;
     Finding F{"local_memory", S.Where};
     F.Variables = {V.Name};
+    F.Bytes = V.Bytes;
     F.IsProblem = S.Reason != Cause::Placed;
     std::string There = Facts.place(F.Where), Why;
     switch (S.Reason) {
@@ -169,10 +170,23 @@ private:
     bool FitsShared =
         uint64_t{V.Bytes} * Threads + Facts.Kernel.Built.SharedBytes <=
         MaxStaticSharedBytes;
-    bool InRegisters =
-        S.Reason == Cause::LoopIndex
+    // The advice for a parameter is about a copy of it.
+    auto May = [&](Placement Where) {
+      return V.IsParameter || V.mayBePlaced(Where);
+    };
+    const bool IsCheapInRegisters =
+        S.Reason == Cause::LoopIndex || !May(Placement::Shared)
             ? V.Bytes <= MostUnrolledBytes
             : S.Reason == Cause::RuntimeIndex && V.Bytes <= MostSelectedBytes;
+    const bool InRegisters = IsCheapInRegisters && May(Placement::Registers);
+    if (!InRegisters && !May(Placement::Shared)) {
+      F.Details.push_back("'place(shared)' cannot take it: " +
+                          V.WhyNotPlaced[size_t(Placement::Shared)] + ".");
+      F.Advice = S.Reason == Cause::AddressTaken
+                     ? "Pass it by value or let the callee be inlined"
+                     : "Shrink it, or index it by constants";
+      return;
+    }
     if (!InRegisters && !FitsShared) {
       F.Details.push_back(formatv("Copies for {} threads would not fit in "
                                   "static shared memory.",
@@ -186,7 +200,8 @@ private:
     } else {
       F.Advice = "Try before its declaration";
     }
-    if (InRegisters && FitsShared && S.Reason == Cause::RuntimeIndex)
+    if (InRegisters && FitsShared && May(Placement::Shared) &&
+        S.Reason == Cause::RuntimeIndex)
       F.Details.push_back(formatv("'place(shared)' needs no selects, and takes "
                                   "{} bytes for a block of {} threads.",
                                   V.Bytes * Threads, Threads));

@@ -115,7 +115,7 @@ public:
       F.Advice = "It costs no occupancy. To watch it in reports, put a region "
                  "around " +
                  statementPlace(Chain.back());
-      F.Directive = "#pragma regopt begin name(peak) boundary(light)";
+      offerBoundary(Chain.back(), "begin name(peak) boundary(light)", F);
       return F;
     }
     // Addresses and temporaries take a few registers in any code.
@@ -130,12 +130,12 @@ public:
     if (isInRegion(Chain)) {
       F.Advice =
           "To split its region, try before " + statementPlace(Chain.front());
-      F.Directive = "#pragma regopt cut";
+      offerBoundary(Chain.front(), "cut", F);
     } else {
       F.Advice = "To keep other work out of it, try a region around " +
                  statementPlace(repeatedCall(Chain)) +
                  ", closed by '#pragma regopt end'";
-      F.Directive = "#pragma regopt begin";
+      offerBoundary(repeatedCall(Chain), "begin", F);
     }
     return F;
   }
@@ -198,6 +198,17 @@ private:
     std::optional<Statement> S = statementAt(Line);
     return "the statement at " +
            Facts.place(S ? lineOf(S->Before->Where) : Line);
+  }
+
+  /// Ends F with the directive, unless none may stand at the line's statement.
+  void offerBoundary(const SourceLine &Line, StringRef Words,
+                     Finding &F) const {
+    const std::optional<Statement> S = statementAt(Line);
+    if (S && !S->Before->WhyNoBoundary.empty())
+      F.Advice = "No region can start at " + statementPlace(Line) + ": " +
+                 S->Before->WhyNoBoundary;
+    else
+      F.Directive = "#pragma regopt " + Words.str();
   }
 
   /// The outermost of the lines that a loop repeats, or else the kernel's own.
@@ -293,7 +304,8 @@ private:
       for (const OutlineGap &Gap : Function->Gaps) {
         const OutlineGap *After =
             Gap.BeforeLoop ? gapAfter({Function, &Gap}) : nullptr;
-        if (!After)
+        if (!After || !Gap.WhyNoBoundary.empty() ||
+            !After->WhyNoBoundary.empty())
           continue;
         auto IsInLoop = [&](unsigned Line) {
           return Line >= Gap.Where.Line && Line < After->Where.Line;
@@ -302,10 +314,7 @@ private:
               return IsInLoop(L.Line) && L.isIn(Gap.Where.File);
             }))
           continue;
-        Variables Idle = inRegisters(*Function, Gap.Live);
-        erase_if(Idle, [&](const OutlineVariable *V) {
-          return V->IsParameter || any_of(V->UseLines, IsInLoop);
-        });
+        Variables Idle = inRegisters(*Function, Gap.Idle);
         // An inner loop parks more often, so it has to gain more.
         if (registersOf(Idle) >= registersOf(Best.Idle) + FewestWorthParking)
           Best = {Idle, lineOf(Gap.Where)};

@@ -52,6 +52,7 @@ private:
   std::future<Expected<ProcessResult>> speculate();
   Expected<ProcessResult> runPlain();
   int conclude(Expected<ProcessResult> Run);
+  int concludePlain(Expected<ProcessResult> Run, ArrayRef<Job> Jobs);
   Diagnostics underWarningFlags(const Diagnostics &Diags) const;
 
   CompileCommand What;
@@ -116,11 +117,17 @@ int Launcher::conclude(Expected<ProcessResult> Run) {
   return Run->Status;
 }
 
+int Launcher::concludePlain(Expected<ProcessResult> Run, ArrayRef<Job> Jobs) {
+  if (Run && Run->Status)
+    explainCaps(Jobs, Run->Err).print(Err);
+  return conclude(std::move(Run));
+}
+
 int Launcher::compile() {
   if (What.Sources.empty() ||
       !all_of(What.Sources,
               [](const std::string &File) { return sys::fs::exists(File); }))
-    return conclude(runPlain());
+    return concludePlain(runPlain(), {});
 
   std::future<Expected<ProcessResult>> Speculation = speculate();
   Expected<std::vector<Job>> Jobs = What.Plan();
@@ -140,7 +147,8 @@ int Launcher::compile() {
   Expected<ProcessResult> Run = WasHeldBack ? Speculation.get() : runPlain();
   if (Run && WasHeldBack)
     Err << Run->Err;
-  const int Status = conclude(std::move(Run));
+  const int Status =
+      concludePlain(std::move(Run), Jobs ? ArrayRef(*Jobs) : ArrayRef<Job>());
   // With no plan we cannot vouch for an object, but the compiler's own
   // complaint about its flags is the better one.
   if (!Jobs && Status == ExitSuccess)

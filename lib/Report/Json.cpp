@@ -123,7 +123,7 @@ private:
     writeTexts("variables", F.Variables);
     Out.attribute("cause", onlyIf(!F.Cause.empty(), F.Cause));
     Out.attribute("advice", text(F.Advice));
-    Out.attribute("directive", text(F.Directive));
+    Out.attribute("directive", onlyIf(!F.Directive.empty(), text(F.Directive)));
   }
 
   void writeLine(const Listing &File, const ListingLine &Line) {

@@ -1,3 +1,4 @@
+#include "Report/Changes.h"
 #include "Report/Formats.h"
 #include "Report/Names.h"
 #include "Report/Wording.h"
@@ -75,6 +76,28 @@ void printMarkdown(raw_ostream &OS, const Report &R) {
   printKernels(OS, R, Names);
   printRegions(OS, R, Names);
   for (const std::string &Note : footnotesOf(R))
+    OS << '\n' << escaped(Note) << '\n';
+}
+
+void printMarkdown(raw_ostream &OS, const Comparison &C,
+                   ArrayRef<std::string> Notes) {
+  OS << "### Register check " << (C.fails() ? "failed" : "passed") << "\n\n"
+     << C.verdict() << '\n';
+  if (!C.Changes.empty())
+    OS << "\n| result | change | source |\n| --- | --- | --- |\n";
+  for (const Change &Each : C.Changes) {
+    OS << "| "
+       << (Each.isRegression()                 ? "**fails**"
+           : Each.Kind == ChangeKind::Improved ? "better"
+           : Each.Kind == ChangeKind::Added    ? "new"
+           : Each.Kind == ChangeKind::Removed  ? "removed"
+                                               : "toolkit")
+       << " | " << escaped(Each.Message) << " | "
+       << escaped(Each.Where.Line ? placeOf(lineOf(Each.Where))
+                                  : displayPath(Each.Where.File))
+       << " |\n";
+  }
+  for (const std::string &Note : Notes)
     OS << '\n' << escaped(Note) << '\n';
 }
 

@@ -10,6 +10,12 @@ using namespace llvm;
 
 namespace regopt {
 
+std::string UnrewrittenObject::inWords() const {
+  return formatv("'{}' was built without regopt, so the directives of '{}' "
+                 "have no effect in it",
+                 displayPath(Object), displayPath(Source));
+}
+
 void sortWorstFirst(std::vector<KernelReport> &Kernels) {
   auto Badness = [](const Figures &F) {
     return std::tuple(F.cannotLaunch(), F.spillBytes(), F.StackBytes,

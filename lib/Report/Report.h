@@ -55,6 +55,8 @@ struct Finding {
   std::string Directive;
   /// False when it only states how things are.
   bool IsProblem = false;
+  /// For local memory: the size of the variable.
+  unsigned Bytes = 0;
 };
 
 struct ListingLine {
@@ -110,6 +112,15 @@ struct KernelReport {
   bool cannotLaunch() const { return RefusedThreads || Built.cannotLaunch(); }
 };
 
+/// An object file that its build made without regopt.
+struct UnrewrittenObject {
+  std::string Object, Source;
+
+  /// "'k.o' was built without regopt, ...".
+  std::string inWords() const;
+  auto operator<=>(const UnrewrittenObject &) const = default;
+};
+
 struct Report {
   /// Worst first.
   std::vector<KernelReport> Kernels;
@@ -118,6 +129,7 @@ struct Report {
   /// What the reader has to know about the figures, in whole sentences.
   std::vector<std::string> Notes;
   bool Compared = false;
+  std::set<UnrewrittenObject> Unrewritten;
 };
 
 /// Orders by failure to launch, spills, stack, occupancy, then registers.

@@ -6,6 +6,7 @@
 #include "Explain/Findings.h"
 #include "Explain/Listing.h"
 #include "Report/Wording.h"
+#include "Survey/Objects.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -57,6 +58,10 @@ public:
       return createStringError(StringRef(withoutPtxasInfo(Output)).trim());
     }
     Result.Diags = Shipped->checkBudgets(Source.Kernels);
+    if (Options.ChecksObjects && Options.Filters.empty() &&
+        !Source.Files.empty())
+      findUnrewrittenObjects(J, Target, Source.Files, *Shipped, From.Plain,
+                             Result);
     describe(*Shipped);
     Result.keepSelected(Options.Filters);
     if (Result.Kernels.empty())

@@ -24,6 +24,8 @@ struct MeasureOptions {
   LaunchLimits Launches;
   /// Adds the figures of the build without directives.
   bool Compare = false;
+  /// Looks at the objects of a compile database, where no filter is given.
+  bool ChecksObjects = false;
 };
 
 struct Measurement {
@@ -35,6 +37,9 @@ struct Measurement {
   Diagnostics Diags;
   /// Not empty when there are no figures.
   std::string Fault;
+  std::vector<UnrewrittenObject> Unrewritten;
+  /// It is missing or out of date, so it may have been built either way.
+  bool HasUncheckedObject = false;
 
   /// Moves the kernels that no filter selects to Skipped.
   void keepSelected(llvm::ArrayRef<std::string> Filters);

@@ -6,6 +6,7 @@
 #include "Report/Terminal.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Parallel.h"
+#include "Survey/Built.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -54,6 +55,9 @@ void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
     for (const std::string &Note : Part.Notes)
       addOnce(All.Notes, Note);
     Result.Diags.append(Part.Diags);
+    Result.Found.Unrewritten.insert(Part.Unrewritten.begin(),
+                                    Part.Unrewritten.end());
+    Result.HasUncheckedObject |= Part.HasUncheckedObject;
     append_range(All.Skipped, Part.Skipped);
     std::ranges::move(Part.Kernels, std::back_inserter(All.Kernels));
   }
@@ -137,6 +141,9 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
       if (!Failed.insert(Task.first).second)
         Part = {};
     }
+  Result.Files.insert(Input.Built.begin(), Input.Built.end());
+  std::ranges::move(measureBuilt(Input, Options.Launches, Toolkits),
+                    std::back_inserter(Parts));
   gather(Parts, Options, LacksFiles, Result);
   Result.Found.Toolkit = join(Toolkits, ", ");
   return Result;

@@ -13,6 +13,10 @@ struct SurveyInput {
   std::vector<Job> Linkable;
   RewriteOptions Rewriting;
   unsigned Threads = 1;
+  /// The real paths of files that are built already.
+  Words Built;
+  /// nvcc's flags, which choose the GPU for a file of PTX.
+  Words Flags;
 };
 
 struct Survey {
@@ -24,6 +28,8 @@ struct Survey {
   /// Why other files have none, and the filters that select nothing.
   Words Faults;
   Diagnostics Diags;
+  /// The object of a file with directives is missing or out of date.
+  bool HasUncheckedObject = false;
 };
 
 /// Prints nothing. A file that fails does not stop the others.

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Times `regopt rewrite` on one generated kernel of growing size.
-# Usage: scale.sh [REGOPT]
+# Times `regopt rewrite` on one generated kernel of growing size, and then nvcc,
+# check, report and explain on a file of many kernels. Seconds are of CPU time,
+# children included.
+# Usage: scale.sh [REGOPT [KERNEL_COUNT...]]
 set -euo pipefail
 regopt=${1:-regopt}
+counts=("${@:2}")
+((${#counts[@]})) || counts=(500 5000)
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
@@ -31,5 +35,38 @@ for boundary in barrier call; do
       "$regopt" rewrite "$folder/k.cu" -o "$folder/out.cu" -- -arch=sm_90
     awk -v what="$boundary $size" \
       '{ printf "%s %.2f %d\n", what, $1 + $2, $3 / 1024 }' "$folder/time"
+  done
+done
+
+# kernels COUNT MARKED: where MARKED, each has a budget and a region.
+kernels() {
+  awk -v count="$1" -v marked="$2" 'BEGIN {
+    for (n = 0; n < count; ++n) {
+      if (marked) print "#pragma regopt kernel threads(256) maxregs(64)"
+      printf "__global__ void k%d(float *p) {\n  float x = p[threadIdx.x];\n", n
+      if (marked) print "#pragma regopt begin"
+      printf "  p[threadIdx.x] = x * x + %d;\n", n
+      if (marked) print "#pragma regopt end"
+      print "}"
+    }
+  }'
+}
+
+seconds() {
+  /usr/bin/time -f '%U %S' -o "$folder/time" "$@" >/dev/null
+  awk '{ printf "%.2f", $1 + $2 }' "$folder/time"
+}
+
+echo "kernels directives nvcc check report explain-one"
+for count in "${counts[@]}"; do
+  for marked in 0 1; do
+    kernels "$count" "$marked" >"$folder/k.cu"
+    input=("$folder/k.cu" -- -arch=sm_90)
+    rm -f "$folder/base.json"
+    echo "$count $marked" \
+      "$(seconds nvcc -w -arch=sm_90 -c "$folder/k.cu" -o "$folder/k.o")" \
+      "$(seconds "$regopt" check --baseline "$folder/base.json" --update "${input[@]}")" \
+      "$(seconds "$regopt" report "${input[@]}")" \
+      "$(seconds "$regopt" explain --kernel k7 "${input[@]}")"
   done
 done

@@ -24,4 +24,15 @@ __global__ void recursive(int *p) { *p = fib(*p); }
 // CHECK-DAG: plain on sm_90{{.*}} with your largest block in place of 256: #pragma regopt kernel threads(256) spill(shared){{.*}} #pragma regopt kernel maxregs(40)
 __global__ void __maxnreg__(32) plain(float *p, int n) { *p = heavy<48>(p, n); }
 
+// Each level of a recursion has its own array, which shared memory cannot hold.
+// RUN: grep 'tree on sm_90' %t | not grep 'regopt place(shared)'
+// CHECK-DAG: tree on sm_90{{.*}} 'seen' (1024 bytes{{.*}} 'place(shared)' cannot take it: its function may call itself.
+__device__ int walk(const int *keys, int n) {
+  int seen[256] = {};
+  for (int i = 0; i < n; ++i)
+    seen[keys[i]] += 1;
+  return n < 2 ? seen[n] : seen[walk(keys, n / 2)];
+}
+__global__ void tree(int *p, int n) { *p = walk(p, n); }
+
 // REQUIRES: cuda-13.0

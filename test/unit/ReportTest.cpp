@@ -1,8 +1,8 @@
 #include "Binary/KernelFilter.h"
-#include "Report/Baseline.h"
 #include "Report/Formats.h"
 #include "Report/Names.h"
 #include "Report/Terminal.h"
+#include "Survey/Comparison.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include "gmock/gmock.h"
@@ -146,7 +146,7 @@ class BaselineTest : public testing::Test {
 protected:
   std::vector<ChangeKind> changes() const {
     std::vector<ChangeKind> Kinds;
-    for (const Change &C : compareBaselines(Old, New, 2).Changes)
+    for (const Change &C : compareBaselines(Old, New, {2}).Changes)
       Kinds.push_back(C.Kind);
     return Kinds;
   }
@@ -175,7 +175,8 @@ TEST_F(BaselineTest, AKernelIsFollowedToANewFileOrNewParameters) {
   Entry.File = "b.cu";
   EXPECT_THAT(changes(), ElementsAre(ChangeKind::Registers));
   Entry.Kernel = "k(void (*)(int))";
-  EXPECT_THAT(changes(), ElementsAre(ChangeKind::Added, ChangeKind::Removed));
+  EXPECT_THAT(changes(), ElementsAre(ChangeKind::NothingCompared,
+                                     ChangeKind::Added, ChangeKind::Removed));
   Entry.File = "a.cu";
   EXPECT_THAT(changes(), ElementsAre(ChangeKind::Registers));
 }
@@ -213,7 +214,7 @@ TEST_F(BaselineTest, ReadsWhatAWindowsEditorSaved) {
 TEST_F(BaselineTest, SarifMessagesHoldNoLinkOrPlaceholder) {
   Entry.Kernel = "j<Shape{2}, int [3]>()";
   EXPECT_THAT(printed([&](raw_ostream &OS) {
-                printSarif(OS, compareBaselines(Old, New, 2), "/b.json", "1");
+                printSarif(OS, compareBaselines(Old, New, {2}), "/b.json", "1");
               }),
               HasSubstr(R"(New kernel 'j<Shape{{2}}, int \\[3\\]>')"));
 }

@@ -1,11 +1,10 @@
-#include "Report/Baseline.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "Support/Files.h"
 #include "Support/Scratch.h"
+#include "Survey/Comparison.h"
 #include "View.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <filesystem>
 
@@ -17,12 +16,16 @@ namespace {
 int run();
 
 Command Self({"check", "Fail when a kernel got worse than in a baseline",
-              "INPUT --baseline FILE [--update] [--format text|sarif]",
+              "INPUT --baseline FILE [--update] [--format text|markdown|sarif]",
               R"(
 Fails when a kernel spills more, uses more local memory, has lower occupancy, or
 has more registers than the tolerance allows. What the baseline already holds
 does not fail. New and removed kernels and a change of toolkit are listed. The
 baseline's entries for files that are not in INPUT are left alone.
+
+It also fails when a kernel cannot launch, when nothing could be compared, and,
+with -p, when the build made an object without regopt. A FILE may also be what
+was built: an executable, a library, an object, a cubin, a fatbin or PTX.
 )",
               R"(
 # Accept today's figures, and commit the file
@@ -30,6 +33,8 @@ regopt check -p build --baseline registers.json --update
 # In CI
 regopt check -p build --baseline registers.json
 regopt check -p build --baseline registers.json --format sarif > regopt.sarif
+# What ships
+regopt check build/app --baseline registers.json
 )"},
              run);
 
@@ -41,7 +46,11 @@ cl::opt<bool> Update("update", cl::sub(Self),
 NumberOption<>
     Tolerance("tolerance", cl::sub(Self), cl::init(2), cl::value_desc("N"),
               cl::desc("Registers that a kernel may gain (default: 2)"));
-FormatOption Formats(Self, {Format::Sarif});
+cl::opt<bool> FailNewSpills(
+    "fail-new-spills", cl::sub(Self),
+    cl::desc("Fail when a kernel that is not in the baseline spills"));
+LaunchOptions Launches(Self);
+FormatOption Formats(Self, {Format::Markdown, Format::Sarif});
 
 /// An update never replaces a file that is not a baseline.
 Expected<Baseline> readBaseline() {
@@ -81,54 +90,68 @@ std::vector<BaselineEntry> takeOthers(Baseline &Old, const Survey &Result,
   return Others;
 }
 
-void printChanges(raw_ostream &OS, const Comparison &C) {
-  for (const Change &Each : C.Changes) {
-    if (Each.Kind == ChangeKind::Improved)
-      printWrapped(OS, "better:  ", Each.Message, Tone::Good);
-    else if (Each.Kind == ChangeKind::Added)
-      printWrapped(OS, "new:     ", Each.Message);
-    else if (Each.Kind == ChangeKind::Removed)
-      printWrapped(OS, "removed: ", Each.Message);
-    else if (Each.Kind == ChangeKind::Toolkit)
-      printWrapped(OS, "toolkit: ", Each.Message, Tone::Warn);
-    else if (Update)
-      printWrapped(OS, "worse:   ", Each.Message, Tone::Warn);
-  }
+int update(Baseline New, const std::vector<BaselineEntry> &Others,
+           Comparison Changes, bool IsFirst) {
+  append_range(New.Entries, Others);
+  New.normalise();
+  if (Error E = replaceFiles({{absolutePath(File), formatBaseline(New)}}))
+    return fail(std::move(E));
+  // No baseline accepts the first two kinds.
+  Diagnostics Diags;
+  erase_if(Changes.Changes, [&](const Change &Each) {
+    if (Each.Kind <= ChangeKind::CannotLaunch)
+      Diags.warning(Each.Where, Each.Message);
+    return IsFirst || Each.Kind <= ChangeKind::CannotLaunch ||
+           Each.Kind == ChangeKind::NothingCompared;
+  });
+  Diags.print(errs());
+  printChanges(outs(), Changes, /*WithRegressions=*/true);
+  printWrapped(outs(), "",
+               File + " holds " + counted(New.Entries.size(), "kernel") + ".");
+  return ExitSuccess;
 }
 
-/// Returns how many kernels got worse.
-size_t reportRegressions(const Comparison &C) {
-  Diagnostics Diags;
-  std::set<std::string> Worse;
-  for (const Change &Each : C.Changes)
-    if (Each.isRegression()) {
-      Diags.error(Each.Where, Each.Message);
-      Worse.insert(Each.Identity);
-    }
-  if (!C.Compared && any_of(C.Changes, [](const Change &Each) {
-        return Each.Kind == ChangeKind::Added;
-      }))
-    Diags.warning({}, "no kernel of this build is in the baseline, so nothing "
-                      "was checked; was it made for other files or targets?");
-  Diags.print(errs());
-  return Worse.size();
+Words notesOn(const Survey &Result) {
+  Words Notes;
+  for (const KernelReport &K : Result.Found.Kernels)
+    if (const std::string Note = "Not final: " + K.NotFinal + ".";
+        !K.NotFinal.empty() && !is_contained(Notes, Note))
+      Notes.push_back(Note);
+  if (Result.HasUncheckedObject)
+    Notes.emplace_back("Some objects are missing or out of date, so it is not "
+                       "known whether their build uses regopt; build first.");
+  return Notes;
+}
+
+void printVerdict(const Comparison &C, const Words &Notes) {
+  printChanges(outs(), C, /*WithRegressions=*/false);
+  for (const std::string &Note : Notes)
+    printWrapped(outs(), "", Note, Tone::Faint);
+  std::string Verdict = C.verdict();
+  if (!C.Changes.empty() && C.Changes.front().Kind > ChangeKind::CannotLaunch &&
+      C.Compared)
+    Verdict += " '--update' accepts this build.";
+  printWrapped(outs(), "", Verdict, C.fails() ? Tone::Bad : Tone::Plain);
 }
 
 int run() {
   const std::optional<Format> As = Formats.choose();
-  if (!As)
+  const std::optional<LaunchLimits> Given = Launches.read();
+  if (!As || !Given)
     return ExitUsage;
   if (File.empty())
     return Self.usageError("'--baseline FILE' is missing");
-  if (Update && As == Format::Sarif)
-    return Self.usageError("'--update' has no SARIF to print");
+  if (Update && As != Format::Text)
+    return Self.usageError("'--update' prints only text");
   if (Inputs.files().empty() && !Inputs.usesDatabase())
     return Inputs.load().Status;
   Expected<Baseline> Old = readBaseline();
   if (!Old)
     return fail(Old.takeError());
-  const SurveyRun Run = runSurvey(Inputs, {Depth::Kernels});
-  const Survey &Result = Run.Result;
+  const SurveyRun Run = runSurvey(
+      Inputs,
+      {.Detail = Depth::Kernels, .Launches = *Given, .ChecksObjects = true},
+      /*TakesBuilt=*/true);
   // A file that failed would read as removed kernels.
   if (!Run.IsComplete)
     return Run.Status;
@@ -136,37 +159,34 @@ int run() {
   std::error_code Ignored;
   const std::filesystem::path Path =
       std::filesystem::weakly_canonical(absolutePath(File), Ignored);
-  Baseline New = baselineOf(Result.Found, Path.parent_path().string());
-  const bool IsFirst = Old->Toolkit.empty();
-  std::vector<BaselineEntry> Others =
-      takeOthers(*Old, Result, Path.parent_path());
-  const Comparison Changes = compareBaselines(*Old, New, Tolerance);
+  const std::string Folder = Path.parent_path().string();
+  const Baseline New = baselineOf(Run.Result.Found, Folder);
+  const std::vector<BaselineEntry> Others =
+      takeOthers(*Old, Run.Result, Folder);
+  // A built file holds the kernels that a baseline lists under their sources.
+  Comparison Changes = compareBaselines(*Old, New, {Tolerance, FailNewSpills},
+                                        Run.Input.Built.empty() || Update
+                                            ? ArrayRef<BaselineEntry>()
+                                            : ArrayRef(Others));
+  addFaults(Run.Result.Found, Folder, Changes);
+  if (Update)
+    return std::max(Run.Status,
+                    update(New, Others, Changes, Old->Toolkit.empty()));
 
-  raw_ostream &OS = outs();
-  if (Update) {
-    append_range(New.Entries, Others);
-    New.normalise();
-    if (Error E = replaceFiles({{absolutePath(File), formatBaseline(New)}}))
-      return fail(std::move(E));
-    if (!IsFirst)
-      printChanges(OS, Changes);
-    printWrapped(
-        OS, "", File + " holds " + counted(New.Entries.size(), "kernel") + ".");
-    return Run.Status;
-  }
-
-  const size_t Worse = reportRegressions(Changes);
+  Diagnostics Diags;
+  for (const Change &Each : Changes.Changes)
+    if (Each.isRegression())
+      Diags.error(Each.Where, Each.Message);
+  Diags.print(errs());
   if (As == Format::Sarif) {
-    printSarif(OS, Changes, Path.string(), REGOPT_VERSION);
+    pointAtCauses(Run.Input, *Given, Changes);
+    printSarif(outs(), Changes, Path.string(), REGOPT_VERSION);
+  } else if (As == Format::Markdown) {
+    printMarkdown(outs(), Changes, notesOn(Run.Result));
   } else {
-    printChanges(OS, Changes);
-    std::string Verdict = formatv("{} compared, {} worse.",
-                                  counted(Changes.Compared, "kernel"), Worse);
-    if (!Changes.Changes.empty())
-      Verdict += " '--update' accepts this build.";
-    printWrapped(OS, "", Verdict, Worse ? Tone::Bad : Tone::Plain);
+    printVerdict(Changes, notesOn(Run.Result));
   }
-  return Worse ? ExitFailure : Run.Status;
+  return Changes.fails() ? ExitFailure : Run.Status;
 }
 
 } // namespace

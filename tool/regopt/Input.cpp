@@ -1,5 +1,6 @@
 #include "Input.h"
 
+#include "Binary/BuiltFile.h"
 #include "Toolchain/JobSelection.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
@@ -39,27 +40,46 @@ InputOptions::InputOptions(Command &Owner)
   Owner.TakesInput = true;
 }
 
-Input InputOptions::load() const {
+Input InputOptions::load(bool TakesBuilt) const {
   if (usesDatabase() && Owner.NvccFlags)
     return {.Status =
                 Owner.usageError("give '-p' or '-- NVCC_FLAGS', not both")};
   if (!usesDatabase() && Files.empty())
     return {.Status = Owner.usageError("no input: name a FILE before '--', or "
                                        "a build folder with '-p'")};
+  Words Sources, Built;
   for (const std::string &File : Files) {
     sys::fs::file_status Info;
     if (std::error_code Fault = sys::fs::status(File, Info))
       return {.Status = fail("cannot read '" + File + "': " + Fault.message())};
     if (!is_regular_file(Info))
       return {.Status = fail("'" + File + "' is not a regular file")};
+    const FileKind Kind = kindOfFile(File);
+    if (Kind == FileKind::OtherBinary)
+      return {.Status = fail(
+                  "'" + File +
+                  "' is neither source nor a file that a CUDA build makes")};
+    if (Kind == FileKind::Built && !TakesBuilt)
+      return {.Status =
+                  fail("'" + File +
+                       "' is a built file, and this command needs the source")};
+    if (Kind == FileKind::Source)
+      Sources.push_back(File);
+    else if (!is_contained(Built, realPath(File)))
+      Built.push_back(realPath(File));
   }
-  return usesDatabase() ? loadFromDatabase() : loadFromFlags();
+  Input Result = Sources.empty() && !Built.empty() ? Input()
+                 : usesDatabase()                  ? loadFromDatabase(Sources)
+                                                   : loadFromFlags(Sources);
+  Result.Built = std::move(Built);
+  Result.Flags = Owner.NvccFlags.value_or(Words());
+  return Result;
 }
 
-Input InputOptions::loadFromFlags() const {
+Input InputOptions::loadFromFlags(const Words &Sources) const {
   Input Result;
   Words Distinct;
-  for (const std::string &File : Files)
+  for (const std::string &File : Sources)
     if (!is_contained(Result.Named, realPath(File))) {
       Result.Named.push_back(realPath(File));
       Distinct.push_back(File);
@@ -77,14 +97,14 @@ Input InputOptions::loadFromFlags() const {
   return Result;
 }
 
-Input InputOptions::loadFromDatabase() const {
+Input InputOptions::loadFromDatabase(const Words &Sources) const {
   std::vector<DatabaseEntry> Entries;
   const int Status = loadDatabase(BuildDir, Entries);
   if (Entries.empty() && Status != ExitSuccess)
     return {.Status = Status};
-  JobSelection Selected = selectJobs(Entries, files(), threads());
+  JobSelection Selected = selectJobs(Entries, Sources, threads());
   Input Result{std::move(Selected.Jobs), {}, std::move(Entries), Status};
-  for (const std::string &File : Files)
+  for (const std::string &File : Sources)
     Result.Named.push_back(realPath(File));
   for (const std::string &Fault : Selected.Faults)
     Result.Status = fail(Fault);

@@ -20,6 +20,8 @@ struct Input {
   /// Not ExitSuccess when load printed an error. Jobs still holds what could be
   /// planned: go on with those, and exit with this.
   int Status = ExitSuccess;
+  /// The FILE words that name built files, by their real paths, and the flags.
+  Words Built, Flags;
 
   std::vector<Unit> units() const;
   /// Jobs, and the entries that a device link may join them with.
@@ -43,16 +45,17 @@ class InputOptions {
 public:
   explicit InputOptions(Command &Owner);
 
-  /// Prints its own errors. Jobs is empty only when Status says failure.
-  Input load() const;
+  /// Prints its own errors. Jobs is empty only when Status says failure, or
+  /// all files are built ones and the command takes those.
+  Input load(bool TakesBuilt = false) const;
   unsigned threads() const { return Threads.count(); }
   bool usesDatabase() const { return !BuildDir.empty(); }
   const std::string &buildDir() const { return BuildDir; }
   llvm::ArrayRef<std::string> files() const { return Files; }
 
 private:
-  Input loadFromFlags() const;
-  Input loadFromDatabase() const;
+  Input loadFromFlags(const Words &Sources) const;
+  Input loadFromDatabase(const Words &Sources) const;
 
   Command &Owner;
   llvm::cl::list<std::string> Files;

@@ -14,11 +14,16 @@ Command Self({"report", "Show registers, spills and occupancy for each kernel",
 Compiles the device code as your build does, with the directives in force, and
 lists each kernel on each target, worst first. Regions get their peak of live
 registers and their spill instructions, for which nvdisasm is needed. No GPU is.
+
+A FILE may also be what was built: an executable, a library, an object, a cubin,
+a fatbin or PTX.
 )",
               R"(
 regopt report step.cu -- -O3 -arch=sm_90
 # What the directives gain
 regopt report step.cu --compare -- -O3 -arch=sm_90
+# What ships
+regopt report build/app build/libkernels.so
 # A whole project, as a page and for a pull request
 regopt report -p build --format html -o registers.html
 regopt report -p build --format markdown

@@ -10,12 +10,15 @@ using namespace llvm;
 
 namespace regopt {
 
-SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options) {
-  const Input Loaded = Inputs.load();
-  if (Loaded.Jobs.empty())
+SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options,
+                    bool TakesBuilt) {
+  const Input Loaded = Inputs.load(TakesBuilt);
+  if (Loaded.Jobs.empty() &&
+      (Loaded.Built.empty() || Loaded.Status == ExitUsage))
     return {.Status = Loaded.Status};
   SurveyRun Run{{Loaded.Jobs, Loaded.linkable(Inputs.threads()),
-                 defaultRewriteOptions(), Inputs.threads()}};
+                 defaultRewriteOptions(), Inputs.threads(), Loaded.Built,
+                 Loaded.Flags}};
   Run.Result = takeSurvey(Run.Input, Options);
   if (pendingInterrupt())
     return {.Status = ExitFailure};
@@ -85,17 +88,22 @@ int ViewOptions::show(
   if (isSource(Output, Inputs.files()))
     return Owner.usageError("'-o' would overwrite the source '" + Output + "'");
 
-  const SurveyRun Run =
-      runSurvey(Inputs, {As == Format::Html ? Depth::Lines : Detail,
-                         {Kernels.begin(), Kernels.end()},
-                         *Given,
-                         Compare});
-  const Report &Found = Run.Result.Found;
+  const bool Explains = Detail == Depth::Lines;
+  SurveyRun Run = runSurvey(Inputs,
+                            {As == Format::Html ? Depth::Lines : Detail,
+                             {Kernels.begin(), Kernels.end()},
+                             *Given,
+                             Compare,
+                             /*ChecksObjects=*/!Explains},
+                            /*TakesBuilt=*/!Explains);
+  Report &Found = Run.Result.Found;
+  for (const UnrewrittenObject &Each : Found.Unrewritten)
+    Found.Notes.push_back(Each.inWords() + "; the figures here are with them.");
   if (!Run.IsComplete && Found.Kernels.empty())
     return Run.Status;
   auto Print = [&](raw_ostream &OS) {
     if (As == Format::Json)
-      printJson(OS, Found, /*Explained=*/Detail == Depth::Lines);
+      printJson(OS, Found, Explains);
     else if (As == Format::Markdown)
       printMarkdown(OS, Found);
     else if (As == Format::Html)

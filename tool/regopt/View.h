@@ -16,7 +16,8 @@ struct SurveyRun {
   bool IsComplete = false;
 };
 
-SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options);
+SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options,
+                    bool TakesBuilt);
 
 /// `--threads` and `--shared`.
 class LaunchOptions {

@@ -1,0 +1,28 @@
+// Explains the error that a kernel calls a function with more registers than it
+// may have, which ptxas and nvlink give by mangled names alone.
+#ifndef REGOPT_BUILD_CALLEEOVERCAP_H
+#define REGOPT_BUILD_CALLEEOVERCAP_H
+
+#include "Binary/Ptx.h"
+#include "Model/Diagnostic.h"
+#include "Model/Kernel.h"
+
+namespace regopt {
+
+struct CalleeOverCap {
+  /// Symbols.
+  std::string Kernel, Callee;
+  unsigned Cap = 0, Needed = 0;
+
+  /// None for any other error.
+  static std::optional<CalleeOverCap> parse(llvm::StringRef Message);
+
+  /// Each may be null. Module has line information. Region is the one that the
+  /// callee was made from.
+  void explain(const KernelSummary *Source, const RegionSummary *Region,
+               const PtxModule *Module, Diagnostics &Diags) const;
+};
+
+} // namespace regopt
+
+#endif
