@@ -25,9 +25,9 @@ Verdict Legality::ofSharedMemory() const {
               "'static' if no other file calls it"}}};
 }
 
-/// After a recursive call, ptxas 13.0 may take a warp for converged that is not,
-/// and then adds an offset in shared memory to one uniform register twice. A
-/// function that recurses itself gets the error above.
+/// After a recursive call, ptxas 13.0 may take a warp for converged that is
+/// not, and then adds an offset in shared memory to one uniform register twice.
+/// A function that recurses itself gets the error above.
 Verdict Legality::ofSharedAddress() const {
   if (Model.Whole.calls().runsWithRecursion(Model.Code) && !ofSharedMemory())
     return Refusal{"ptxas may get its address wrong beside a recursion"};
