@@ -57,6 +57,7 @@ std::map<std::string, LaunchDemands> readLaunchDemands(StringRef Ptx) {
   const PtxModule Module(Ptx);
   for (auto &[Symbol, Kernel] : Kernels) {
     Kernel.MovesRegisters = Module.movesRegisters(Symbol);
+    Kernel.HasOpenStack = Module.hasOpenStack(Symbol);
     Kernel.Callees = Module.reachedFrom(Symbol);
     for (const std::string &Callee : Kernel.Callees)
       addCallee(Callee, Functions[Callee], Kernel);

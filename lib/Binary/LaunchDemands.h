@@ -17,6 +17,8 @@ struct LaunchDemands {
   bool MovesRegisters = false;
   /// It reaches for the grid's barrier, which only a cooperative launch has.
   bool SyncsGrid = false;
+  /// It runs in a stack of a fixed size that no compiler checks.
+  bool HasOpenStack = false;
   /// What it does that a replay cannot repeat, or empty.
   llvm::StringRef Unreplayable;
   std::set<std::string> Callees;

@@ -242,10 +242,15 @@ bool PtxModule::anyReached(
          });
 }
 
-bool PtxModule::makesAbiCall(StringRef Symbol) const {
+bool PtxModule::hasOpenStack(StringRef Symbol) const {
   return anyReached(Symbol, [&](StringRef Name, const PtxFunction *F) {
-    return !F || F->CallsThroughPointer || reachedFrom(Name).count(Name.str());
+    return F && (F->CallsThroughPointer || reachedFrom(Name).count(Name.str()));
   });
+}
+
+bool PtxModule::makesAbiCall(StringRef Symbol) const {
+  return hasOpenStack(Symbol) ||
+         anyReached(Symbol, [](StringRef, const PtxFunction *F) { return !F; });
 }
 
 bool PtxModule::canSpillToShared(StringRef Symbol) const {

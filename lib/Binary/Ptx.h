@@ -75,6 +75,8 @@ public:
   /// Whether it reaches a call that ptxas makes by the ABI: through a pointer,
   /// recursive, or to a function that is defined elsewhere.
   bool makesAbiCall(llvm::StringRef Symbol) const;
+  /// It recurses or calls through a pointer, so nothing bounds its stack.
+  bool hasOpenStack(llvm::StringRef Symbol) const;
   /// Whether ptxas would take `spill(shared)` for it, flags aside.
   bool canSpillToShared(llvm::StringRef Symbol) const;
   /// Whether it reaches a `setmaxnreg`.

@@ -30,6 +30,11 @@ std::optional<std::string> findBrokenLaunch(const KernelFigures &Before,
     return formatv("'setmaxnreg' counts on {0} registers, and it would get {1}",
                    Before.Registers, After.Registers);
 
+  // With other registers its callees save and spill other values.
+  if (Demands.HasOpenStack && (After.Registers != Before.Registers ||
+                               After.StackBytes > Before.StackBytes))
+    return "it may recurse, and its frames could outgrow the stack";
+
   const unsigned Threads =
       std::min(largestBlockOf(Before, Card), Launches.Threads.value_or(~0U));
   if (largestBlockOf(After, Card) < Threads)

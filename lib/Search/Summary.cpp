@@ -69,7 +69,7 @@ static void printDropped(raw_ostream &OS, ArrayRef<Trial> Candidates) {
   for (const Trial &Each : Candidates) {
     if (Each.Status < Outcome::Differs)
       continue;
-    MayBeRounding |= StringRef(Each.Reason).contains("relative error");
+    MayBeRounding |= Each.Status == Outcome::Differs;
     if (++Dropped <= MostShown)
       OS << "Dropped " << Each.Plan.describe() << " (" << nameOf(Each.Status)
          << ": " << Each.Reason << ")\n";
@@ -78,7 +78,7 @@ static void printDropped(raw_ostream &OS, ArrayRef<Trial> Candidates) {
     OS << "Dropped " << Dropped - MostShown
        << " more; --format json lists all.\n";
   if (MayBeRounding)
-    OS << "--tolerance admits results that differ by rounding.\n";
+    OS << "--tolerance admits results that differ by rounding alone.\n";
 }
 
 static void printOthers(raw_ostream &OS, const Summary &All) {

@@ -26,16 +26,36 @@ kernel() {
   }'
 }
 
+# time_rewrite LABEL: of the standard input.
+time_rewrite() {
+  cat >"$folder/k.cu"
+  /usr/bin/time -f '%U %S %M' -o "$folder/time" \
+    "$regopt" rewrite "$folder/k.cu" -o "$folder/out.cu" -- -arch=sm_90
+  awk -v what="$1" '{ printf "%s %.2f %d\n", what, $1 + $2, $3 / 1024 }' "$folder/time"
+}
+
 echo "boundary lines regions seconds MB"
 for boundary in barrier call; do
   for size in "2000 50" "20000 50" "20000 500"; do
     read -r lines regions <<<"$size"
-    kernel "$lines" "$regions" "$boundary" >"$folder/k.cu"
-    /usr/bin/time -f '%U %S %M' -o "$folder/time" \
-      "$regopt" rewrite "$folder/k.cu" -o "$folder/out.cu" -- -arch=sm_90
-    awk -v what="$boundary $size" \
-      '{ printf "%s %.2f %d\n", what, $1 + $2, $3 / 1024 }' "$folder/time"
+    kernel "$lines" "$regions" "$boundary" | time_rewrite "$boundary $size"
   done
+done
+
+# crowded COUNT: all variables are live at one cut, between two branches each.
+crowded() {
+  awk -v count="$1" 'BEGIN {
+    print "__global__ void k(float *p) {"
+    for (n = 0; n < count; ++n) printf "  float v%d = p[%d] > 0 ? p[1] : 0;\n", n, n
+    print "#pragma regopt cut"
+    for (n = 0; n < count; ++n) printf "  if (v%d > 0) p[%d] = v%d;\n", n, n, n
+    print "}"
+  }'
+}
+
+echo "live-variables seconds MB"
+for count in 5000 20000; do
+  crowded "$count" | time_rewrite "$count"
 done
 
 # kernels COUNT MARKED: where MARKED, each has a budget and a region.

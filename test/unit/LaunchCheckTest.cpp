@@ -52,6 +52,12 @@ TEST(LaunchCheck, SetMaxNRegKeepsItsPool) {
   EXPECT_FALSE(breaks({168}, {168}, {384}, {.MovesRegisters = true}));
 }
 
+TEST(LaunchCheck, ARecursionKeepsItsFrames) {
+  EXPECT_TRUE(breaks({40}, {32}, {128}, {.HasOpenStack = true}));
+  EXPECT_TRUE(breaks({40}, {40, 0, 8}, {128}, {.HasOpenStack = true}));
+  EXPECT_FALSE(breaks({40, 0, 8}, {40}, {128}, {.HasOpenStack = true}));
+}
+
 TEST(LaunchDemands, IncludeThoseOfCallees) {
   const auto Kernels = readLaunchDemands(R"(
 .extern .shared .align 16 .b8 tile[];
@@ -59,6 +65,7 @@ TEST(LaunchDemands, IncludeThoseOfCallees) {
 {
   mov.u32 %r1, %envreg2;
   ld.shared.u32 %r2, [tile+4];
+  call.uni helper, ();
 }
 .visible .entry caller()
 {
@@ -72,6 +79,7 @@ TEST(LaunchDemands, IncludeThoseOfCallees) {
   const LaunchDemands &Caller = Kernels.at("caller"),
                       &Alone = Kernels.at("alone");
   EXPECT_TRUE(Caller.SyncsGrid && Caller.ReadsDynamicShared);
+  EXPECT_TRUE(Caller.HasOpenStack && !Alone.HasOpenStack);
   EXPECT_TRUE(Alone.MovesRegisters);
   EXPECT_FALSE(Caller.MovesRegisters || Alone.SyncsGrid ||
                Alone.ReadsDynamicShared);
