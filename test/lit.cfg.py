@@ -101,12 +101,16 @@ if "-fsanitize=" in config.cxx_flags:
         script.write("LD_PRELOAD='%s':$LD_PRELOAD exec '%s' \"$@\"\n" % (runtime, clang))
     os.chmod(wrapper, 0o755)
 
+# Clang wants a root with the headers in it, and conda-forge's lies further down.
+root = toolkit
+if not os.path.exists(os.path.join(root, "include", "cuda_runtime.h")):
+    root = os.path.dirname(folder_of("cuda_runtime.h"))
 library = os.path.join(config.build_root, "lib")
 config.substitutions += [
     ("%plugin", os.path.join(library, "RegOpt.so")),
     ("%cuda_include", folder_of("cuda_runtime.h")),
     ("%cuda_lib", folder_of("libcudart_static.a")),
-    ("%cuda", toolkit),
+    ("%cuda", root),
     ("%cxx", config.cxx),
     ("%build", config.build_root),
     ("%root", config.source_root),
