@@ -3,7 +3,7 @@
 // RUN: regopt nvcc -arch=sm_90 -Werror all-warnings -Xcompiler -Wall,-Werror -c %s -o %t.o 2>&1 | count 0
 // RUN: regopt nvcc -arch=sm_90 -ptx %s -o - | FileCheck %s --check-prefix=NEW
 // RUN: regopt nvcc -arch=sm_75 -ptx %s -o - | FileCheck %s --check-prefix=OLD
-// NEW-NOT: %dynamic_smem_size
+// NEW-NOT: pmevent
 // NEW: call.uni
 // OLD-NOT: call.uni
 // OLD: %dynamic_smem_size
