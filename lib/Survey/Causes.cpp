@@ -1,5 +1,6 @@
 #include "Survey/Comparison.h"
 
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
