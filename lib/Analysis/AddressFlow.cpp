@@ -30,6 +30,23 @@ bool mayCarryAddress(QualType T, const ASTContext &Context) {
                       [&](auto *Field) { return Carries(Field->getType()); });
 }
 
+SmallVector<const VarDecl *, 2> spellingsOf(const VarDecl &V) {
+  const auto *Parameter = dyn_cast<ParmVarDecl>(&V);
+  const FunctionDecl *Pattern = Parameter
+                                    ? cast<FunctionDecl>(V.getDeclContext())
+                                          ->getTemplateInstantiationPattern()
+                                    : nullptr;
+  if (!Pattern)
+    return {&V};
+  SmallVector<const VarDecl *, 2> All;
+  for (const auto *Each : Pattern->redecls())
+    for (const ParmVarDecl *Written : Each->parameters())
+      if (Written->isParameterPack() || Written->getFunctionScopeIndex() ==
+                                            Parameter->getFunctionScopeIndex())
+        All.push_back(Written);
+  return All;
+}
+
 /// A pointer to `const` promises that nothing writes the memory, so no order of
 /// accesses can be wrong.
 static bool isWritableRestrict(QualType T, const ASTContext &Context) {
@@ -59,10 +76,15 @@ public:
     const FunctionDecl &F = Code.Function;
     Known.clear();
     Current = &Code;
+    HasLabels = llvm::any_of(Code.Nodes, llvm::IsaPred<LabelStmt>);
     for (const ParmVarDecl *Parameter : F.parameters()) {
       declare(*Parameter);
-      if (isKernel(F) && Whole.Codegen.RestrictParameters &&
-          Parameter->getType()->isPointerType() &&
+      const bool IsRestricted =
+          (isKernel(F) && Whole.Codegen.RestrictParameters) ||
+          llvm::any_of(spellingsOf(*Parameter), [](const VarDecl *Written) {
+            return Written->getType().isRestrictQualified();
+          });
+      if (IsRestricted && Parameter->getType()->isPointerType() &&
           !Parameter->getType()->getPointeeType().isConstant(Context))
         restrict(*Parameter);
     }
@@ -318,6 +340,12 @@ private:
     return D.getType()->isReferenceType() ? Graph.content(Object) : Object;
   }
 
+  /// A step that only some paths take makes a choice among addresses.
+  void noteStep(const Expr &Step, Node Address) {
+    if (Current->parent(&Step) != Current->Function.getBody() || HasLabels)
+      Graph.markWinding(Graph.content(Address));
+  }
+
   Node unary(const UnaryOperator &Unary) {
     const Node Operand = valueOf(Unary.getSubExpr());
     if (Unary.getOpcode() == UO_AddrOf)
@@ -325,6 +353,7 @@ private:
     if (!Unary.isIncrementDecrementOp())
       return Operand;
     Graph.markWritten(Operand);
+    noteStep(Unary, Operand);
     return Unary.isPrefix() ? Operand : Graph.content(Operand);
   }
 
@@ -334,6 +363,8 @@ private:
     const bool LeftLeads = Left.getType()->isPointerType() &&
                            !Left.IgnoreParenCasts()->isNullPointerConstant(
                                Context, Expr::NPC_ValueDependentIsNotNull);
+    if (Binary.isCompoundAssignmentOp())
+      noteStep(Binary, valueOf(&Left));
     if (Binary.isAssignmentOp())
       return store(Binary.isCompoundAssignmentOp() && LeftLeads
                        ? AddressGraph::None
@@ -437,6 +468,7 @@ private:
   llvm::DenseMap<const Decl *, Node> &Values;
   llvm::DenseMap<const Expr *, Node> Known;
   const Body *Current = nullptr;
+  bool HasLabels = false;
 };
 
 AddressFlow::AddressFlow(ParsedUnit &Whole) {
@@ -445,8 +477,15 @@ AddressFlow::AddressFlow(ParsedUnit &Whole) {
     if (!Code->Function.isDependentContext())
       Functions.read(*Code);
   Graph.solve();
+  // A template may need a function's other pointers to have the same type.
+  llvm::DenseSet<const Body *> Freeing;
   for (auto [Code, V] : Functions.Restricted)
-    if (Graph.winds(Values.lookup(V->getCanonicalDecl())))
+    if (const Node Pointer = Values.lookup(V->getCanonicalDecl());
+        Graph.winds(Pointer) && Graph.isWritten(Pointer))
+      Freeing.insert(Code);
+  for (auto [Code, V] : Functions.Restricted)
+    if (Freeing.contains(Code) &&
+        Graph.winds(Values.lookup(V->getCanonicalDecl())))
       Winding.emplace_back(Code, V);
 }
 

@@ -90,13 +90,15 @@ void AddressGraph::solve() {
   };
   const Set Writing = SourcesOf(Written), Wound = SourcesOf(Winding);
   Set Holding, Leading;
-  for (auto [Pointer, MayBeFreed] : Restricted)
-    if (const Node Seed = leader(Pointer); Writing.contains(Seed)) {
-      AnyWritten = true;
-      Cells[Seed].Winds = Wound.contains(Seed);
-      if (!MayBeFreed || !Cells[Seed].Winds)
-        Holding.insert(Seed);
-    }
+  for (auto [Pointer, MayBeFreed] : Restricted) {
+    const Node Seed = leader(Pointer);
+    Cell &Own = Cells[Seed];
+    Own.Winds = Wound.contains(Seed);
+    Own.IsWritten = Writing.contains(Seed);
+    AnyWritten |= Own.IsWritten;
+    if (Own.IsWritten && !(MayBeFreed && Own.Winds))
+      Holding.insert(Seed);
+  }
   Spread(Holding, {&Sinks});
   for (Node Value : Holding) {
     Cells[Value].Tainted.Holds = true;

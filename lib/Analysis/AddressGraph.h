@@ -40,8 +40,10 @@ public:
   /// Taints what flows from each restricted pointer that is written through.
   void solve();
   Taint taintOf(Node Value) const { return Cells[leader(Value)].Tainted; }
-  /// Whether a restricted pointer is written through, and flows into a winding
-  /// value.
+  /// For a restricted pointer, of all that flows from it.
+  bool isWritten(Node Pointer) const {
+    return Cells[leader(Pointer)].IsWritten;
+  }
   bool winds(Node Pointer) const { return Cells[leader(Pointer)].Winds; }
   bool isAnyWritten() const { return AnyWritten; }
 
@@ -50,7 +52,7 @@ private:
     mutable Node Leader = None;
     Node Content = None;
     Taint Tainted;
-    bool Winds = false;
+    bool Winds = false, IsWritten = false;
   };
 
   Node leader(Node Value) const;

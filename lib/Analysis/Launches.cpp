@@ -29,6 +29,9 @@ LaunchFinder::LaunchFinder(ParsedUnit &Whole)
       continue;
     HasCooperativeAttribute |=
         Tok.getIdentifierInfo()->isStr("cudaLaunchAttributeCooperative");
+    MentionsCooperation |=
+        Tok.getIdentifierInfo()->getName().contains("Cooperative") ||
+        Tok.getIdentifierInfo()->isStr("this_grid");
     if (Tokens[At].Origin == RecordedToken::Parsed &&
         Names.contains(Tok.getIdentifierInfo()))
       Spelled.push_back(&Tok);
@@ -196,7 +199,7 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   if (!Tokens.isRecorded(Written.getLocation()) ||
       Escaped.contains(Kernel.getCanonicalDecl()) ||
       Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
-    Limits.InFile.add(UnreadLaunch);
+    Limits.InFile.add({std::nullopt, std::nullopt, MentionsCooperation});
 
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {

@@ -41,6 +41,8 @@ private:
   llvm::DenseSet<const clang::IdentifierInfo *> Unexplained;
   llvm::DenseMap<const Body *, bool> ReadsDynamicShared;
   bool HasCooperativeAttribute = false;
+  /// A launch that cannot be read may then be a cooperative one.
+  bool MentionsCooperation = false;
 };
 
 } // namespace regopt

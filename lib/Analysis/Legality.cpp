@@ -31,24 +31,31 @@ Refusal Legality::error(const Twine &Why, TokenIndex At,
   return {Why.str(), true, {}, {{Model.Tokens.position(At), Note.str()}}};
 }
 
-/// The keyword, where it stands just before the name in the user's own text.
-static std::optional<TokenIndex> restrictKeyword(const Recording &Tokens,
-                                                 const VarDecl &V) {
-  const VarDecl *Written = &V;
-  if (const auto *Parameter = dyn_cast<ParmVarDecl>(&V)) {
-    // An instantiation's parameters may point at an earlier declaration.
-    const auto &F = cast<FunctionDecl>(*V.getDeclContext());
-    if (const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
-        Pattern && Parameter->getFunctionScopeIndex() < Pattern->getNumParams())
-      Written = Pattern->getParamDecl(Parameter->getFunctionScopeIndex());
-  }
-  if (!Tokens.isRecorded(Written->getLocation()) ||
-      Written->getIdentifier() != V.getIdentifier())
+/// The keywords that make V restricted, if each stands just before the name in
+/// the user's own text.
+static std::optional<SmallVector<TokenIndex, 2>>
+restrictKeywords(const ParsedUnit &Whole, const Body &Code, const VarDecl &V) {
+  const Recording &Tokens = Whole.Tokens;
+  if (QualType(V.getType()->getBaseElementTypeUnsafe(), 0)
+          .isRestrictQualified() ||
+      (Whole.Codegen.RestrictParameters && isa<ParmVarDecl>(V) &&
+       isKernel(Code.Function)))
     return std::nullopt;
-  TokenIndex At = Tokens.previous(Tokens.indexOf(Written->getLocation()));
-  while (Tokens[At].Tok.isOneOf(tok::kw_const, tok::kw_volatile))
-    At = Tokens.previous(At);
-  return Tokens[At].Tok.is(tok::kw_restrict) ? std::optional(At) : std::nullopt;
+  SmallVector<TokenIndex, 2> Keywords;
+  for (const VarDecl *Written : spellingsOf(V)) {
+    if (!Whole.Context.getBaseElementType(Written->getType())
+             .isRestrictQualified())
+      continue;
+    if (!Tokens.isRecorded(Written->getLocation()))
+      return std::nullopt;
+    TokenIndex At = Tokens.previous(Tokens.indexOf(Written->getLocation()));
+    while (Tokens[At].Tok.isOneOf(tok::kw_const, tok::kw_volatile))
+      At = Tokens.previous(At);
+    if (Tokens[At].Tok.isNot(tok::kw_restrict))
+      return std::nullopt;
+    Keywords.push_back(At);
+  }
+  return Keywords.empty() ? std::nullopt : std::optional(Keywords);
 }
 
 const Legality::Restricts &Legality::restrictsToDrop() const {
@@ -64,9 +71,10 @@ const Legality::Restricts &Legality::restrictsToDrop() const {
   for (auto [Code, V] : Whole.addresses().winding()) {
     if (!Beside.contains(Code))
       continue;
-    if (std::optional<TokenIndex> At = restrictKeyword(Model.Tokens, *V))
-      Dropped->Keywords.push_back(
-          Model.Tokens.spotOf(*At, runsOnHost(Code->Function)));
+    if (const auto Keywords = restrictKeywords(Whole, *Code, *V))
+      for (TokenIndex At : *Keywords)
+        Dropped->Keywords.push_back(
+            Model.Tokens.spotOf(At, runsOnHost(Code->Function)));
     else if (!Dropped->Fixed)
       Dropped->Fixed = V;
   }

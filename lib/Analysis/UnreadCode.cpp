@@ -34,6 +34,8 @@ UnreadCode::UnreadCode(const ParsedUnit &Whole)
   if (!Tokens.Errors.empty())
     addDamagedDeclarations();
   findOtherInstantiations();
+  // A library's macros may rest on it, and the host makes the launches.
+  Redefined.insert(&Whole.Context.Idents.get("__CUDA_ARCH__"));
 }
 
 /// Clang may drop any part of a declaration that has an error.
@@ -108,6 +110,9 @@ void UnreadCode::findOtherInstantiations() {
   const TranslationUnitDecl *Top = Whole.Context.getTranslationUnitDecl();
   for (const IdentifierInfo *Name : Redefined) {
     const std::vector<Token> Text = replacementsOf(Name, Tokens.preprocessor());
+    MayChangeClasses |=
+        !Text.empty() ||
+        llvm::any_of(Top->lookup(Name), llvm::IsaPred<TypeDecl, VarDecl>);
     MayInstantiate |=
         (Text.size() == 1 && Text.front().is(tok::numeric_constant)) ||
         llvm::any_of(Top->lookup(Name), [](const NamedDecl *D) {
@@ -118,6 +123,17 @@ void UnreadCode::findOtherInstantiations() {
 }
 
 bool UnreadCode::mayName(const NamedDecl &D) const {
+  // NV_IF_TARGET and its kin drop the host's code without an `#if`.
+  const SourceManager &SM = Whole.Context.getSourceManager();
+  const FileID Home = SM.getFileID(SM.getExpansionLoc(D.getLocation()));
+  for (FileID File : {Home, SM.getMainFileID()}) {
+    auto [Known, IsNew] = ChoosesByMacro.try_emplace(File);
+    if (IsNew)
+      Known->second = SM.getBufferData(File).contains("NV_IS_HOST") ||
+                      SM.getBufferData(File).contains("NV_IS_DEVICE");
+    if (Known->second)
+      return true;
+  }
   if (Mentioned.contains(D.getIdentifier()) ||
       LastInclude > Tokens.indexOf(D.getCanonicalDecl()->getLocation()))
     return true;
@@ -143,7 +159,7 @@ bool UnreadCode::isInRedefinedMacro(SourceLocation Loc) const {
 }
 
 bool UnreadCode::mayRedefine(const Stmt &E) const {
-  return !Mentioned.empty() && (mayRespell(E) || restsOnRedefined(E));
+  return mayRespell(E) || restsOnRedefined(E);
 }
 
 /// Whether an inactive branch lies in or beside E, or a macro or a type in it
@@ -172,10 +188,15 @@ bool UnreadCode::restsOnRedefined(const Stmt &E) const {
         return Child && restsOnRedefined(*Child);
       }))
     return true;
+  // What a class rests on is not followed.
+  if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&E))
+    return MayChangeClasses && !Size->getTypeOfArgument()->isScalarType();
   const auto *Ref = dyn_cast<DeclRefExpr>(&E);
   if (!Ref)
     return false;
   const ValueDecl *D = Ref->getDecl();
+  if (MayChangeClasses && D->isCXXClassMember() && Ref->hasQualifier())
+    return true;
   if (auto [Known, IsNew] = RedefinedDecls.try_emplace(D, false); !IsNew)
     return Known->second;
   const Stmt *Definition = D->getBody();

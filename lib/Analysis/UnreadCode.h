@@ -36,6 +36,9 @@ private:
   std::optional<TokenIndex> LastInclude;
   /// Host templates may get arguments that this pass does not give them.
   bool MayInstantiate = false;
+  /// It defines a macro, a type or a constant anew.
+  bool MayChangeClasses = false;
+  mutable llvm::DenseMap<clang::FileID, bool> ChoosesByMacro;
   mutable llvm::DenseMap<const clang::Decl *, bool> RedefinedDecls;
 };
 

@@ -2,7 +2,7 @@
 // compile time. Such a pointer loses its `__restrict__`, or no directive applies.
 // RUN: %S/Inputs/same-results.sh %t %s -DRESTRICT=__restrict__
 // RUN: FileCheck %s --check-prefix=DROPPED < %t/regopt.ptx
-// RUN: %S/Inputs/same-results.sh %t %s -DRESTRICT= -restrict
+// RUN: %S/Inputs/same-results.sh %t %s -DRESTRICT=__restrict__ -restrict
 // RUN: FileCheck %s --check-prefix=FLAG < %t/log
 // nvcc ignores the qualifier on a member, so regopt may: it loads again here.
 // RUN: nvcc -w -DMEMBER -DRESTRICT= -ptx %s -o - | sed -n '/entry member/,$p' | grep -q ld.global
@@ -58,6 +58,33 @@ RESTRICTED(tripCount) {
   int which = 0;
   for (;; ++which) { CALL(if (which == 1) break; x *= 3) }
   USE(cells[which]);
+}
+
+RESTRICTED(steppedOnOnePath) {
+  PROLOGUE;
+  unsigned *cell = out + 1;
+  out[2] = 3;
+  if (x != 12345) {
+    ++cell;
+#pragma regopt cut
+  }
+  *cell += 100, out[0] = out[2];
+}
+
+// nvcc takes a template's qualifiers from its first declaration.
+template <class T> __device__ void declared(T *RESTRICT, unsigned);
+template <class T> __device__ void declared(T *out, unsigned x) {
+  CELLS;
+  int which = 0;
+  CALL(which = 1; x *= 3)
+  USE(cells[which]);
+}
+RESTRICTED(firstDeclaration) { PROLOGUE; declared(out, x); }
+
+template <class T> __device__ long distance(const T &from, const T &to) { return to - from; }
+__device__ void sameType(unsigned *RESTRICT first, unsigned *RESTRICT last) {
+#pragma regopt cut
+  *first = distance(first, last);
 }
 
 #ifdef MEMBER

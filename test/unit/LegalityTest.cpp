@@ -56,7 +56,7 @@ TEST(Legality, DropsTheQualifierOfAPointerThatWinds) {
     EXPECT_EQ(factsOf(Head + Route + "}").Marks.at(0).Restricts.size(), 1U)
         << Route;
   for (const char *Route :
-       {"out += i, out[2] = 1;", "atomicAdd(out + i, 1);", "i = *same(out);"})
+       {"out += i; out[2] = 1;", "atomicAdd(out + i, 1);", "i = *same(out);"})
     EXPECT_THAT(factsOf(Head + Route + "}").Marks.at(0).Restricts, IsEmpty())
         << Route;
 }
