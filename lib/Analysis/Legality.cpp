@@ -58,7 +58,11 @@ restrictKeywords(const ParsedUnit &Whole, const Body &Code, const VarDecl &V) {
   return Keywords.empty() ? std::nullopt : std::optional(Keywords);
 }
 
-const Legality::Restricts &Legality::restrictsToDrop() const {
+std::vector<Spot> Legality::restrictsToDrop() const {
+  return ofAnyChange() ? std::vector<Spot>() : windingRestricts().Keywords;
+}
+
+const Legality::Restricts &Legality::windingRestricts() const {
   if (Dropped)
     return *Dropped;
   Dropped = Restricts{};
@@ -82,7 +86,13 @@ const Legality::Restricts &Legality::restrictsToDrop() const {
 }
 
 Verdict Legality::ofAnyChange() const {
-  if (const VarDecl *V = restrictsToDrop().Fixed)
+  // A recursion runs in a stack of a fixed size, which no compiler checks. And
+  // after a recursive call ptxas 13.0 may take a warp for converged that is
+  // not, so that any other choice of uniform registers can give wrong
+  // addresses.
+  if (Model.Whole.calls().runsWithRecursion(Model.Code))
+    return Refusal{"its kernel has a recursion, which any change could break"};
+  if (const VarDecl *V = windingRestricts().Fixed)
     return Refusal{"nvcc could lose track of the addresses that are made from "
                    "the restricted pointer '" +
                    V->getNameAsString() +
@@ -112,8 +122,6 @@ Verdict Legality::ofBoundary(const Stmt &S) const {
 Verdict Legality::ofHoldingAny(const Stmt &S) const {
   if (Model.Whole.inlinePtx().isInFlight(Model.Code, S))
     return Refusal{"an asynchronous instruction may be using registers here"};
-  if (Model.Whole.calls().runsInRecursion(Model.Code))
-    return Refusal{"each level of a recursion would need more stack"};
   return std::nullopt;
 }
 

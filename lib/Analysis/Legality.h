@@ -45,13 +45,8 @@ class Legality {
 public:
   explicit Legality(const FunctionModel &Model) : Flow(Model), Model(Model) {}
 
-  struct Restricts {
-    std::vector<Spot> Keywords;
-    /// One whose qualifier no edit can remove. Every other answer is then no.
-    const clang::VarDecl *Fixed = nullptr;
-  };
   /// The qualifiers that must go before anything in the function may change.
-  const Restricts &restrictsToDrop() const;
+  std::vector<Spot> restrictsToDrop() const;
 
   /// May any boundary stand before S, and may it hold any value?
   Verdict ofBoundary(const clang::Stmt &S) const;
@@ -91,11 +86,17 @@ public:
   const Jumps Flow;
 
 private:
+  struct Restricts {
+    std::vector<Spot> Keywords;
+    /// One whose qualifier no edit can remove. Every other answer is then no.
+    const clang::VarDecl *Fixed = nullptr;
+  };
+
+  const Restricts &windingRestricts() const;
   Refusal error(const llvm::Twine &Why, TokenIndex At,
                 const llvm::Twine &Note) const;
   Verdict ofAnyChange() const;
   Verdict ofLargerFrame() const;
-  Verdict ofSharedAddress() const;
   Verdict ofMovingNames(const BlockEntry &Entry, const Stretch &Region) const;
   Verdict ofMovingTokens(TokenIndex First, TokenIndex Last) const;
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;

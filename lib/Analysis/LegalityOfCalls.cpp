@@ -38,10 +38,8 @@ static bool isPlainValue(QualType T, const ASTContext &Context) {
          (!Record || llvm::none_of(Record->decls(), IsGreedy));
 }
 
-/// A recursion runs in a stack of a fixed size, which no compiler checks.
 Verdict Legality::ofLargerFrame() const {
-  const CallGraph &Calls = Model.Whole.calls();
-  if (Calls.runsWithRecursion(Model.Code) || ofSharedMemory())
+  if (ofSharedMemory())
     return Refusal{"it would take stack that a recursion may need"};
   return std::nullopt;
 }

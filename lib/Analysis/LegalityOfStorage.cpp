@@ -25,15 +25,6 @@ Verdict Legality::ofSharedMemory() const {
               "'static' if no other file calls it"}}};
 }
 
-/// After a recursive call, ptxas 13.0 may take a warp for converged that is
-/// not, and then adds an offset in shared memory to one uniform register twice.
-/// A function that recurses itself gets the error above.
-Verdict Legality::ofSharedAddress() const {
-  if (Model.Whole.calls().runsWithRecursion(Model.Code) && !ofSharedMemory())
-    return Refusal{"ptxas may get its address wrong beside a recursion"};
-  return std::nullopt;
-}
-
 Verdict Legality::ofParking(const Local &L, const Stretch &Region) const {
   for (const Use &U : L.usesIn(Region.First, Region.Last))
     if (U.Does.evaluated())
@@ -67,8 +58,6 @@ Verdict Legality::ofParking(const Local &L, const Stretch &Region) const {
   for (const Stmt *Edge : {Region.Start, Region.Past})
     if (Model.Whole.inlinePtx().isInFlight(Model.Code, *Edge))
       return ofHoldingAny(*Edge);
-  if (Verdict No = ofSharedAddress())
-    return No;
   if (Verdict No = ofHandingBack(L))
     return No;
   return ofAnyChange();
@@ -205,9 +194,6 @@ Verdict Legality::ofRelocating(const Local &L, Placement Where) const {
     return Refusal{"an asynchronous instruction may be using its registers"};
   if (Where == Placement::Local)
     if (Verdict No = ofLargerFrame())
-      return No;
-  if (Where == Placement::Shared)
-    if (Verdict No = ofSharedAddress())
       return No;
   if (Verdict No = ofHandingBack(L))
     return No;

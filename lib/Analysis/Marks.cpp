@@ -168,8 +168,7 @@ private:
         place(Model, Legal, M, Facts);
       else
         Facts.WhyNoBoundary = reasonOf(Legal.ofBoundary(*M.Statement));
-      if (const auto &[Keywords, Fixed] = Legal.restrictsToDrop(); !Fixed)
-        Facts.Restricts = Keywords;
+      Facts.Restricts = Legal.restrictsToDrop();
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
     }
@@ -204,7 +203,7 @@ private:
       Placement &Where = Whole.Placed[L->Decl];
       Where = std::max(Where, Facts.Parsed.Place);
     }
-    if (!Variables.empty() && Facts.Parsed.Place == Placement::Shared)
+    if (!Facts.Variables.empty() && Facts.Parsed.Place == Placement::Shared)
       refuseRecursion(Legal, Facts);
   }
 

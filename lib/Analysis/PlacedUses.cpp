@@ -44,7 +44,9 @@ public:
     return Base::TraverseStaticAssertDecl(Assertion);
   }
   bool VisitDeclRefExpr(const DeclRefExpr *Mention) override {
-    if (Mention->getDecl() == Variable.Decl &&
+    // A type that does not depend on a template's parameters is shared with the
+    // template, and names the template's variable.
+    if (Mention->getDecl()->getLocation() == Variable.Decl->getLocation() &&
         (InConstant || Mention->isNonOdrUse() == NOUR_Unevaluated))
       Found.insert(Tokens.indexOf(Mention->getLocation()));
     return true;

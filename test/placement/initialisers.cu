@@ -71,3 +71,17 @@ KERNEL(decays) {
   PROLOGUE;
   out[0] = discarded<false>(x);
 }
+
+template <class T> __device__ unsigned askedInLambda(T x) {
+#pragma regopt place(WHERE)
+  unsigned placed = x;
+  auto copy = [&] {
+    decltype(placed) other = placed;
+    return ++other;
+  };
+  return copy() + 3 * placed;
+}
+KERNEL(typeInLambda) {
+  PROLOGUE;
+  out[0] = askedInLambda(x);
+}

@@ -1,18 +1,18 @@
-// A recursion has a stack of a fixed size, and one copy of shared memory.
+// A kernel that recurses keeps its code, and no function shares its copy of shared
+// memory with itself.
 // RUN: rm -rf %t && split-file --leading-lines %s %t && cd %t
-// RUN: nvcc -w -arch=sm_90 -cubin -Xptxas -v stack.cu 2>&1 | grep 'stack frame' > plain
-// RUN: regopt nvcc -arch=sm_90 -cubin -Xptxas -v stack.cu > log 2>&1
-// RUN: grep 'stack frame' log | diff plain -
+// RUN: nvcc -w -arch=sm_90 -ptx stack.cu -o - | grep -v '^//' > plain
+// RUN: regopt nvcc -arch=sm_90 -ptx stack.cu -o - 2> log | grep -v '^//' | diff plain -
 // RUN: FileCheck stack.cu < log
 // RUN: not regopt rewrite hidden.cu 2>&1 | FileCheck hidden.cu --implicit-check-not=error:
 // RUN: not regopt nvcc -dc other-file.cu 2>&1 | FileCheck other-file.cu --implicit-check-not=error:
 
 //--- stack.cu
 __device__ __forceinline__ unsigned leaf(unsigned s) {
-// CHECK-DAG: [[@LINE+1]]:1: warning: 'kept' is not placed: it would take stack
+// CHECK-DAG: [[@LINE+1]]:1: warning: 'kept' is not placed: its kernel has a recursion
 #pragma regopt place(local)
   unsigned kept = s * 3;
-// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call: it would take stack
+// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call
 #pragma regopt begin boundary(call)
   s += kept;
 #pragma regopt end
@@ -21,7 +21,7 @@ __device__ __forceinline__ unsigned leaf(unsigned s) {
 __device__ unsigned fib(unsigned n, unsigned s) {
   if (n < 2) return n + s;
   unsigned a = leaf(s);
-// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call: it would take stack
+// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call
 #pragma regopt begin boundary(call)
   a += fib(n - 1, s);
   if (a == 77) return 0;
@@ -30,21 +30,21 @@ __device__ unsigned fib(unsigned n, unsigned s) {
   return a;
 }
 __global__ void k(unsigned *out) {
-// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call: it would take stack
+// CHECK-DAG: [[@LINE+1]]:1: warning: this region cannot become a call
 #pragma regopt begin boundary(call)
   out[0] = fib(out[2], out[7]);
 #pragma regopt end
 }
 
 __device__ __forceinline__ unsigned beside(unsigned s) {
-// CHECK-DAG: [[@LINE+1]]:1: warning: 'early' is not placed: it would take stack
+// CHECK-DAG: [[@LINE+1]]:1: warning: 'early' is not placed: its kernel has a recursion
 #pragma regopt place(local)
   unsigned early = s * 3;
   return early;
 }
 __device__ constexpr unsigned twice(unsigned n) { return n < 2 ? n : twice(n - 1) * twice(n - 2) + 1; }
 __global__ void __launch_bounds__(32) atRunTime(unsigned *out) {
-// CHECK-DAG: [[@LINE+1]]:1: warning: 'later' is not placed: ptxas may get its address wrong
+// CHECK-DAG: [[@LINE+1]]:1: warning: 'later' is not placed: its kernel has a recursion
 #pragma regopt place(shared)
   unsigned later = twice(beside(out[1]));
   out[0] = later;
