@@ -43,8 +43,24 @@ template <class Type, bool = __is_trivially_copyable(Type)> struct argument {
 template <class Type> struct argument<Type, false> {
   static REGOPT_INLINE words_of<Type> wrap(const Type &object) { words_of<Type> all; all.load(object); return all; }
 };
-template <class Type> REGOPT_INLINE Type &unwrap(Type &plain) { return plain; }
-template <class Type> REGOPT_INLINE Type &unwrap(words_of<Type> &all) { return *all; }
+// Reads what a call passed in whole words. ptxas 13.0 takes `ld.param.s8` and
+// `.s16` for signed even where the value is converted as unsigned.
+template <class Type> REGOPT_INLINE Type &received(Type &value) {
+  words_of<Type> all;
+  all.load(value);
+  REGOPT_UNROLL for (unsigned at = 0; at < words_of<Type>::count; ++at) {
+    unsigned wide = all.words[at];
+    asm("" : "+r"(wide));
+    all.words[at] = (typename words_of<Type>::word)wide;
+  }
+  all.store(value);
+  return value;
+}
+template <class Type> REGOPT_INLINE Type *&received(Type *&value) { return value; }
+REGOPT_INLINE float &received(float &value) { return value; }
+REGOPT_INLINE double &received(double &value) { return value; }
+template <class Type> REGOPT_INLINE Type &unwrap(Type &plain) { return ::regopt::received(plain); }
+template <class Type> REGOPT_INLINE Type &unwrap(words_of<Type> &all) { return *::regopt::received(all); }
 // A parameter's __restrict__ would not cover pointers made from it earlier.
 template <class Type> struct without_restrict { typedef Type type; };
 template <class Type> struct without_restrict<Type *__restrict__> { typedef Type *type; };
@@ -61,11 +77,11 @@ template <class Region, int MaxRegs> struct function_for {
 #if defined(REGOPT_LINKED) && !defined(REGOPT_CAPS_KERNELS_ALONE)
   REGOPT_MAXNREG(MaxRegs)
 #endif
-  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return ::regopt::received(body)(::regopt::unwrap(each)...); }
 };
 template <class Region> struct function_for<Region, 0> {
   template <class Result, class Body, class... Types>
-  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return body(::regopt::unwrap(each)...); }
+  static __device__ __attribute__((noinline)) Result outlined(Body body, Types... each) { return ::regopt::received(body)(::regopt::unwrap(each)...); }
 };
 #ifdef REGOPT_LINKED
 } // namespace
@@ -115,7 +131,7 @@ template <class Result> struct divergent {
     Result all;
     if (each_thread_calls()) ::regopt::copy_value(all, call());
     else memset((void *)&all, 0, sizeof all);
-    return all;
+    return static_cast<const Result &>(::regopt::received(all));
   }
 };
 template <> struct divergent<void> {
