@@ -88,6 +88,8 @@ cd "$folder"
 : >built
 : >unfit
 status=0
+# A run that is stopped still compares what it has.
+trap status=1 INT TERM
 if [[ $mode == gpu ]]; then
   nvcc -std=c++17 -x c++ -cudart none "$inputs/run-on-gpu.cu" -lcuda -o run-on-gpu
   # -arch=native would start the driver for each compile.
