@@ -34,7 +34,7 @@ static const FieldDecl *fieldNamed(const RecordDecl &Record, StringRef Name) {
 
 PossibleValues::PossibleValues(const ParsedUnit &Whole,
                                const UnreadCode &Unread)
-    : Context(Whole.Context), Unread(Unread) {
+    : Context(Whole.Context), Tokens(Whole.Tokens), Unread(Unread) {
   for (const Body *Code : Whole.Functions)
     if (!Code->Function.isDependentContext())
       for (const ValueDecl *V : llvm::make_first_range(Code->Mentions))
@@ -210,6 +210,49 @@ static const Expr *assignedTo(const Expr *Target, const Stmt *S,
              : nullptr;
 }
 
+// const is no proof, for whoever gets the view may cast it away.
+bool PossibleValues::isOnlyRead(const Body &In, const Expr *View) {
+  const Stmt *User = In.parent(View);
+  if (const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(User))
+    return Cast->getCastKind() == CK_LValueToRValue || isOnlyRead(In, Cast);
+  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(User))
+    return isPlainCopy(*Construct->getConstructor());
+  const auto *Call = dyn_cast_or_null<CallExpr>(User);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee)
+    return false;
+  if (isPlainCopy(*Callee))
+    return true;
+  // The libraries keep to const, but std::min hands the view back.
+  if (!Tokens.isRecorded(Callee->getLocation()))
+    return Call->isGLValue() ? isOnlyRead(In, Call)
+                             : Call->getType()->isVoidType() ||
+                                   Call->getType()->isArithmeticType() ||
+                                   Call->getType()->isEnumeralType();
+
+  const FunctionDecl *Definition = Callee->getDefinition();
+  const size_t Index = llvm::find(Call->arguments(), View) - Call->arg_begin();
+  return Definition && !isa<CXXMethodDecl>(Definition) &&
+         Index < Definition->getNumParams() &&
+         isOnlyRead(*Definition->getParamDecl(Index));
+}
+
+bool PossibleValues::isOnlyRead(const ParmVarDecl &Parameter) {
+  // A parameter that is handed back to itself finds `false` here.
+  auto [Entry, IsNew] = OnlyRead.try_emplace(&Parameter);
+  const auto Readers = Users.lookup(&Parameter);
+  if (!IsNew || !Parameter.getType()->isReferenceType() ||
+      Unread.mayName(Parameter) ||
+      (Readers.empty() && Parameter.isReferenced()))
+    return Entry->second;
+  for (const Body *In : Readers)
+    for (const DeclRefExpr *Mention : In->mentionsOf(&Parameter))
+      if (const Values Stored = storedBy(*In, Mention, {});
+          !Stored || !Stored->empty())
+        return false;
+  return Entry->second = true;
+}
+
 Values PossibleValues::storedBy(const Body &In, const Expr *Mention,
                                 const Path &Members) {
   Values Nothing(std::in_place);
@@ -238,13 +281,14 @@ Values PossibleValues::storedBy(const Body &In, const Expr *Mention,
       Address && Address->getOpcode() == UO_AddrOf) {
     const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(In.parent(User));
     return Cast && Cast->getType()->isPointerType() &&
-                   Cast->getType()->getPointeeType().isConstQualified()
+                   Cast->getType()->getPointeeType().isConstQualified() &&
+                   isOnlyRead(In, Cast)
                ? Nothing
                : std::nullopt;
   }
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(User))
     return Cast->getCastKind() == CK_LValueToRValue ||
-                   Cast->getType().isConstQualified()
+                   (Cast->getType().isConstQualified() && isOnlyRead(In, Cast))
                ? Nothing
                : std::nullopt;
 

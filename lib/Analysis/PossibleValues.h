@@ -30,13 +30,18 @@ private:
   /// What one mention of a variable may store in those members of it.
   Values storedBy(const Body &In, const clang::Expr *Mention,
                   const Path &Members);
+  /// Whether nothing can write through this const reference or pointer.
+  bool isOnlyRead(const Body &In, const clang::Expr *View);
+  bool isOnlyRead(const clang::ParmVarDecl &Parameter);
 
   const clang::ASTContext &Context;
+  const Recording &Tokens;
   const UnreadCode &Unread;
   /// The functions that mention each local variable: its own, and lambdas.
   llvm::DenseMap<const clang::ValueDecl *, llvm::SmallVector<const Body *, 1>>
       Users;
   std::map<std::pair<const clang::VarDecl *, Path>, Values> Known;
+  std::map<const clang::ParmVarDecl *, bool> OnlyRead;
 };
 
 } // namespace regopt

@@ -1,6 +1,7 @@
 // The comment after each kernel gives its largest block and its dynamic shared
 // memory, as the source proves them. `?` is unknown.
 #include "launches.cuh"
+#include <algorithm>
 #include <cstdio>
 
 extern __shared__ int tile[];
@@ -22,11 +23,18 @@ PLAIN(byRuntime)    // 64 16
 PLAIN(byConfig)     // 128 32
 PLAIN(queried)      // 32 0
 PLAIN(optedIn)      // 32 65536
+PLAIN(lent)         // 48 0
 PLAIN(given)        // 32 ?
 PLAIN(never)        // ? 0
 PLAIN(variable)     // ? 0
 PLAIN(doubled)      // ? 0
 PLAIN(aliased)      // ? 0
+PLAIN(castAway)     // ? 0
+PLAIN(castPointer)  // ? 0
+PLAIN(castAlias)    // ? 0
+PLAIN(castResult)   // ? 0
+PLAIN(lentInCircle) // ? 0
+PLAIN(lentUnseen)   // ? 0
 PLAIN(inCapture)    // ? 0
 PLAIN(pointed)      // ? 0
 PLAIN(tabled)       // ? 0
@@ -80,6 +88,36 @@ template <int... N> void runAll(int *p, int n) { (folded<N><<<1, n>>>(p), ...); 
 struct Runner {
   void run(int *p) { inMethod<<<1, dim3(8, 8)>>>(p); }
 };
+int area(const dim3 &block) { return block.x * block.y; }
+void grow(const dim3 &block) { const_cast<dim3 &>(block).x = 1024; }
+void grow(const int *size) { *(int *)size = 1024; }
+struct Ring {
+  int size = 32;
+  Ring &next = *this;
+};
+void walk(const Ring &ring) { walk(ring.next); }
+void unseen(const int &size);
+
+void lend(int *p, int n) {
+  int side = 4;
+  dim3 block(side, 12);
+  lent<<<std::min(side, n) / area(block), block>>>(p);
+
+  dim3 grown(32);
+  int a = 32, b = 32, c = 32, d = 32;
+  grow(grown), grow(&a), unseen(d);
+  const int &view = b;
+  (int &)view = 1024;
+  const_cast<int &>(std::min(c, n)) = 1024;
+  castAway<<<1, grown>>>(p);
+  castPointer<<<1, a>>>(p);
+  castAlias<<<1, b>>>(p);
+  castResult<<<1, c>>>(p);
+  Ring ring{64};
+  walk(ring);
+  lentInCircle<<<1, ring.size>>>(p);
+  lentUnseen<<<1, d>>>(p);
+}
 
 void launch(int *p, int n, cudaStream_t stream) {
   literal<<<n, 128, 0, stream>>>(p);
