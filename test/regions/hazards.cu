@@ -183,9 +183,9 @@ KERNEL(castToVector) {
 #pragma regopt place(shared)
   unsigned inShared[4];
 #pragma regopt place(local)
-  unsigned inLocal[5];
+  unsigned inLocal[5], (inParentheses)[5];
   unsigned odd[5], pad[1] = {x}, lent[4];
-  *(uint4 *)inShared = *(uint4 *)inLocal = given;
+  *(uint4 *)inShared = *(uint4 *)inLocal = *(uint4 *)inParentheses = given;
 #pragma regopt begin boundary(call)
   *(uint4 *)odd = given;
   fillWide(lent, pad[0]);
@@ -195,5 +195,5 @@ KERNEL(castToVector) {
   fillOne(pad);
   *(uint4 *)out = *(uint4 *)beside;
 #pragma regopt end
-  out[0] += inShared[x & 3] + inLocal[x & 3] + odd[x & 3] + lent[3];
+  out[0] += inShared[x & 3] + inLocal[x & 3] + inParentheses[x & 3] + odd[x & 3] + lent[3];
 }

@@ -4,7 +4,8 @@
 #define REGOPT_LOCAL(name) ::regopt::in_local_memory(name)
 #define REGOPT_COPY(declared, placed) static_cast<decltype(declared)>(static_cast<const decltype(declared) &>(placed))
 #define REGOPT_IN_LOCAL(name) (void)REGOPT_LOCAL(name)
-#define REGOPT_ALIGNED(name, bytes) name alignas(bytes)
+// nvcc rejects alignas in a declarator that has parentheses.
+#define REGOPT_ALIGNED(name, bytes) name [[gnu::aligned(bytes)]]
 namespace regopt {
 typedef decltype(sizeof 0) size_type;
 // Never negative, which neither NVVM nor ptxas can see.
