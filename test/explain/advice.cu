@@ -26,7 +26,7 @@ __global__ void __maxnreg__(32) plain(float *p, int n) { *p = heavy<48>(p, n); }
 
 // Each level of a recursion has its own array, which shared memory cannot hold.
 // RUN: grep 'tree on sm_90' %t | not grep 'regopt place(shared)'
-// CHECK-DAG: tree on sm_90{{.*}} 'seen' (1024 bytes{{.*}} 'place(shared)' cannot take it: its function may call itself.
+// CHECK-DAG: tree on sm_90{{.*}} 'seen' (1024 bytes{{.*}} 'place(shared)' cannot take it: its kernel has a recursion
 __device__ int walk(const int *keys, int n) {
   int seen[256] = {};
   for (int i = 0; i < n; ++i)
