@@ -1,6 +1,7 @@
 #include "Analysis/Kernels.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/KernelBodies.h"
 #include "Analysis/Launches.h"
 #include "Analysis/Numbers.h"
 #include "Analysis/RegisterRequests.h"
@@ -16,13 +17,13 @@ using namespace clang;
 
 namespace regopt {
 
-std::string displayName(const FunctionDecl &F) {
+std::string displayName(const NamedDecl &D) {
   std::string Name;
   llvm::raw_string_ostream OS(Name);
-  PrintingPolicy Policy(F.getASTContext().getLangOpts());
+  PrintingPolicy Policy(D.getASTContext().getLangOpts());
   Policy.SuppressUnwrittenScope = true;
   Policy.AnonymousTagLocations = false;
-  F.getNameForDiagnostic(OS, Policy, true);
+  D.getNameForDiagnostic(OS, Policy, true);
   return Name;
 }
 
@@ -127,6 +128,9 @@ public:
         addDirective(*D, *A, *On);
       }
     }
+    const std::vector<CarriedOperator> Carried = carriedBy(Code, Whole);
+    if (const CarriedOperator *Own = bodyAmong(Carried, Code, Whole))
+      K.Body = describeBody(*Own, Code, Whole);
     if (Whole.OutputIsKept)
       K.BlockSize =
           spellsItsBounds() ? KernelFacts::FollowsText : KernelFacts::Unknown;

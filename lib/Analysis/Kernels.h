@@ -10,7 +10,7 @@ namespace regopt {
 void describeKernels(ParsedUnit &Whole, const Marks &Marked, Facts &Out);
 
 /// Qualified, with template arguments.
-std::string displayName(const clang::FunctionDecl &F);
+std::string displayName(const clang::NamedDecl &D);
 /// Empty for a template itself.
 std::string mangledName(const clang::FunctionDecl &F);
 /// The definition as it is written: a template's for its instantiations.

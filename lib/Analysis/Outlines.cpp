@@ -2,9 +2,12 @@
 
 #include "Analysis/Crossings.h"
 #include "Analysis/Cuda.h"
+#include "Analysis/KernelBodies.h"
 #include "Analysis/Kernels.h"
+#include "Analysis/Parameters.h"
 #include "Analysis/Work.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 
 using namespace clang;
 
@@ -34,10 +37,18 @@ public:
     Out.HasUnseenCallers = Model.Whole.calls().hasUnseenCallers(Model.Code);
     TokenIndex First =
         Tokens.indexOf((Outermost ? Outermost : &Written)->getBeginLoc());
-    while (Out.IsKernel && !Tokens[Tokens.previous(First)].Tok.isOneOf(
-                               tok::semi, tok::l_brace, tok::r_brace, tok::eof))
+    const bool IsLambda = isLambdaCallOperator(&F);
+    const bool TakesBudget =
+        Out.IsKernel || F.getOverloadedOperator() == OO_Call;
+    while (TakesBudget && !IsLambda &&
+           !Tokens[Tokens.previous(First)].Tok.isOneOf(
+               tok::semi, tok::l_brace, tok::r_brace, tok::colon, tok::eof))
       First = Tokens.previous(First);
     Out.Begin = Tokens.position(First);
+    if (TakesBudget)
+      Out.KernelDirectiveAt =
+          IsLambda ? placeBefore(Tokens.next(Model.firstOf(*F.getBody())))
+                   : Out.Begin;
     Out.End = Tokens.position(F.getBody()->getEndLoc());
     for (const RecordedDirective *D : kernelDirectives(F, Tokens))
       Out.KernelDirectives.push_back(Tokens.span(D->Range));
@@ -194,21 +205,53 @@ private:
 std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
                                               const Marks &Marked) {
   llvm::MapVector<const Body *, unsigned> Chosen;
-  auto Choose = [&](const Body *Code) {
-    if (Whole.Functions.contains(Code) && !Code->Function.isDependentContext())
-      Chosen.try_emplace(Code, Chosen.size());
-  };
+  llvm::DenseMap<const Body *, const Body *> BodyOf;
+  llvm::DenseSet<const Body *> InLibrary;
   for (const Body *Kernel : Whole.Kernels) {
+    if (Kernel->Function.isDependentContext())
+      continue;
+    const std::vector<CarriedOperator> Carried = carriedBy(*Kernel, Whole);
+    const CarriedOperator *Own = bodyAmong(Carried, *Kernel, Whole);
+    const bool ServesUser = Own && !isLibraryCode(*Own->Code, *Kernel, Whole);
+    if (Own)
+      BodyOf[Kernel] = Own->Code;
+    auto Choose = [&](const Body *Code) {
+      const bool IsRecorded = Whole.Functions.contains(Code);
+      if (IsRecorded || Code == Kernel)
+        Chosen.try_emplace(Code, Chosen.size());
+      if (!IsRecorded || (ServesUser && isLibraryCode(*Code, *Kernel, Whole)))
+        InLibrary.insert(Code);
+    };
     Choose(Kernel);
     llvm::for_each(Whole.calls().reachedFrom(*Kernel), Choose);
   }
+  llvm::DenseMap<SourceLocation, std::vector<const FunctionDecl *>> Instances;
+  auto SiblingsOf = [&](const FunctionDecl &F) -> auto & {
+    return Instances[F.getBody()->getBeginLoc()];
+  };
+  for (const Body *Code : llvm::make_first_range(Chosen))
+    SiblingsOf(Code->Function).push_back(&Code->Function);
+
   std::vector<FunctionOutline> All;
   WorkCounter Counter(Whole);
   for (auto [Code, Index] : Chosen) {
-    All.push_back(OutlineReader(Whole.modelOf(*Code), Marked, Counter).run());
+    const FunctionDecl &F = Code->Function;
+    FunctionOutline &Outline = All.emplace_back(
+        Whole.Functions.contains(Code)
+            ? OutlineReader(Whole.modelOf(*Code), Marked, Counter).run()
+            : FunctionOutline{.Name = displayName(F),
+                              .Mangled = mangledName(F),
+                              .IsKernel = true,
+                              .Begin = Whole.Tokens.position(F.getBeginLoc()),
+                              .End = Whole.Tokens.position(F.getEndLoc())});
+    Outline.InLibrary = InLibrary.contains(Code);
+    if (!Outline.InLibrary)
+      Outline.When = conditionFor(F, SiblingsOf(F));
+    if (auto *Found = Chosen.find(BodyOf.lookup(Code)); Found != Chosen.end())
+      Outline.Body = Found->second;
     for (const Body *Reached : Whole.calls().reachedFrom(*Code))
       if (auto *Found = Chosen.find(Reached); Found != Chosen.end())
-        All.back().Reaches.push_back(Found->second);
+        Outline.Reaches.push_back(Found->second);
   }
   return All;
 }

@@ -21,17 +21,18 @@ constexpr StringRef Placements[] = {"registers", "shared", "local"};
 std::vector<StringRef> clausesOf(DirectiveKind Kind) {
   switch (Kind) {
   case DirectiveKind::Begin:
-    return {"name", "boundary", "values", "maxregs", "park", "arch"};
+    return {"name", "boundary", "values", "maxregs", "park", "arch", "when"};
   case DirectiveKind::End:
-    return {"name", "arch"};
+    return {"name", "arch", "when"};
   case DirectiveKind::Cut:
-    return {"name", "boundary", "values", "arch"};
+    return {"name", "boundary", "values", "arch", "when"};
   case DirectiveKind::Kernel:
-    return {"threads", "blocks", "occupancy", "maxregs", "spill", "arch"};
+    return {"threads", "blocks", "occupancy", "maxregs",
+            "spill",   "arch",   "when"};
   case DirectiveKind::Place:
     break;
   }
-  return {"only", "arch"};
+  return {"only", "arch", "when"};
 }
 
 bool isNameByte(char C) { return isAlnum(C) || C == '_' || !isASCII(C); }
@@ -154,9 +155,9 @@ private:
                         "all that its statements use");
     if (Result.Kind == DirectiveKind::Kernel && Result.Numbers.empty() &&
         !Result.SpillTo)
-      return fail(Rest,
-                  "'kernel' needs one of " +
-                      quotedList(ArrayRef(clausesOf(Result.Kind)).drop_back()));
+      return fail(
+          Rest, "'kernel' needs one of " +
+                    quotedList(ArrayRef(clausesOf(Result.Kind)).drop_back(2)));
     return true;
   }
 
@@ -172,6 +173,10 @@ private:
     if (const StringRef *Found = find(Quantities, Clause);
         Found != std::end(Quantities)) {
       Result.Numbers[Quantity(Found - Quantities)] = wordAt(Argument);
+      return true;
+    }
+    if (Clause == "when") {
+      Result.When = wordAt(Argument);
       return true;
     }
     if (Clause == "name") {
@@ -272,6 +277,7 @@ std::string printDirective(const Directive &D) {
   Add("park", D.ParkAuto ? "auto" : List(D.Parked));
   Add("only", List(D.Only));
   Add("arch", join(map_range(D.Targets, archName), ", "));
+  Add("when", D.When.Text);
   return Text;
 }
 

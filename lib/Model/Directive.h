@@ -36,7 +36,18 @@ struct Directive {
   Placement Place = Placement::Registers;
   /// The variables of the declaration that are placed. Empty means all.
   std::vector<Word> Only;
+  /// The instantiations that it applies to. An empty text means all.
+  Word When;
 
+  /// The numbers, and then the condition.
+  std::vector<Word> expressions() const {
+    std::vector<Word> All;
+    for (const auto &[What, Number] : Numbers)
+      All.push_back(Number);
+    if (!When.Text.empty())
+      All.push_back(When);
+    return All;
+  }
   bool appliesTo(Arch Target) const {
     return Targets.empty() ||
            std::binary_search(Targets.begin(), Targets.end(), Target);

@@ -294,6 +294,7 @@ struct KernelFacts {
   LaunchLimits Launches;
   /// In the code that it reaches.
   std::vector<RegisterRequest> RegisterRequests;
+  std::optional<KernelBody> Body;
 };
 
 /// All that one parse yields. A mark appears once for each instantiation and

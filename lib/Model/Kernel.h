@@ -77,6 +77,20 @@ struct LaunchLimits {
   enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
 };
 
+/// The lambda, or the `operator()` of a functor, that a kernel is instantiated
+/// with and runs.
+struct KernelBody {
+  /// The functor's type, or the function that holds the lambda.
+  std::string Name;
+  /// The empty class that a functor's operator takes first, or nothing.
+  std::string Tag;
+  /// The start of the lambda, or the operator's name in its definition.
+  SourcePos Where;
+  bool IsLambda = false;
+  /// It is the library's own, and no directive can go there.
+  bool InLibrary = false;
+};
+
 /// One kernel, or one instantiation of a kernel template, on one target.
 struct KernelSummary {
   /// Qualified, with template arguments and no parameters: "ns::step<float>".
@@ -104,6 +118,7 @@ struct KernelSummary {
   std::vector<RegionSummary> Regions;
   std::vector<PlacedVariable> Placed;
   LaunchLimits Launches;
+  std::optional<KernelBody> Body;
 };
 
 } // namespace regopt

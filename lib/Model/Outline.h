@@ -70,16 +70,26 @@ struct OutlineGap {
   std::string WhyNoBoundary;
 };
 
-/// A kernel, device function or device lambda in the user's files. A template
-/// appears once for each instantiation.
+/// A kernel, or a device function or lambda in the user's files that a kernel
+/// reaches. A template appears once for each instantiation.
 struct FunctionOutline {
   std::string Name;
   /// Equal to KernelSummary::Mangled for a kernel.
   std::string Mangled;
   bool IsKernel = false;
-  /// The start of the definition, where a `kernel` directive would go.
+  /// No directive can go here. In a system header it has no variables or gaps.
+  bool InLibrary = false;
+  /// The start of the definition.
   SourcePos Begin;
   SourcePos End;
+  /// The token before which a `kernel` directive would go, on a line of its
+  /// own: Begin, or the first in a lambda's body. Invalid where none can.
+  SourcePos KernelDirectiveAt;
+  /// For a kernel, the outline of KernelSummary::Body. Its budget goes there.
+  std::optional<unsigned> Body;
+  /// What `when` must say for a directive here to leave the other
+  /// instantiations alone. Empty when it needs none, and missing when none can.
+  std::optional<std::string> When;
   /// The `kernel` directives that already stand on it.
   std::vector<SourceSpan> KernelDirectives;
   /// Its `__launch_bounds__` and `__maxnreg__`, where text can replace them.

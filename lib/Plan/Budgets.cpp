@@ -265,6 +265,7 @@ private:
                            R.HasDirective, R.value(Quantity::Threads)}};
     KernelSummary &Summary = Planned.Summary;
     Summary.Launches = Kernel.Launches;
+    Summary.Body = Kernel.Body;
     if (const Stated *Threads = R.find(Quantity::Threads);
         Threads && Threads->By->OnDefinition &&
         (Threads->N.Dependent ||
