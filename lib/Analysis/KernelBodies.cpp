@@ -133,6 +133,7 @@ KernelBody describeBody(const CarriedOperator &Chosen, const Body &Kernel,
       Whole.Tokens.position(Described.IsLambda
                                 ? Chosen.Class->getLocation()
                                 : writtenDefinition(F).getLocation());
+  Described.End = Whole.Tokens.position(F.getBody()->getEndLoc());
   const Decl *Named = Chosen.Class;
   for (const DeclContext *In = Chosen.Class; In; In = In->getParent()) {
     const auto *Class = dyn_cast<CXXRecordDecl>(In);

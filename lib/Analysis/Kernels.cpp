@@ -112,6 +112,7 @@ public:
     K.Name = displayName(F);
     K.Mangled = mangledName(F);
     K.Where = Tokens.position(Written.getLocation());
+    K.End = Tokens.position(F.getEndLoc());
     K.FromPattern = F.isDependentContext();
     K.InSystemHeader = !Whole.Functions.contains(&Code);
     if (!K.InSystemHeader) {

@@ -295,6 +295,7 @@ struct KernelFacts {
   /// In the code that it reaches.
   std::vector<RegisterRequest> RegisterRequests;
   std::optional<KernelBody> Body;
+  SourcePos End;
 };
 
 /// All that one parse yields. A mark appears once for each instantiation and

@@ -89,6 +89,8 @@ struct KernelBody {
   bool IsLambda = false;
   /// It is the library's own, and no directive can go there.
   bool InLibrary = false;
+  /// Its closing brace.
+  SourcePos End;
 };
 
 /// One kernel, or one instantiation of a kernel template, on one target.
@@ -119,6 +121,8 @@ struct KernelSummary {
   std::vector<PlacedVariable> Placed;
   LaunchLimits Launches;
   std::optional<KernelBody> Body;
+  /// The definition's closing brace.
+  SourcePos End;
 };
 
 } // namespace regopt

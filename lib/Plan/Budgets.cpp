@@ -266,6 +266,7 @@ private:
     KernelSummary &Summary = Planned.Summary;
     Summary.Launches = Kernel.Launches;
     Summary.Body = Kernel.Body;
+    Summary.End = Kernel.End;
     if (const Stated *Threads = R.find(Quantity::Threads);
         Threads && Threads->By->OnDefinition &&
         (Threads->N.Dependent ||
