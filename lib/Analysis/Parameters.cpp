@@ -18,8 +18,8 @@ std::vector<BoundParameter> parametersIn(const DeclContext &Scope) {
                  const TemplateArgumentList *Values) {
     if (!Declared || !Values)
       return;
-    for (auto [Parameter, Value] :
-         llvm::reverse(llvm::to_vector(llvm::zip(*Declared, Values->asArray()))))
+    const auto Pairs = llvm::to_vector(llvm::zip(*Declared, Values->asArray()));
+    for (auto [Parameter, Value] : llvm::reverse(Pairs))
       if (Parameter->getIdentifier() && !Parameter->isImplicit())
         All.push_back({Parameter, &Value});
   };
@@ -79,9 +79,8 @@ static bool canBeNamed(QualType T, SourceLocation Where,
   return Tag->getIdentifier() && !Tag->getParentFunctionOrMethod() &&
          !llvm::is_contained({AS_private, AS_protected}, First->getAccess()) &&
          SM.isBeforeInTranslationUnit(First->getLocation(), Where) &&
-         (!Outer ||
-          canBeNamed(Tag->getASTContext().getCanonicalTagType(Outer), Where,
-                     SM)) &&
+         (!Outer || canBeNamed(Tag->getASTContext().getCanonicalTagType(Outer),
+                               Where, SM)) &&
          (!Made || llvm::all_of(Made->getTemplateArgs().asArray(),
                                 [&](auto &A) { return IsNamed(IsNamed, A); }));
 }
