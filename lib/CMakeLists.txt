@@ -47,7 +47,7 @@ regopt_library(Toolchain Model Support Target)
 regopt_library(Build Binary Model Rewrite Support Target Toolchain)
 regopt_library(Launcher Analysis Build Model Rewrite Support Target Toolchain)
 regopt_library(Report Binary Model Support Target)
-regopt_library(Explain Binary Model Report)
+regopt_library(Explain Binary Directive Model Report)
 regopt_library(Survey Binary Build Explain Report Rewrite Support Target)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)

@@ -10,7 +10,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/AST/Mangle.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -24,23 +23,6 @@ std::string displayName(const NamedDecl &D) {
   Policy.SuppressUnwrittenScope = true;
   Policy.AnonymousTagLocations = false;
   D.getNameForDiagnostic(OS, Policy, true);
-  return Name;
-}
-
-std::string mangledName(const FunctionDecl &F) {
-  if (F.isDependentContext() || F.isInvalidDecl() ||
-      isa<CXXConstructorDecl, CXXDestructorDecl>(F))
-    return "";
-  std::unique_ptr<MangleContext> Mangler(
-      F.getASTContext().createMangleContext());
-  if (!Mangler->shouldMangleDeclName(&F))
-    return F.getNameAsString();
-  std::string Name;
-  llvm::raw_string_ostream OS(Name);
-  Mangler->mangleName(F.hasAttr<CUDAGlobalAttr>()
-                          ? GlobalDecl(&F, KernelReferenceKind::Kernel)
-                          : GlobalDecl(&F),
-                      OS);
   return Name;
 }
 

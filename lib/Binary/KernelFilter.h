@@ -2,18 +2,13 @@
 #ifndef REGOPT_BINARY_KERNELFILTER_H
 #define REGOPT_BINARY_KERNELFILTER_H
 
+#include "Binary/KernelNames.h"
 #include "llvm/Support/GlobPattern.h"
 
 #include <string>
 #include <vector>
 
 namespace regopt {
-
-struct KernelName {
-  /// "ns::step<float>".
-  std::string Name;
-  std::string Symbol;
-};
 
 class KernelFilter {
 public:
@@ -22,10 +17,11 @@ public:
     None,
     /// The kernel's name contains the text.
     Part,
-    /// The text leaves out scopes, or is a pattern that fits.
+    /// The text leaves out scopes, or is a pattern that fits, a name that was
+    /// shortened, a functor's type or the function that holds a lambda.
     Unscoped,
-    /// The name, with or without template arguments, the signature or the
-    /// symbol.
+    /// The label or the name, with or without template arguments, the
+    /// signature, the symbol, or `FILE:LINE`.
     Exact
   };
 
@@ -40,7 +36,14 @@ public:
                              Match Enough) const;
 
 private:
+  Match matchPlace(const KernelName &Kernel) const;
+  Match matchName(const KernelName &Kernel) const;
+  bool matchesByTags(const KernelName &Kernel) const;
+
   const std::string Text, Squeezed;
+  /// Where Text is `FILE:LINE`; otherwise Line is 0.
+  std::string File, RealFile;
+  unsigned Line = 0;
   std::optional<llvm::GlobPattern> Pattern;
 };
 
@@ -48,6 +51,11 @@ private:
 /// none.
 std::vector<bool> selectKernels(llvm::ArrayRef<std::string> Filters,
                                 llvm::ArrayRef<KernelName> Kernels);
+
+/// "--kernel 'step<float>'", to be pasted into a shell. It selects Kernel and
+/// as few others of All as can be.
+std::string kernelOption(const KernelName &Kernel,
+                         llvm::ArrayRef<KernelName> All);
 
 } // namespace regopt
 

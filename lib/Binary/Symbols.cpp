@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -67,61 +68,117 @@ std::string templateName(StringRef Name) {
   return Base;
 }
 
-std::string withoutScopes(StringRef Name) {
+SymbolTree symbolTree(StringRef Symbol) {
+  return parseSymbol(withoutStaticPrefix(Symbol).split('$').first);
+}
+
+std::string withoutLambdaNumbers(StringRef Name) {
   std::string Result;
   while (!Name.empty()) {
-    if (Name.consume_front("(anonymous namespace)::"))
-      continue;
-    const StringRef Word =
-        Name.take_while([](char C) { return isAlnum(C) || C == '_'; });
-    Name = Name.drop_front(Word.size());
-    if (!Word.empty() && Name.consume_front("::"))
-      continue;
-    Result += Word;
-    Result += Name.take_front();
-    Name = Name.substr(1);
+    // The demangler writes 'lambda0'(int), and SymbolTree lambda#2.
+    if (Name.consume_front("'lambda") || Name.consume_front("#")) {
+      Result += '#';
+      Name = Name.drop_while(isDigit);
+    } else {
+      Result += Name.front();
+      Name = Name.drop_front();
+    }
   }
   return Result;
 }
 
-static bool haveSameBudget(const KernelSummary &A, const KernelSummary &B) {
-  auto Cap = [](const KernelSummary &K) {
-    return K.Cap ? K.Cap->Registers : 0;
+namespace {
+
+/// The texts by which a symbol is matched, from the closest to the loosest.
+struct Keys {
+  enum { Symbol, Signature, Name, Portable, Bare, Template, Count };
+
+  explicit Keys(StringRef Mangled) {
+    const SymbolTree Tree = symbolTree(Mangled);
+    Texts = {withoutStaticPrefix(Mangled).str(),
+             demangledSignature(Mangled),
+             demangledName(Mangled),
+             Tree.WithParameters,
+             Tree.Text,
+             templateName(Tree.Text)};
+    for (const SymbolTree *Type : Tree.descendants())
+      if (Type->Kind == SymbolTree::Lambda) {
+        // Without its parameters, a lambda's number does not tell it.
+        const std::string Closure =
+            StringRef(Type->WithParameters)
+                .substr(StringRef(Type->WithParameters).rfind("::lambda("))
+                .str();
+        Texts[Bare] += Closure;
+        Texts[Template] += " " + withoutLists(Type->Text) + Closure;
+        HasLambda = true;
+      }
+  }
+
+  /// The same for kernels that differ in the numbers of their lambdas alone.
+  std::string family() const { return withoutLambdaNumbers(Texts[Portable]); }
+
+  std::array<std::string, Count> Texts;
+  bool HasLambda = false;
+};
+
+/// Whether it makes no difference to the user which of the two is taken.
+bool areAlike(const KernelSummary &A, const KernelSummary &B) {
+  auto Traits = [](const KernelSummary &K) {
+    return std::tuple(K.Where, K.Threads, K.Cap ? K.Cap->Registers : 0,
+                      K.SpillTo, K.AddedSharedBytes, K.HasDirectives,
+                      K.Regions.size(), K.Placed.size(),
+                      K.Body ? K.Body->Where : SourcePos());
   };
-  return A.Where == B.Where && A.Threads == B.Threads && Cap(A) == Cap(B) &&
-         A.SpillTo == B.SpillTo && A.AddedSharedBytes == B.AddedSharedBytes;
+  return Traits(A) == Traits(B);
 }
+
+bool mayRunBodyOf(StringRef Symbol, const KernelSummary &K) {
+  return !K.Body || K.Body->IsLambda ||
+         Symbol.contains(withoutScopes(withoutLists(K.Body->Name)));
+}
+
+} // namespace
 
 std::vector<const KernelSummary *>
 matchKernels(ArrayRef<KernelResources> Compiled,
              ArrayRef<KernelSummary> Kernels) {
-  using KeyOf = std::string (*)(StringRef);
-  constexpr KeyOf Keys[] = {
-      [](StringRef Symbol) { return withoutStaticPrefix(Symbol).str(); },
-      demangledSignature, demangledName,
-      [](StringRef Symbol) { return templateName(demangledName(Symbol)); }};
-
   std::vector<const KernelSummary *> Matches(Compiled.size());
-  for (KeyOf Key : Keys) {
+  if (Kernels.empty())
+    return Matches;
+  std::vector<Keys> Made, Written;
+  for (const KernelResources &Each : Compiled)
+    Made.emplace_back(Each.Mangled);
+  for (const KernelSummary &Each : Kernels)
+    Written.emplace_back(Each.Mangled);
+
+  for (unsigned Key = 0; Key < Keys::Count; ++Key) {
     std::set<const KernelSummary *> Taken(Matches.begin(), Matches.end());
-    if (!Taken.count(nullptr))
-      break;
-    std::map<std::pair<Arch, std::string>, std::vector<const KernelSummary *>>
+    std::map<std::pair<Arch, StringRef>, std::vector<const KernelSummary *>>
         Free;
-    for (const KernelSummary &K : Kernels)
+    for (auto [K, Own] : zip(Kernels, Written))
       if (!Taken.count(&K))
-        Free[{K.Target, Key(K.Mangled)}].push_back(&K);
-    for (auto [Resources, Match] : zip(Compiled, Matches)) {
-      if (Match)
+        Free[{K.Target, Own.Texts[Key]}].push_back(&K);
+    for (auto [Resources, Own, Match] : zip(Compiled, Made, Matches)) {
+      const auto Found = Free.find({Resources.Target, Own.Texts[Key]});
+      if (Match || Found == Free.end())
         continue;
-      auto Found = Free.find({Resources.Target, Key(Resources.Mangled)});
-      if (Found != Free.end() &&
-          all_of(Found->second, [&](const KernelSummary *K) {
-            return haveSameBudget(*K, *Found->second.front());
-          }))
-        Match = Found->second.front();
+      const KernelSummary &First = *Found->second.front();
+      if (all_of(Found->second,
+                 [&](const KernelSummary *K) { return areAlike(*K, First); }) &&
+          (Key != Keys::Template || mayRunBodyOf(Resources.Mangled, First)))
+        Match = &First;
     }
   }
+
+  // A number that the source lacks shows that the two compilers count other
+  // lambdas, so equal numbers prove nothing either.
+  std::set<std::pair<Arch, std::string>> Miscounted;
+  for (auto [Resources, Own, Match] : zip(Compiled, Made, Matches))
+    if (Own.HasLambda && !Match)
+      Miscounted.emplace(Resources.Target, Own.family());
+  for (auto [Resources, Own, Match] : zip(Compiled, Made, Matches))
+    if (Own.HasLambda && Miscounted.count({Resources.Target, Own.family()}))
+      Match = nullptr;
   return Matches;
 }
 

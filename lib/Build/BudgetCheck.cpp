@@ -1,5 +1,6 @@
 #include "Build/BudgetCheck.h"
 
+#include "Binary/KernelFilter.h"
 #include "Binary/Ptx.h"
 #include "Binary/Symbols.h"
 #include "Build/CalleeOverCap.h"
@@ -66,6 +67,12 @@ public:
   }
 
 private:
+  const KernelName &nameOf(const KernelSummary &K) {
+    if (Names.empty())
+      Names = nameKernels(Kernels);
+    return Names[&K - Kernels.data()];
+  }
+
   void explainFailure(StringRef Message) {
     if (std::optional<std::string> Why = sharedSpillRefusal(Message, Codegen))
       return explainSharedSpills(*Why);
@@ -115,11 +122,11 @@ private:
       if (!K->AddedSharedBytes || K->AddedSharedBytes > Used)
         continue;
       Diagnostic &D = Diags.error(
-          K->Where,
+          nameOf(*K).Where,
           formatv("'{}' needs {} bytes of static shared memory ({} of its own "
                   "+ {} from 'place(shared)' and 'park'), {} more than the {} "
                   "that a block may have",
-                  K->Name, Used, Used - K->AddedSharedBytes,
+                  nameOf(*K).Label, Used, Used - K->AddedSharedBytes,
                   K->AddedSharedBytes, Used - Max, Max));
       noteSharedVariables(D, *K);
       D.advise("keep less in shared memory, or lower 'threads'");
@@ -137,7 +144,7 @@ private:
       if (auto &Module = Modules[Target];
           auto Text = expectedToOptional(CompileToPtx(Target)))
         Module.emplace(*Text);
-    Call.explain(K, Region,
+    Call.explain(K, K ? &nameOf(*K) : nullptr, Region,
                  Region || !Modules[Target] ? nullptr : &*Modules[Target],
                  Diags);
   }
@@ -154,9 +161,10 @@ private:
       if (K->Target == Made.Target &&
           templateName(demangledName(K->Mangled)) ==
               templateName(demangledName(Made.Mangled)))
-        Diags.warning(K->Where, "the budget of '" + K->Name +
-                                    "' is not checked: its instantiations "
-                                    "cannot be told apart in ptxas's output");
+        Diags.warning(nameOf(*K).Where,
+                      "the budget of '" + nameOf(*K).Label +
+                          "' is not checked: its instantiations "
+                          "cannot be told apart in ptxas's output");
   }
 
   void checkCap(const KernelSummary &K, const KernelResources &Made) {
@@ -164,8 +172,8 @@ private:
       Diagnostic &D = Diags.error(
           K.Cap->Where,
           formatv("'{}' uses {} registers on {}, over the {} that '{}' allows",
-                  K.Name, Made.Registers, Made.TargetName, K.Cap->Registers,
-                  K.Cap->Spelling));
+                  nameOf(K).Label, Made.Registers, Made.TargetName,
+                  K.Cap->Registers, K.Cap->Spelling));
       if (K.Cap->Registers < MinRegisterCap)
         D.advise(formatv("ptxas raises every cap to {}", MinRegisterCap));
       else
@@ -176,10 +184,11 @@ private:
         Made.Registers <= std::max(*Codegen.MaxRegCount, MinRegisterCap))
       return;
     Diags
-        .warning(K.Cap && K.Cap->Where.isValid() ? K.Cap->Where : K.Where,
+        .warning(K.Cap && K.Cap->Where.isValid() ? K.Cap->Where
+                                                 : nameOf(K).Where,
                  formatv("-maxrregcount={} has no effect on '{}', which uses "
                          "{} registers on {}: {}",
-                         *Codegen.MaxRegCount, K.Name, Made.Registers,
+                         *Codegen.MaxRegCount, nameOf(K).Label, Made.Registers,
                          Made.TargetName,
                          K.Threads ? "launch bounds override it"
                                    : "the kernel's own cap overrides it"))
@@ -202,15 +211,16 @@ private:
     if (K.SpillTo == Spill::Shared) {
       Diags
           .warning(K.SpillWhere,
-                   "'" + K.Name + "' still spills to local memory: " + Amount)
+                   "'" + nameOf(K).Label +
+                       "' still spills to local memory: " + Amount)
           .advise("ptxas takes only the shared memory that costs no block, and "
                   "none across a real call; " +
                   InsteadOfSharedSpills);
       return;
     }
-    Diagnostic &D =
-        Diags.error(K.SpillWhere,
-                    "'" + K.Name + "' spills despite 'spill(none)': " + Amount);
+    Diagnostic &D = Diags.error(
+        K.SpillWhere,
+        "'" + nameOf(K).Label + "' spills despite 'spill(none)': " + Amount);
     for (const FunctionResources &Callee : Made.Callees) {
       if (!Callee.spills())
         continue;
@@ -222,7 +232,8 @@ private:
     if (K.Cap)
       D.note(K.Cap->Where, formatv("'{}' caps it at {} registers",
                                    K.Cap->Spelling, K.Cap->Registers));
-    D.advise("'regopt explain' shows the lines that spill");
+    D.advise("'regopt explain' shows the lines that spill, with " +
+             kernelOption(nameOf(K), Names));
   }
 
   /// ptxas prints no register count for a function, but it does obey the cap
@@ -262,10 +273,10 @@ private:
     if (!Now || !Before || Now->Blocks >= Before->Blocks)
       return;
     Diagnostic &D = Diags.warning(
-        K.Where,
+        nameOf(K).Where,
         formatv("shared memory lowers the occupancy of '{}' on {} from {} to "
                 "{} blocks per SM ({:P0} to {:P0})",
-                K.Name, Made.TargetName, Before->Blocks, Now->Blocks,
+                nameOf(K).Label, Made.TargetName, Before->Blocks, Now->Blocks,
                 Before->fraction(), Now->fraction()));
     D.advise(formatv("a block takes {} bytes of its own + {} from "
                      "'place(shared)' and 'park' + {} for the driver = {}, of "
@@ -331,8 +342,9 @@ private:
       if (Expected<std::string> Text = CompileToPtx(K.Target))
         Entry->second.emplace(*Text);
       else
-        Diags.warning(K.Where, "cannot finish checking '" + K.Name +
-                                   "': " + toString(Text.takeError()));
+        Diags.warning(nameOf(K).Where, "cannot finish checking '" +
+                                           nameOf(K).Label +
+                                           "': " + toString(Text.takeError()));
     }
     return Entry->second ? &*Entry->second : nullptr;
   }
@@ -363,6 +375,8 @@ private:
   const CodegenOptions &Codegen;
   PtxProvider CompileToPtx;
   std::vector<const KernelSummary *> Matches;
+  /// Made when the first is needed.
+  std::vector<KernelName> Names;
   std::optional<std::vector<const KernelSummary *>> Unmatched;
   std::map<Arch, std::optional<PtxModule>> Modules;
   Diagnostics Diags;

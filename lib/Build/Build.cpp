@@ -63,9 +63,10 @@ Error Build::compileSelected(const BuildOptions &Options) {
   std::string Text;
   if (Error E = readFile(Code.Ptx).moveInto(Text))
     return E;
-  std::vector<KernelName> All;
+  std::vector<KernelResources> Compiled;
   for (const std::string &Symbol : PtxModule(Text).kernels())
-    All.push_back({demangledName(Symbol), Symbol});
+    Compiled.push_back({Symbol, Target.Target});
+  const std::vector<KernelName> All = nameKernels(Compiled, Options.Kernels);
   Words Entries;
   for (auto [Kernel, IsWanted] : zip(All, selectKernels(Options.Filters, All)))
     (IsWanted ? Entries : Skipped).push_back(Kernel.Symbol);

@@ -23,6 +23,8 @@ struct BuildOptions {
   /// As `--kernel` takes them. If there are any, the other kernels may be left
   /// out, which spares ptxas their cost.
   Words Filters;
+  /// The source's kernels on each target, by which Filters know their lines.
+  llvm::ArrayRef<KernelSummary> Kernels;
 };
 
 /// A copy is cheap, and shares the files.

@@ -22,6 +22,7 @@ std::optional<CalleeOverCap> CalleeOverCap::parse(StringRef Message) {
 }
 
 void CalleeOverCap::explain(const KernelSummary *Source,
+                            const KernelName *Called,
                             const RegionSummary *Region,
                             const PtxModule *Module, Diagnostics &Diags) const {
   auto DefinitionOf = [&](const std::string &Symbol) {
@@ -34,10 +35,11 @@ void CalleeOverCap::explain(const KernelSummary *Source,
   Diagnostic &D = Diags.error(
       !Source                                       ? DefinitionOf(Kernel)
       : Source->Cap && Source->Cap->Where.isValid() ? Source->Cap->Where
-                                                    : Source->Where,
+                                                    : Called->Where,
       formatv("'{}' is capped at {} registers but calls {}, which is compiled "
               "by itself and takes {}",
-              demangledName(Kernel), Cap, Name, Needed));
+              Called && Called->hasBody() ? Called->Label : labelOf(Kernel),
+              Cap, Name, Needed));
   if (Region) {
     D.note(Region->Begin,
            formatv("add 'maxregs({})' to cap the region too", Cap));

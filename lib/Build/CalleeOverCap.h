@@ -3,6 +3,7 @@
 #ifndef REGOPT_BUILD_CALLEEOVERCAP_H
 #define REGOPT_BUILD_CALLEEOVERCAP_H
 
+#include "Binary/KernelNames.h"
 #include "Binary/Ptx.h"
 #include "Model/Diagnostic.h"
 #include "Model/Kernel.h"
@@ -17,10 +18,11 @@ struct CalleeOverCap {
   /// None for any other error.
   static std::optional<CalleeOverCap> parse(llvm::StringRef Message);
 
-  /// Each may be null. Module has line information. Region is the one that the
-  /// callee was made from.
-  void explain(const KernelSummary *Source, const RegionSummary *Region,
-               const PtxModule *Module, Diagnostics &Diags) const;
+  /// Each may be null. Called names Source. Module has line information. Region
+  /// is the one that the callee was made from.
+  void explain(const KernelSummary *Source, const KernelName *Called,
+               const RegionSummary *Region, const PtxModule *Module,
+               Diagnostics &Diags) const;
 };
 
 } // namespace regopt

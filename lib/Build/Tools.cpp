@@ -1,5 +1,6 @@
 #include "Build/Tools.h"
 
+#include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
 #include "Build/CalleeOverCap.h"
 #include "Support/Scratch.h"
@@ -26,7 +27,7 @@ std::string ToolOutput::complaint() const {
     if (const auto Call = CalleeOverCap::parse(Text))
       return formatv(
           "'{}' is capped at {} registers and calls '{}', which takes {}",
-          demangledName(Call->Kernel), Call->Cap, demangledName(Call->Callee),
+          labelOf(Call->Kernel), Call->Cap, demangledName(Call->Callee),
           Call->Needed);
     return Text.trim().str();
   }

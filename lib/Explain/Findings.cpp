@@ -1,6 +1,7 @@
 #include "Explain/Findings.h"
 
 #include "Binary/Symbols.h"
+#include "Directive/Grammar.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -16,6 +17,37 @@ std::string Evidence::place(const SourceLine &Where) const {
   return formatv("{}:{}", sys::path::filename(Where.File), Where.Line);
 }
 
+std::string Evidence::onKernel() const {
+  if (!Summary || !Summary->Body || Summary->Body->InLibrary)
+    return "on the kernel";
+  return (Summary->Body->IsLambda ? "first in the lambda at "
+                                  : "before the operator() at ") +
+         place(lineOf(Summary->Body->Where));
+}
+
+void Evidence::propose(Finding &F, Directive D,
+                       const FunctionOutline *In) const {
+  if (In && In->InLibrary) {
+    F.Advice = "That is a library's code, where no directive can go";
+    return;
+  }
+  if (In && D.Kind == DirectiveKind::Kernel &&
+      !In->KernelDirectiveAt.isValid()) {
+    F.Advice = "No budget can stand " + onKernel() + ": a macro writes it";
+    return;
+  }
+  if (In && In->When)
+    D.When.Text = *In->When;
+  else if (In)
+    F.Details.emplace_back("No 'when' tells this instantiation from the "
+                           "others, so a directive there applies to all.");
+  F.Directive = "#pragma regopt " + printDirective(D);
+}
+
+static Directive with(DirectiveKind Kind, Quantity What, unsigned Value) {
+  return {.Kind = Kind, .Numbers = {{What, {std::to_string(Value)}}}};
+}
+
 /// For a kernel that any other count of registers could hang.
 static bool adviseNoCap(const Evidence &Facts, Finding &F) {
   if (!Facts.Ptx.movesRegisters(Facts.Made.Mangled))
@@ -25,7 +57,7 @@ static bool adviseNoCap(const Evidence &Facts, Finding &F) {
   return true;
 }
 
-void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
+void Evidence::adviseWithBlock(Finding &F, Directive D) const {
   if (adviseNoCap(*this, F))
     return;
   // A second block size would contradict the one that the kernel has.
@@ -34,8 +66,8 @@ void Evidence::adviseWithBlock(Finding &F, const Twine &Clauses) const {
       Entry && Entry->Threads ? *Entry->Threads : Kernel.Built.Launched.Threads;
   if (Kernel.ThreadsAssumed)
     F.Advice += formatv(", with your largest block in place of {}", Threads);
-  F.Directive =
-      formatv("#pragma regopt kernel threads({}) {}", Threads, Clauses.str());
+  D.Numbers[Quantity::Threads].Text = std::to_string(Threads);
+  propose(F, std::move(D), Head);
 }
 
 bool Evidence::adviseOnCallees(Finding &F, unsigned Registers) const {
@@ -60,7 +92,8 @@ bool Evidence::adviseOnCallees(Finding &F, unsigned Registers) const {
                 counted(Callee.Registers, "register")));
     Over.push_back(Name);
     for (const FunctionOutline *Function : Outlines)
-      if (Function->Mangled == Callee.Mangled && !Function->WhyNoCall.empty())
+      if (Function->Mangled == Callee.Mangled &&
+          (Function->InLibrary || !Function->WhyNoCall.empty()))
         MayCall = false;
   }
   // The driver's functions fit any cap.
@@ -76,8 +109,9 @@ bool Evidence::adviseOnCallees(Finding &F, unsigned Registers) const {
              "calls takes more. ";
   if (MayCall) {
     F.Advice += "Try a region around the body of " + join(Over, " and of ");
-    F.Directive =
-        formatv("#pragma regopt begin boundary(call) maxregs({})", Registers);
+    Directive Region = with(DirectiveKind::Begin, Quantity::MaxRegs, Registers);
+    Region.Edge = Boundary::Call;
+    propose(F, std::move(Region), nullptr);
   } else {
     F.Advice += formatv("Try -maxrregcount={} for the file of {}", Registers,
                         join(Over, " and of "));
@@ -88,12 +122,12 @@ bool Evidence::adviseOnCallees(Finding &F, unsigned Registers) const {
 void Evidence::adviseBudget(Finding &F, unsigned Registers) const {
   if (adviseNoCap(*this, F) || adviseOnCallees(F, Registers))
     return;
-  const std::string Clause =
-      formatv("maxregs({})", std::max(Registers, MinRegisterCap));
+  const Directive Cap = with(DirectiveKind::Kernel, Quantity::MaxRegs,
+                             std::max(Registers, MinRegisterCap));
   if (Kernel.ThreadsAssumed)
-    F.Directive = "#pragma regopt kernel " + Clause;
+    propose(F, Cap, Head);
   else
-    adviseWithBlock(F, Clause);
+    adviseWithBlock(F, Cap);
 }
 
 namespace {
@@ -104,15 +138,15 @@ void explainFailedLaunch(const Evidence &Facts, const Gpu &G, Finding &F) {
     F.Message = formatv("A launch with {} threads will fail: at {} registers "
                         "the largest block that works has {}.",
                         L.Threads, L.Registers, Largest);
-    F.Advice = "To make the compiler fit this block, put on the kernel";
+    F.Advice = "To make the compiler fit this block, put " + Facts.onKernel();
   } else {
     F.Message = formatv("A launch will fail: it needs {} bytes of shared "
                         "memory and a block may have {}.",
                         L.SharedBytes, maxSharedBytesPerBlock(G));
-    F.Advice = "Use less shared memory, then put on the kernel";
+    F.Advice = "Use less shared memory, then put " + Facts.onKernel();
   }
   if (!Facts.adviseOnCallees(F, registersForBlocks(L.Threads, 1)))
-    Facts.adviseWithBlock(F, "blocks(1)");
+    Facts.adviseWithBlock(F, with(DirectiveKind::Kernel, Quantity::Blocks, 1));
   F.IsProblem = true;
 }
 
@@ -140,8 +174,9 @@ void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
                                 Step.Registers));
   const KernelSummary *Source = Facts.Summary;
   F.Advice = Step.SharedBytes < L.SharedBytes
-                 ? "With that shared memory gone, try on the kernel"
-                 : "Try on the kernel";
+                 ? "With that shared memory gone, try "
+                 : "Try ";
+  F.Advice += Facts.onKernel();
   if (Source && Source->Cap)
     F.Advice += ", in place of its budget";
   Facts.adviseBudget(F, Step.Registers);
@@ -172,7 +207,8 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
       Fit && Fit->Warps > Built.Fit->Warps)
     F.Details.push_back(formatv("Blocks of {} threads would reach {}.",
                                 Better.Threads, percent(Fit->fraction())));
-  F.Advice = "To keep this occupancy as the code grows, put on the kernel";
+  F.Advice =
+      "To keep this occupancy as the code grows, put " + Facts.onKernel();
   Facts.adviseBudget(
       F, registersForBlocks(Built.Launched.Threads, Built.Fit->Blocks));
   return F;
@@ -271,21 +307,26 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
   if (Cap && Flag && Built.Registers > std::max(*Flag, MinRegisterCap)) {
     F.IsProblem = true;
     F.Advice = "To get the flag's cap, make it the kernel's budget";
+    if (Facts.Kernel.Called.hasBody())
+      F.Advice += ", " + Facts.onKernel();
     Facts.adviseBudget(F, *Flag);
   } else if (Built.spillBytes() && (Cap || Flag) && nextLooserBudget(Built)) {
     F.Advice = "If the spills cost more than the occupancy gains, try in place "
                "of that cap";
+    if (Facts.Kernel.Called.hasBody())
+      F.Advice += ", " + Facts.onKernel();
     Facts.adviseBudget(F, nextLooserBudget(Built));
   } else {
     const Spill SpillTo = Facts.Summary ? Facts.Summary->SpillTo : Spill::Local;
     F.Advice =
         Built.spillBytes() ? "Once the spills are gone, keep them away with"
         : SpillTo == Spill::None
-            ? "To fail the build on a spill, keep on the kernel"
+            ? "To fail the build on a spill, keep " + Facts.onKernel()
         : SpillTo == Spill::Shared
             ? "To fail the build on any spill, replace 'spill(shared)' with"
-            : "To fail the build on a spill, put on the kernel";
-    F.Directive = "#pragma regopt kernel spill(none)";
+            : "To fail the build on a spill, put " + Facts.onKernel();
+    Facts.propose(F, {.Kind = DirectiveKind::Kernel, .SpillTo = Spill::None},
+                  Facts.Head);
   }
   return F;
 }

@@ -3,6 +3,7 @@
 #define REGOPT_EXPLAIN_FINDINGS_H
 
 #include "Binary/PtxasLog.h"
+#include "Model/Directive.h"
 #include "Model/Outline.h"
 #include "Report/Report.h"
 
@@ -21,12 +22,20 @@ struct Evidence {
   const KernelProfile *Profile = nullptr;
   /// The kernel and the functions that it reaches.
   std::vector<const FunctionOutline *> Outlines;
+  /// The one of them that takes the kernel's budget: its lambda or functor, or
+  /// else itself. Null for a kernel that the parse did not find.
+  const FunctionOutline *Head = nullptr;
 
   /// A place, with its file's name only when that is not the kernel's.
   std::string place(const SourceLine &Where) const;
-  /// Ends F with `#pragma regopt kernel threads(N) CLAUSES`, and says so when N
-  /// is a guess.
-  void adviseWithBlock(Finding &F, const llvm::Twine &Clauses) const;
+  /// Where a `kernel` directive goes: "on the kernel", "first in the lambda".
+  std::string onKernel() const;
+  /// Ends F with D, limited to this instantiation of In, or with the reason why
+  /// no directive can stand there. In is null where the function is not known.
+  void propose(Finding &F, Directive D, const FunctionOutline *In) const;
+  /// Ends F with the `kernel` directive D and its `threads(N)`, and says so
+  /// when N is a guess.
+  void adviseWithBlock(Finding &F, Directive D) const;
   /// Ends F with a budget, which names no block size that is a guess: a larger
   /// launch would fail.
   void adviseBudget(Finding &F, unsigned Registers) const;

@@ -31,19 +31,34 @@ bool SourceFiles::isRenumbered(const SourceLine &Where) {
   });
 }
 
+LibraryFiles::LibraryFiles(std::vector<std::string> Folders,
+                           ArrayRef<const FunctionOutline *> Functions)
+    : Folders(std::move(Folders)) {
+  for (const FunctionOutline *F : Functions)
+    IsLibrary.try_emplace(F->Begin.File, true).first->second &= F->InLibrary;
+}
+
+bool LibraryFiles::contains(const std::string &File) const {
+  if (const auto Known = IsLibrary.find(File); Known != IsLibrary.end())
+    return Known->second;
+  return any_of(Folders, [&](const std::string &Folder) {
+    return StringRef(File).starts_with(Folder + "/");
+  });
+}
+
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,
-                                  ArrayRef<std::string> Folders,
+                                  const KernelReport &K,
+                                  const LibraryFiles &Library,
                                   SourceFiles &Sources) {
   KernelProfile Result;
   for (const auto &[Chain, Cost] : Profile.Chains) {
     LineChain Kept = Chain;
     erase_if(Kept, [&](const SourceLine &Line) {
-      return any_of(Folders, [&](const std::string &Folder) {
-        return StringRef(Line.File).starts_with(Folder + "/");
-      });
+      return Library.contains(Line.File);
     });
-    if (Kept.empty())
-      Kept = Chain;
+    if (Kept.empty() && !Chain.empty())
+      Kept = K.Called.hasBody() && K.Called.Where.isValid() ? LineChain{K.Where}
+                                                            : Chain;
     // Line 0 marks code that belongs to no line.
     erase_if(Kept, [&](const SourceLine &Line) {
       size_t Length = Sources.linesOf(Line.File).size();

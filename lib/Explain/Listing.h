@@ -19,11 +19,26 @@ private:
   std::map<std::string, std::vector<std::string>> Files;
 };
 
-/// Profile with the lines of headers under Folders left out, so that their code
-/// counts for the line that calls it. Code that no other line calls keeps them.
-/// Lines past the end of their file, where regopt's own helpers are, go too.
+/// Tells a library's files from the user's, for one kernel.
+class LibraryFiles {
+public:
+  /// Folders hold system headers. Functions are those that the kernel reaches.
+  LibraryFiles(std::vector<std::string> Folders,
+               llvm::ArrayRef<const FunctionOutline *> Functions);
+  bool contains(const std::string &File) const;
+
+private:
+  std::vector<std::string> Folders;
+  std::map<std::string, bool> IsLibrary;
+};
+
+/// Profile with a library's lines left out, so that their code counts for the
+/// line that calls it. Code that no other line calls counts for the lambda or
+/// functor that K runs, or else keeps them. Lines past the end of their file,
+/// where regopt's own helpers are, go too.
 KernelProfile withoutLibraryLines(const KernelProfile &Profile,
-                                  llvm::ArrayRef<std::string> Folders,
+                                  const KernelReport &K,
+                                  const LibraryFiles &Library,
                                   SourceFiles &Sources);
 
 /// K's own file comes first. Those of Functions that left code show their

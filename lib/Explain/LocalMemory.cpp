@@ -17,6 +17,7 @@ enum class Cause { Placed, RuntimeIndex, AddressTaken, LoopIndex };
 
 struct Suspect {
   const OutlineVariable *Variable;
+  const FunctionOutline *Function;
   Cause Reason;
   SourceLine Where;
   /// Grows with the share of its lines that access local memory.
@@ -105,7 +106,7 @@ private:
     if (!Hits && !(Call && V.IsArray))
       return std::nullopt;
     auto Because = [&](Cause Reason, const SourceLine &Line) {
-      return Suspect{&V, Reason, Line, Hits / (Hits + Misses + 1.0)};
+      return Suspect{&V, &Owner, Reason, Line, Hits / (Hits + Misses + 1.0)};
     };
 
     if (V.IsPlaced && Facts.Summary)
@@ -163,6 +164,8 @@ private:
   }
 
   void advise(const Suspect &S, Finding &F) const {
+    if (S.Function->InLibrary)
+      return Facts.propose(F, {DirectiveKind::Place}, S.Function);
     // Past these sizes selects cost more than they save, and registers run out.
     constexpr unsigned MostSelectedBytes = 64, MostUnrolledBytes = 512;
     const OutlineVariable &V = *S.Variable;
@@ -206,11 +209,13 @@ private:
                                   "{} bytes for a block of {} threads.",
                                   V.Bytes * Threads, Threads));
     if (!InRegisters && Facts.Kernel.ThreadsAssumed)
-      F.Advice += ", with 'threads(N)' on the kernel";
-    F.Directive = InRegisters ? "#pragma regopt place(registers)"
-                              : "#pragma regopt place(shared)";
+      F.Advice += ", with 'threads(N)' " + Facts.onKernel();
+    Directive Place{.Kind = DirectiveKind::Place,
+                    .Place =
+                        InRegisters ? Placement::Registers : Placement::Shared};
     if (V.Declarators > 1)
-      F.Directive += " only(" + V.Name + ")";
+      Place.Only = {{V.Name}};
+    Facts.propose(F, std::move(Place), S.Function);
   }
 
   Finding describeUntracedStack() const {
@@ -241,7 +246,7 @@ private:
       F.Details.push_back(formatv("Local memory is accessed at {}.",
                                   make_range(Lines.begin(), Lines.end())));
     F.Advice = "If an array of yours is the cause, try before its declaration";
-    F.Directive = "#pragma regopt place(registers)";
+    Facts.propose(F, {DirectiveKind::Place}, Facts.Head);
     return F;
   }
 

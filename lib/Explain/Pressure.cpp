@@ -46,6 +46,7 @@ struct Statement {
 struct IdleInLoop {
   Variables Idle;
   SourceLine Loop;
+  const FunctionOutline *Function = nullptr;
 };
 
 class Pressure {
@@ -91,11 +92,12 @@ public:
     if (Codegen.ToolkitVersion >= FirstWithSharedSpills && !CallsByAbi &&
         Facts.Ptx.canSpillToShared(Facts.Made.Mangled) &&
         !(Facts.Summary && Facts.Summary->SpillTo == Spill::Shared)) {
-      F.Advice = "To spill to shared memory instead, try on the kernel";
-      Facts.adviseWithBlock(F, "spill(shared)");
+      F.Advice = "To spill to shared memory instead, try " + Facts.onKernel();
+      Facts.adviseWithBlock(
+          F, {.Kind = DirectiveKind::Kernel, .SpillTo = Spill::Shared});
     } else {
       F.Advice = "To end the lives of values sooner, try between two phases";
-      F.Directive = "#pragma regopt cut";
+      Facts.propose(F, {DirectiveKind::Cut}, Facts.Head);
     }
     return F;
   }
@@ -115,7 +117,8 @@ public:
       F.Advice = "It costs no occupancy. To watch it in reports, put a region "
                  "around " +
                  statementPlace(Chain.back());
-      offerBoundary(Chain.back(), "begin name(peak) boundary(light)", F);
+      offerBoundary(Chain.back(),
+                    {DirectiveKind::Begin, "peak", Boundary::Light}, F);
       return F;
     }
     // Addresses and temporaries take a few registers in any code.
@@ -130,12 +133,12 @@ public:
     if (isInRegion(Chain)) {
       F.Advice =
           "To split its region, try before " + statementPlace(Chain.front());
-      offerBoundary(Chain.front(), "cut", F);
+      offerBoundary(Chain.front(), {DirectiveKind::Cut}, F);
     } else {
       F.Advice = "To keep other work out of it, try a region around " +
                  statementPlace(repeatedCall(Chain)) +
                  ", closed by '#pragma regopt end'";
-      offerBoundary(repeatedCall(Chain), "begin", F);
+      offerBoundary(repeatedCall(Chain), {DirectiveKind::Begin}, F);
     }
     return F;
   }
@@ -201,14 +204,13 @@ private:
   }
 
   /// Ends F with the directive, unless none may stand at the line's statement.
-  void offerBoundary(const SourceLine &Line, StringRef Words,
-                     Finding &F) const {
+  void offerBoundary(const SourceLine &Line, Directive D, Finding &F) const {
     const std::optional<Statement> S = statementAt(Line);
     if (S && !S->Before->WhyNoBoundary.empty())
       F.Advice = "No region can start at " + statementPlace(Line) + ": " +
                  S->Before->WhyNoBoundary;
     else
-      F.Directive = "#pragma regopt " + Words.str();
+      Facts.propose(F, std::move(D), S ? S->Function : Facts.Head);
   }
 
   /// The outermost of the lines that a loop repeats, or else the kernel's own.
@@ -304,7 +306,7 @@ private:
       for (const OutlineGap &Gap : Function->Gaps) {
         const OutlineGap *After =
             Gap.BeforeLoop ? gapAfter({Function, &Gap}) : nullptr;
-        if (!After || !Gap.WhyNoBoundary.empty() ||
+        if (!After || Function->InLibrary || !Gap.WhyNoBoundary.empty() ||
             !After->WhyNoBoundary.empty())
           continue;
         auto IsInLoop = [&](unsigned Line) {
@@ -317,13 +319,13 @@ private:
         Variables Idle = inRegisters(*Function, Gap.Idle);
         // An inner loop parks more often, so it has to gain more.
         if (registersOf(Idle) >= registersOf(Best.Idle) + FewestWorthParking)
-          Best = {Idle, lineOf(Gap.Where)};
+          Best = {Idle, lineOf(Gap.Where), Function};
       }
     return Best;
   }
 
   bool advisePark(const LineChain &Chain, Finding &F) const {
-    auto [Idle, Loop] = findIdle(Chain);
+    auto [Idle, Loop, Function] = findIdle(Chain);
     if (isInRegion({Loop}))
       return false;
     sortLargestFirst(Idle);
@@ -341,9 +343,12 @@ private:
     F.Advice = formatv(
         "{} are idle in the loop at {}. Try a region around it{}",
         counted(registersOf(Parked), "register"), Facts.place(Loop),
-        Facts.Kernel.ThreadsAssumed ? ", with 'threads(N)' on the kernel" : "");
-    F.Directive =
-        "#pragma regopt begin park(" + join(namesOf(Parked), ", ") + ")";
+        Facts.Kernel.ThreadsAssumed ? ", with 'threads(N)' " + Facts.onKernel()
+                                    : "");
+    Directive Region{DirectiveKind::Begin};
+    for (const OutlineVariable *V : Parked)
+      Region.Parked.push_back({V->Name});
+    Facts.propose(F, std::move(Region), Function);
     return true;
   }
 

@@ -39,8 +39,10 @@ std::string formatBaseline(const Baseline &B) {
   StringRef Separator = "\n";
   for (const BaselineEntry &E : B.Entries) {
     OS << std::exchange(Separator, ",\n")
-       << "    {\"file\": " << json::Value(E.File)
-       << ", \"kernel\": " << json::Value(E.Kernel)
+       << "    {\"file\": " << json::Value(E.File);
+    if (!E.Label.empty())
+      OS << ", \"label\": " << json::Value(E.Label);
+    OS << ", \"kernel\": " << json::Value(E.Kernel)
        << ", \"arch\": " << json::Value(E.Target)
        << ", \"registers\": " << E.Registers
        << ", \"spill_stores\": " << E.SpillStores
@@ -48,6 +50,8 @@ std::string formatBaseline(const Baseline &B) {
        << ", \"occupancy\": " << json::Value(E.Occupancy);
     if (E.Threads)
       OS << ", \"threads\": " << *E.Threads;
+    if (E.Text)
+      OS << ", \"text\": " << json::Value(E.Text->print());
     OS << "}";
   }
   OS << "\n  ]\n}\n";
@@ -73,6 +77,13 @@ static bool fromJSON(const json::Value &Value, BaselineEntry &E,
       !MapCount("spill_stores", E.SpillStores) ||
       !MapCount("spill_loads", E.SpillLoads) || !MapCount("stack", E.Stack))
     return false;
+  std::optional<std::string> Text;
+  if (!Fields.mapOptional("label", E.Label) || !Fields.map("text", Text))
+    return false;
+  if (Text && !(E.Text = Fingerprint::parse(*Text))) {
+    At.field("text").report("expected a fingerprint");
+    return false;
+  }
   if (Value.getAsObject()->get("threads") &&
       !MapCount("threads", E.Threads.emplace()))
     return false;

@@ -2,6 +2,7 @@
 #ifndef REGOPT_REPORT_BASELINE_H
 #define REGOPT_REPORT_BASELINE_H
 
+#include "Report/Fingerprint.h"
 #include "Report/Report.h"
 
 namespace regopt {
@@ -22,6 +23,10 @@ struct BaselineEntry {
   /// Otherwise that is for the launch bounds, or else for AssumedThreads, with
   /// no dynamic shared memory.
   std::optional<unsigned> Threads;
+  /// For a kernel that runs a lambda or a functor: its label.
+  std::string Label;
+  /// For one that runs a lambda whose source was at hand.
+  std::optional<Fingerprint> Text;
   /// Null for an entry that was read from a file.
   const KernelReport *From = nullptr;
 

@@ -15,7 +15,9 @@ void printHeading(raw_ostream &OS, const KernelReport &K, StringRef Name) {
   std::string Title = Name.str() + " on " + K.TargetName;
   if (K.Where.Line)
     Title += ", " + placeOf(K.Where);
-  printWrapped(OS, "", Title, Tone::Strong);
+  // A name and a directive stay on one line, from where they are copied.
+  paint(OS, Tone::Strong, printable(Title));
+  OS << '\n';
   const Figures &F = K.Built;
   FigureCells Cells = figureCells(K, F);
   std::string Spills = F.spillBytes()
@@ -107,15 +109,17 @@ void printFinding(raw_ostream &OS, const Finding &F) {
   for (const std::string &Detail : F.Details)
     printWrapped(OS, "  ", Detail);
   printWrapped(OS, "  ", F.Advice + (F.Directive.empty() ? "." : ":"));
-  if (!F.Directive.empty())
-    printWrapped(OS, "      ", F.Directive, Tone::Good);
+  if (!F.Directive.empty()) {
+    paint(OS.indent(6), Tone::Good, printable(F.Directive));
+    OS << '\n';
+  }
 }
 
 } // namespace
 
 void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
   std::vector<std::string> Names =
-      shortenNames(displayNames(R), 2 * TerminalColumns);
+      shortenNames(displayNames(R), TerminalColumns * 2 / 3);
   size_t Shown = std::min(Most, R.Kernels.size());
   for (size_t I = 0; I < Shown; ++I) {
     const KernelReport &K = R.Kernels[I];

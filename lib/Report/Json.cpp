@@ -52,10 +52,16 @@ private:
   }
 
   void writeKernel(const KernelReport &K, bool Compared) {
+    Out.attribute("label", text(K.label()));
     Out.attribute("name", text(K.Name));
     Out.attribute("signature", text(K.Signature));
     Out.attribute("mangled", text(K.Mangled));
     writePlace(K.Where);
+    if (K.Called.hasBody())
+      Out.attributeObject("launcher",
+                          [&] { writePlace(lineOf(K.Called.Definition)); });
+    else
+      Out.attribute("launcher", nullptr);
     Out.attribute("unit", text(displayPath(K.UnitFile)));
     Out.attribute("arch", K.TargetName);
     Out.attribute("final", K.NotFinal.empty());

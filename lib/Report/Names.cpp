@@ -1,6 +1,6 @@
 #include "Report/Names.h"
 
-#include "Binary/Symbols.h"
+#include "Binary/NameText.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,42 +10,47 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-/// A name, cut after each '<' and ", ".
+/// A list of arguments without its brackets, cut after each '<' and ", ".
 using Pieces = std::vector<StringRef>;
 
-Pieces piecesOf(StringRef Name) {
+Pieces piecesOf(StringRef List) {
   Pieces All;
-  while (!Name.empty()) {
-    const size_t Last = std::min(Name.find_first_of("<,"), Name.size() - 1);
-    All.push_back(Name.take_front(Name.find_first_not_of(' ', Last + 1)));
-    Name = Name.drop_front(All.back().size());
+  for (List = List.drop_front().drop_back(List.size() > 1); !List.empty();) {
+    const size_t Last = std::min(List.find_first_of("<,"), List.size() - 1);
+    All.push_back(List.take_front(List.find_first_not_of(' ', Last + 1)));
+    List = List.drop_front(All.back().size());
   }
   return All;
 }
 
-std::string asArgument(StringRef Piece) {
-  return Piece.rtrim("<>, ").str() + ", ";
+std::string withOnly(const std::set<size_t> &Kept, StringRef List) {
+  std::vector<StringRef> Shown;
+  for (auto [Index, Piece] : enumerate(piecesOf(List)))
+    if (Kept.count(Index))
+      Shown.push_back(Piece.rtrim("<>, "));
+    else if (Shown.empty() || Shown.back() != Ellipsis)
+      Shown.push_back(Ellipsis);
+  return List.front() + join(Shown, ", ") + List.back();
 }
 
-/// The template's name, then the pieces that set Own apart from its Family.
-std::string distinguishingParts(const Pieces &Own,
-                                const std::set<Pieces> &Family) {
+/// The pieces that set List apart from the others of its Family, for a reader
+/// and for `--kernel`.
+std::string distinguishingParts(StringRef List,
+                                const std::map<StringRef, Pieces> &Family) {
+  const Pieces &Own = Family.at(List);
   std::set<size_t> Telling;
-  for (const Pieces &Other : Family)
+  for (const Pieces &Other : make_second_range(Family))
     if (auto Differs = std::ranges::mismatch(Own, Other).in1;
         Differs != Own.end())
       Telling.insert(Differs - Own.begin());
-  std::string Text = Own.front().str();
-  size_t Next = 1;
-  for (size_t Index : Telling) {
-    if (Index > Next)
-      Text += "..., ";
-    Text += asArgument(Own[Index]);
-    Next = Index + 1;
-  }
-  if (Next < Own.size())
-    return Text + "...>";
-  return StringRef(Text).rtrim(", ").str() + ">";
+  std::string Text = withOnly(Telling, List);
+  size_t Next = 0;
+  for (StringRef Other : make_first_range(Family))
+    while (Other != List && Next < Own.size() && abbreviates(Text, Other)) {
+      Telling.insert(Next++);
+      Text = withOnly(Telling, List);
+    }
+  return Text;
 }
 
 } // namespace
@@ -55,23 +60,56 @@ std::vector<std::string> shortenNames(ArrayRef<std::string> Names,
   std::vector<std::string> Bare;
   for (const std::string &Name : Names)
     Bare.push_back(withoutScopes(printable(Name)));
-  std::map<StringRef, std::set<Pieces>> Families;
+  // By the name without its lists, and the index of a list.
+  std::map<std::pair<std::string, size_t>, std::map<StringRef, Pieces>>
+      Families;
   for (const std::string &Name : Bare)
-    if (const Pieces Own = piecesOf(Name); !Own.empty())
-      Families[Own.front()].insert(Own);
+    for (auto [Index, Part] : enumerate(splitAtLists(Name)))
+      if (Index % 2)
+        Families[{withoutLists(Name), Index}][Part] = piecesOf(Part);
 
   std::vector<std::string> Result;
   for (auto [Name, Unscoped] : zip(Names, Bare)) {
-    std::string Text = printable(Name);
+    std::string &Text = Result.emplace_back(printable(Name));
     if (widthOf(Text) > Width)
       Text = Unscoped;
-    if (widthOf(Text) > Width && StringRef(Text).contains('<')) {
-      const Pieces Own = piecesOf(Unscoped);
-      Text = distinguishingParts(Own, Families[Own.front()]);
+    if (widthOf(Text) <= Width)
+      continue;
+    constexpr size_t NarrowestList = 12;
+    const std::vector<StringRef> Parts = splitAtLists(Unscoped);
+    const std::string Stem = withoutLists(Unscoped);
+    size_t Room = Width - std::min(Width, widthOf(Stem));
+    Text.clear();
+    for (auto [Index, Part] : enumerate(Parts)) {
+      if (Index % 2 == 0) {
+        Text += Part;
+        continue;
+      }
+      const std::string List =
+          cutMiddle(distinguishingParts(Part, Families[{Stem, Index}]),
+                    std::max(Room, NarrowestList));
+      Room -= std::min(Room, widthOf(List));
+      Text += List;
     }
-    Result.push_back(cutMiddle(Text, Width));
   }
   return Result;
+}
+
+std::string noSuchKernel(StringRef Filter, std::vector<std::string> Labels) {
+  constexpr size_t MostNames = 5;
+  std::set<std::pair<unsigned, std::string>> ByDistance;
+  for (const std::string &Label : Labels)
+    ByDistance.emplace(Filter.edit_distance(withoutScopes(withoutLists(Label))),
+                       Label);
+  Labels.clear();
+  append_range(Labels, make_second_range(ByDistance));
+  std::string Message = "no kernel matches '" + Filter.str() + "'";
+  if (!Labels.empty())
+    Message += "; the nearest:";
+  Labels = shortenNames(Labels, TerminalColumns - 2);
+  for (const std::string &Label : ArrayRef(Labels).take_front(MostNames))
+    Message += "\n  " + Label;
+  return Message;
 }
 
 } // namespace regopt

@@ -10,11 +10,16 @@
 
 namespace regopt {
 
-/// Printable, and no wider than Width. A name that is too wide loses its
-/// namespaces, then the template arguments that it shares with the other
-/// instantiations among Names, and last its middle.
+/// Printable labels that `--kernel` still takes. One that is wider than Width
+/// loses its namespaces, then the arguments that it shares with the other
+/// instantiations among Names, and last the middle of those that remain. The
+/// rest is never cut, so it may be wider still.
 std::vector<std::string> shortenNames(llvm::ArrayRef<std::string> Names,
                                       size_t Width);
+
+/// The error for a `--kernel` that selects none of Labels.
+std::string noSuchKernel(llvm::StringRef Filter,
+                         std::vector<std::string> Labels);
 
 } // namespace regopt
 

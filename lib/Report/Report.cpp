@@ -29,13 +29,22 @@ void sortWorstFirst(std::vector<KernelReport> &Kernels) {
   });
 }
 
+std::vector<KernelName> namesOf(ArrayRef<KernelReport> Kernels) {
+  std::vector<KernelName> Names;
+  for (const KernelReport &K : Kernels)
+    Names.push_back(K.Called);
+  return Names;
+}
+
 std::vector<std::string> displayNames(const Report &R) {
   std::map<StringRef, std::set<StringRef>> Overloads;
   for (const KernelReport &K : R.Kernels)
     Overloads[K.Name].insert(K.Signature);
   std::vector<std::string> Names;
   for (const KernelReport &K : R.Kernels)
-    Names.push_back(Overloads[K.Name].size() > 1 ? K.Signature : K.Name);
+    Names.push_back(!K.Called.hasBody() && Overloads[K.Name].size() > 1
+                        ? K.Signature
+                        : K.label());
   return Names;
 }
 
@@ -83,9 +92,9 @@ std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
   std::set<std::string> Inexact;
   for (const KernelReport &K : Kernels) {
     if (K.RefusedThreads)
-      ByRefusedSize[*K.RefusedThreads].insert(K.Name);
+      ByRefusedSize[*K.RefusedThreads].insert(K.label());
     if (K.LinesAreInexact)
-      Inexact.insert(K.Name);
+      Inexact.insert(K.label());
   }
   std::vector<std::string> Notes;
   for (const auto &[Threads, Refusing] : ByRefusedSize)

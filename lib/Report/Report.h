@@ -2,6 +2,7 @@
 #ifndef REGOPT_REPORT_REPORT_H
 #define REGOPT_REPORT_REPORT_H
 
+#include "Binary/KernelNames.h"
 #include "Binary/Profile.h"
 #include "Model/Diagnostic.h"
 #include "Model/Kernel.h"
@@ -77,11 +78,15 @@ struct Listing {
 
 /// One kernel on one GPU, as one source file compiles it.
 struct KernelReport {
+  /// Of the `__global__` function.
   std::string Name;
   /// Name with the parameters, which tells overloads apart.
   std::string Signature;
   std::string Mangled;
-  /// The definition. Line is 0 when it is not known.
+  /// What it is shown and selected by.
+  KernelName Called;
+  /// The user's lambda or functor, or else the definition. Line is 0 when it is
+  /// not known.
   SourceLine Where;
   unsigned Column = 1;
   /// The file that was compiled.
@@ -109,6 +114,9 @@ struct KernelReport {
   std::vector<Listing> Listings;
   std::vector<Finding> Findings;
 
+  const std::string &label() const {
+    return Called.hasBody() ? Called.Label : Name;
+  }
   bool cannotLaunch() const { return RefusedThreads || Built.cannotLaunch(); }
 };
 
@@ -135,7 +143,9 @@ struct Report {
 /// Orders by failure to launch, spills, stack, occupancy, then registers.
 void sortWorstFirst(std::vector<KernelReport> &Kernels);
 
-/// For each kernel its name, or its signature where overloads share the name.
+std::vector<KernelName> namesOf(llvm::ArrayRef<KernelReport> Kernels);
+
+/// For each kernel its label, or its signature where overloads share that.
 std::vector<std::string> displayNames(const Report &R);
 
 /// "3 kernels: 1 with spills, 2 with local memory".

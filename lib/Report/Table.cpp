@@ -19,6 +19,8 @@ struct Row {
   std::array<Tone, FigureColumns> Tones = {};
   /// Set on a kernel's last row, which its regions follow.
   const KernelReport *Kernel = nullptr;
+  /// A lambda or a functor is shown with its line, whatever the room.
+  bool NeedsPlace = false;
 };
 
 std::array<Tone, FigureColumns> tonesOf(const KernelReport &K) {
@@ -53,13 +55,19 @@ public:
          {"regs", "spills", "stack", "shared", "block", "occupancy", "limit"},
          "source"});
     Rows.back().Tones.fill(Tone::Strong);
-    std::vector<std::string> Names =
-        shortenNames(displayNames(R), TerminalColumns);
+    size_t PlaceWidth = 0;
+    for (const KernelReport &K : R.Kernels)
+      if (K.Called.hasBody() && K.Where.Line)
+        PlaceWidth = std::max(PlaceWidth, Gutter + widthOf(shortPlaceOf(K)));
+    std::vector<std::string> Names = shortenNames(
+        displayNames(R),
+        TerminalColumns - std::min(PlaceWidth, TerminalColumns / 2));
     for (auto [K, Name] : zip(R.Kernels, Names)) {
       Rows.push_back(
           {Name, K.TargetName,
            SideBySide ? comparedCells(K, "->") : figureCells(K, K.Built),
            printable(shortPlaceOf(K)), tonesOf(K)});
+      Rows.back().NeedsPlace = K.Called.hasBody() && K.Where.Line;
       if (K.Plain && !SideBySide)
         Rows.push_back({PlainLabel.str(), "", figureCells(K, *K.Plain)});
       Rows.back().Kernel = &K;
@@ -82,6 +90,15 @@ public:
   }
 
 private:
+  bool placeFollowsName(const Row &R) const {
+    return R.NeedsPlace && !ShowsPlace;
+  }
+
+  size_t widthOfHead(const Row &R) const {
+    return widthOf(R.Name) +
+           (placeFollowsName(R) ? Gutter + widthOf(R.Place) : 0);
+  }
+
   void measure() {
     size_t LongestPlace = 0;
     for (const Row &R : Rows) {
@@ -94,19 +111,22 @@ private:
     FiguresWidth = Gutter + TargetWidth;
     for (size_t Width : Widths)
       FiguresWidth += Gutter + Width;
-    NameWidth = std::min(
-        LongestName, TerminalColumns - std::min(FiguresWidth, TerminalColumns));
-    ShowsPlace =
-        NameWidth + FiguresWidth + Gutter + LongestPlace <= TerminalColumns;
+    const size_t Room =
+        TerminalColumns - std::min(FiguresWidth, TerminalColumns);
+    ShowsPlace = LongestName + Gutter + LongestPlace <= Room;
+    for (const Row &R : Rows)
+      NameWidth = std::max(NameWidth, std::min(widthOfHead(R), Room));
   }
 
   void printRow(raw_ostream &OS, const Row &R, Tone Colour) const {
     // A name too long for its column gets a line of its own.
-    bool OwnLine = widthOf(R.Name) > NameWidth;
+    const bool OwnLine = widthOfHead(R) > NameWidth;
     paint(OS, Colour, R.Name);
+    if (placeFollowsName(R))
+      paint(OS.indent(Gutter), Tone::Faint, R.Place);
     if (OwnLine)
       OS << '\n';
-    OS.indent(NameWidth + Gutter - (OwnLine ? 0 : widthOf(R.Name)));
+    OS.indent(NameWidth + Gutter - (OwnLine ? 0 : widthOfHead(R)));
     paint(OS, Colour, R.Target);
     OS.indent(TargetWidth - R.Target.size());
     for (size_t Column = 0; Column < LimitColumn; ++Column) {

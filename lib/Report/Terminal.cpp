@@ -1,5 +1,6 @@
 #include "Report/Terminal.h"
 
+#include "Binary/NameText.h"
 #include "Report/Wording.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
@@ -34,8 +35,6 @@ static StringRef headOf(StringRef Text, size_t Width) {
   }
   return Text.take_front(End);
 }
-
-constexpr StringLiteral Ellipsis = "...";
 
 std::string cutEnd(StringRef Text, size_t Width) {
   if (widthOf(Text) <= Width)

@@ -201,8 +201,9 @@ Expected<Trial> CandidateCompiler::adopt(const std::string &CubinFile) const {
     if (Function.IsKernel)
       Compiled.push_back({Symbol, Kernel.Kernel.Target});
   for (auto [Each, Source] :
-       zip(Compiled, matchKernels(Compiled, Kernel.Kernel)))
-    if (Source)
+       zip(Compiled,
+           matchKernels(Compiled, Kernel.Related->home().Parsed.Kernels)))
+    if (Source && Source->Mangled == Kernel.Kernel.Mangled)
       return Trial{
           {}, {absolutePath(CubinFile), Each.Mangled, xxh3_64bits(*Bytes)}};
   return createStringError("'" + CubinFile + "' has no kernel '" +

@@ -76,8 +76,10 @@ public:
     M.MayHideSpills = M.Toolkit.empty() &&
                       all_of(make_second_range(Binary.Functions),
                              [](const auto &F) { return F.Spills.empty(); });
-    for (const KernelResources &Made : make_second_range(M.Code->Kernels))
-      M.Kernels.push_back(describe(M, Made, *M.Code));
+    const auto Compiled =
+        to_vector_of<KernelResources, 0>(make_second_range(M.Code->Kernels));
+    for (auto [Made, Name] : zip(Compiled, nameKernels(Compiled, {})))
+      M.Kernels.push_back(describe(M, Made, Name, *M.Code));
     if (!Binary.IsRelocatable)
       M.Code.reset();
   }
@@ -101,13 +103,16 @@ public:
         if (auto Found = (*Linked)->Kernels.find(K.Mangled);
             Found != (*Linked)->Kernels.end()) {
           Claimed.insert(Found->first);
-          M->Kernels.push_back(describe(*M, Found->second, **Linked));
+          M->Kernels.push_back(describe(*M, Found->second, K.Called, **Linked));
         }
     // Only the link names the kernels of LTO-IR that has no code beside it.
     const auto *Opaque = find_if(Members, [](Module *M) { return !M->Code; });
+    std::vector<KernelResources> Rest;
     for (const auto &[Symbol, Made] : (*Linked)->Kernels)
       if (Opaque != Members.end() && !Claimed.contains(Symbol))
-        (*Opaque)->Kernels.push_back(describe(**Opaque, Made, **Linked));
+        Rest.push_back(Made);
+    for (auto [Made, Name] : zip(Rest, nameKernels(Rest, {})))
+      (*Opaque)->Kernels.push_back(describe(**Opaque, Made, Name, **Linked));
   }
 
 private:
@@ -185,8 +190,8 @@ private:
   }
 
   KernelReport describe(const Module &M, const KernelResources &Made,
-                        const Image &Code) const {
-    KernelReport K = describeKernel(Made, Code, nullptr, Given);
+                        const KernelName &Name, const Image &Code) const {
+    KernelReport K = describeKernel(Made, Name, Code, nullptr, Given);
     K.UnitFile = Input.Built[M.File];
     K.TargetName = M.TargetName;
     if (M.Piece->Kind == CodePiece::Ptx)

@@ -1,6 +1,10 @@
 #include "Survey/Comparison.h"
 
+#include "Binary/KernelFilter.h"
+#include "Binary/NameText.h"
 #include "Report/Wording.h"
+#include "Support/Files.h"
+#include "Survey/Pairing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -33,6 +37,8 @@ BaselineEntry entryOf(const KernelReport &K, StringRef Folder) {
                   percentOf(F.Fit)};
   if (K.LaunchedThreads || F.Launched.SharedBytes != F.SharedBytes)
     E.Threads = F.Launched.Threads;
+  if (K.Called.hasBody())
+    E.Label = printable(K.label());
   E.From = &K;
   return E;
 }
@@ -52,52 +58,8 @@ BaselineEntry forSameLaunch(const BaselineEntry &Old, BaselineEntry New) {
   return New;
 }
 
-/// "sm_90" for "sm_90a".
-std::string gpuOf(const BaselineEntry &E) {
-  return StringRef(E.Target).rtrim("af").str();
-}
-
-/// The signature less its parameter list.
-std::string nameOf(const BaselineEntry &E) {
-  StringRef Text = E.Kernel;
-  if (!Text.ends_with(")"))
-    return E.Kernel;
-  int Depth = 0;
-  do {
-    Depth += (Text.back() == ')') - (Text.back() == '(');
-    Text = Text.drop_back();
-  } while (Depth > 0 && !Text.empty());
-  return Text.str();
-}
-
-/// For each of New, its entry in Old or null.
-std::vector<const BaselineEntry *>
-pairEntries(ArrayRef<const BaselineEntry *> Old, const Baseline &New) {
-  using Key = std::array<std::string, 3>;
-  using KeyOf = Key (*)(const BaselineEntry &);
-  constexpr KeyOf Keys[] = {
-      [](const BaselineEntry &E) { return Key{E.Target, E.Kernel, E.File}; },
-      [](const BaselineEntry &E) { return Key{gpuOf(E), E.Kernel, E.File}; },
-      [](const BaselineEntry &E) { return Key{E.Target, nameOf(E), E.File}; },
-      [](const BaselineEntry &E) { return Key{gpuOf(E), nameOf(E), E.File}; },
-      [](const BaselineEntry &E) { return Key{E.Target, E.Kernel}; },
-      [](const BaselineEntry &E) { return Key{gpuOf(E), E.Kernel}; }};
-  std::vector<const BaselineEntry *> Pairs(New.Entries.size());
-  for (KeyOf Of : Keys) {
-    std::set<const BaselineEntry *> Taken(Pairs.begin(), Pairs.end());
-    std::map<Key, std::vector<const BaselineEntry *>> Before;
-    std::map<Key, std::vector<size_t>> After;
-    for (const BaselineEntry *E : Old)
-      if (!Taken.count(E))
-        Before[Of(*E)].push_back(E);
-    for (auto [Index, E] : enumerate(New.Entries))
-      if (!Pairs[Index])
-        After[Of(E)].push_back(Index);
-    for (const auto &[Shared, Indices] : After)
-      if (Indices.size() == 1 && Before[Shared].size() == 1)
-        Pairs[Indices.front()] = Before[Shared].front();
-  }
-  return Pairs;
+std::string labelOf(const BaselineEntry &E) {
+  return E.Label.empty() ? withoutParameters(E.Kernel) : E.Label;
 }
 
 std::string figuresOf(const BaselineEntry &E) {
@@ -113,7 +75,7 @@ std::string figuresOf(const BaselineEntry &E) {
 
 Change changeOf(ChangeKind Kind, const BaselineEntry &E, const Twine &What) {
   Change C{Kind,
-           formatv("'{}' on {} {}", nameOf(E), E.Target, What.str()),
+           formatv("'{}' on {} {}", labelOf(E), E.Target, What.str()),
            {},
            E.File + ":" + E.Kernel + ":" + E.Target,
            E.From};
@@ -184,10 +146,64 @@ void compareEntry(const BaselineEntry &Old, const BaselineEntry &New,
 
 Baseline baselineOf(const Report &R, StringRef Folder) {
   Baseline Result{R.Toolkit};
-  for (const KernelReport &K : R.Kernels)
-    Result.Entries.push_back(entryOf(K, Folder));
+  FileContents Sources;
+  for (const KernelReport &K : R.Kernels) {
+    BaselineEntry &E = Result.Entries.emplace_back(entryOf(K, Folder));
+    const SourcePos &Begin = K.Called.Where, &End = K.Called.End;
+    if (!StringRef(E.Label).contains("::lambda") || !End.isValid() ||
+        End.File != Begin.File)
+      continue;
+    auto [Source, IsNew] = Sources.try_emplace(Begin.File);
+    if (IsNew)
+      Source->second = expectedToOptional(readFile(Begin.File)).value_or("");
+    // The heads of lambdas are much alike.
+    const StringRef Body = StringRef(Source->second)
+                               .slice(Begin.Offset, End.Offset)
+                               .split('{')
+                               .second;
+    if (!Body.empty())
+      E.Text = Fingerprint::of(Body);
+  }
   Result.normalise();
   return Result;
+}
+
+std::vector<BaselineEntry>
+takeUnselected(Baseline &Old, Baseline &New, ArrayRef<std::string> Filters,
+               const std::set<const KernelReport *> &Selected) {
+  Baseline Before{Old.Toolkit}, After{New.Toolkit};
+  std::vector<BaselineEntry> Others;
+  const std::vector<const BaselineEntry *> Pairs =
+      pairEntries(to_vector(make_pointer_range(Old.Entries)), New.Entries);
+  std::set<decltype(BaselineEntry().key())> Keys;
+  for (auto [Now, Was] : zip(New.Entries, Pairs)) {
+    Keys.insert(Now.key());
+    if (Selected.count(Now.From)) {
+      After.Entries.push_back(Now);
+      if (Was)
+        Before.Entries.push_back(*Was);
+    } else if (Was) {
+      // A lambda's number may have changed, and another may have its old one.
+      BaselineEntry &Kept = Others.emplace_back(*Was);
+      std::tie(Kept.File, Kept.Kernel, Kept.Target) = Now.key();
+      Kept.Label = Now.Label;
+    }
+  }
+  const std::set<const BaselineEntry *> Paired(Pairs.begin(), Pairs.end());
+  for (const BaselineEntry &E : Old.Entries) {
+    if (Paired.count(&E))
+      continue;
+    const KernelName Gone{withoutParameters(E.Kernel), "", labelOf(E)};
+    if (any_of(Filters, [&](const std::string &Text) {
+          return KernelFilter(Text).match(Gone) >= KernelFilter::Unscoped;
+        }))
+      Before.Entries.push_back(E);
+    else if (!Keys.count(E.key()))
+      Others.push_back(E);
+  }
+  Old = std::move(Before);
+  New = std::move(After);
+  return Others;
 }
 
 Comparison compareBaselines(const Baseline &Old, const Baseline &New,
@@ -197,7 +213,7 @@ Comparison compareBaselines(const Baseline &Old, const Baseline &New,
   append_range(Accepted, make_pointer_range(Old.Entries));
   append_range(Accepted, make_pointer_range(Spare));
   Comparison Result;
-  std::vector<const BaselineEntry *> Pairs = pairEntries(Accepted, New);
+  std::vector<const BaselineEntry *> Pairs = pairEntries(Accepted, New.Entries);
   for (auto [Now, Before] : zip(New.Entries, Pairs)) {
     Result.Compared += Before != nullptr;
     if (Before)

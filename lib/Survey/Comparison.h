@@ -10,15 +10,22 @@ namespace regopt {
 /// Folder is absolute, with symlinks resolved. The result points into R.
 Baseline baselineOf(const Report &R, llvm::StringRef Folder);
 
+/// Leaves in New the Selected kernels, and in Old their entries and those of
+/// removed kernels that Filters name. Returns Old's other entries, for an
+/// update to keep.
+std::vector<BaselineEntry>
+takeUnselected(Baseline &Old, Baseline &New,
+               llvm::ArrayRef<std::string> Filters,
+               const std::set<const KernelReport *> &Selected);
+
 struct Strictness {
   /// The registers that a kernel may gain.
   unsigned Tolerance = 0;
   bool FailsNewSpills = false;
 };
 
-/// A kernel that moved to another file, changed its parameters or gained a
-/// suffix on its target is still compared, when only one entry fits. Spare has
-/// more entries to compare with, which are not missed when nothing fits them.
+/// Spare has more entries to compare with, which are not missed when nothing
+/// fits them.
 Comparison compareBaselines(const Baseline &Old, const Baseline &New,
                             const Strictness &Rules,
                             llvm::ArrayRef<BaselineEntry> Spare = {});

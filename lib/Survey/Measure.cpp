@@ -50,8 +50,7 @@ public:
   }
 
   Error run() {
-    Expected<Build> Shipped =
-        From.Shipped.build(J, Target, {.Filters = Options.Filters});
+    Expected<Build> Shipped = From.Shipped.build(J, Target, selection());
     if (!Shipped) {
       const std::string Output = toString(Shipped.takeError());
       Result.Diags = From.Shipped.explainFailure(J, Target, Source, Output);
@@ -76,20 +75,32 @@ public:
   }
 
 private:
+  BuildOptions selection(bool LineInfo = false) const {
+    return {
+        .LineInfo = LineInfo, .Filters = Options.Filters, .Kernels = Summaries};
+  }
+
   void describe(const Build &Shipped) {
     std::vector<KernelResources> All;
     for (const KernelResources *Made : Shipped.kernels())
       All.push_back(*Made);
+    const size_t Assembled = All.size();
+    for (const std::string &Symbol : Shipped.skipped())
+      All.push_back({Symbol, Target.Target});
     const std::string File = J.realFile();
-    for (auto [Made, Summary] : zip(All, matchKernels(All, Summaries))) {
+    for (auto [Index, Made, Summary, Name] : enumerate(
+             All, matchKernels(All, Summaries), nameKernels(All, Summaries))) {
+      if (Index >= Assembled) {
+        Result.Skipped.push_back(Name.Label);
+        continue;
+      }
       SummaryOf[Made.Mangled] = Summary;
-      KernelReport &K = Result.Kernels.emplace_back(
-          describeKernel(Made, Shipped.image(), Summary, Options.Launches));
+      KernelReport &K = Result.Kernels.emplace_back(describeKernel(
+          Made, Name, Shipped.image(), Summary, Options.Launches));
       K.UnitFile = File;
       K.TargetName = Target.Real;
       K.NotFinal = Shipped.whyNotFinal();
     }
-    append_range(Result.Skipped, map_range(Shipped.skipped(), demangledName));
   }
 
   Error compare(const Build &Shipped) {
@@ -97,7 +108,7 @@ private:
     Expected<Build> Plain =
         Source.Files.empty() && !J.Source.Codegen.Relocatable
             ? Shipped
-            : From.Plain.build(J, Target, {.Filters = Options.Filters});
+            : From.Plain.build(J, Target, selection());
     if (!Plain) {
       const std::string Output = toString(Plain.takeError());
       if (!StringRef(Output).contains("with max regcount"))
@@ -133,9 +144,7 @@ private:
     std::optional<Build> Own;
     const Cubin &Binary = Shipped.image().Binary;
     if (!Binary.HasLineInfo)
-      if (Error E = From.Shipped
-                        .build(J, Target,
-                               {.LineInfo = true, .Filters = Options.Filters})
+      if (Error E = From.Shipped.build(J, Target, selection(/*LineInfo=*/true))
                         .moveInto(Own))
         return E;
     const Build &Lined = Own ? *Own : Shipped;
@@ -150,7 +159,7 @@ private:
     for (KernelReport *K : Wanted) {
       const KernelResources *Twin = Lined.find(K->Mangled);
       if (!Twin)
-        return createStringError("-lineinfo drops the kernel '" + K->Name +
+        return createStringError("-lineinfo drops the kernel '" + K->label() +
                                  "'");
       Symbols.push_back(Twin->Mangled);
       K->LinesAreInexact =
@@ -161,13 +170,14 @@ private:
     if (Sass && J.isBuiltByClang())
       Result.Notes.push_back(WithoutCallers.str());
 
+    const Words Folders = libraryFolders();
     for (auto [K, Symbol] : zip(Wanted, Symbols)) {
       std::optional<KernelProfile> Profile;
       if (Sass)
         Profile = withoutLibraryLines(
             profileKernel(*Sass, Lined.image().Binary, Symbol,
                           Lined.find(Symbol)->spills()),
-            libraryFolders(), Sources);
+            *K, {Folders, outlinesOf(SummaryOf[K->Mangled])}, Sources);
       if (Profile)
         measureRegions(*K, *Profile);
       if (Explains)
@@ -203,6 +213,10 @@ private:
     Words Folders = {"/usr/include", "/usr/lib"};
     if (!J.Tools.IncludeDir.empty())
       Folders.push_back(resolvedPath(J.Tools.IncludeDir));
+    const Words &Args = J.Source.Devices.front().Args;
+    for (auto [Flag, Folder] : zip(Args, drop_begin(Args)))
+      if (Flag == "-isystem")
+        Folders.push_back(realPath(Folder, J.Source.Directory));
     return Folders;
   }
 
@@ -220,7 +234,7 @@ private:
         Result.Diags
             .warning(R.Begin, formatv("region '{}' has {} live registers in "
                                       "'{}' on {}, over its maxregs({})",
-                                      R.Name, Region.Cost->Live, K.Name,
+                                      R.Name, Region.Cost->Live, K.label(),
                                       K.TargetName, *R.MaxRegs))
             .advise("a kernel has one register count, so only the largest "
                     "budget binds it; 'regopt explain' shows the cap in force");
@@ -245,15 +259,19 @@ private:
       if (const PtxFunction *Entry = Ptx.find(K.Mangled))
         K.Where = Entry->Definition;
     const KernelSummary *Summary = SummaryOf[K.Mangled];
+    const std::vector<const FunctionOutline *> Outlines = outlinesOf(Summary);
+    const FunctionOutline *Head = Outlines.empty() ? nullptr : Outlines.front();
+    if (Head && Head->Body && K.Called.hasBody())
+      Head = &Source.Outlines[*Head->Body];
     if (Profile) {
       K.PeakLive = 0;
       for (const CodeCost &Cost : make_second_range(Profile->Chains))
         K.PeakLive = std::max(*K.PeakLive, Cost.Live);
-      K.Listings = listSource(K, *Profile, outlinesOf(Summary), Sources);
+      K.Listings = listSource(K, *Profile, Outlines, Sources);
     }
-    K.Findings = explainKernel({K, *Shipped.find(K.Mangled), J.Source.Codegen,
-                                Ptx, Summary, Profile ? &*Profile : nullptr,
-                                outlinesOf(Summary)});
+    K.Findings =
+        explainKernel({K, *Shipped.find(K.Mangled), J.Source.Codegen, Ptx,
+                       Summary, Profile ? &*Profile : nullptr, Outlines, Head});
   }
 
   const Job &J;
@@ -271,23 +289,21 @@ private:
 } // namespace
 
 void Measurement::keepSelected(ArrayRef<std::string> Filters) {
-  std::vector<KernelName> Names;
-  for (const KernelReport &K : Kernels)
-    Names.push_back({K.Name, K.Mangled});
+  const std::vector<KernelName> Names = namesOf(Kernels);
   std::vector<KernelReport> Kept;
   for (auto [K, IsSelected] : zip(Kernels, selectKernels(Filters, Names)))
     if (IsSelected)
       Kept.push_back(std::move(K));
     else
-      Skipped.push_back(K.Name);
+      Skipped.push_back(K.label());
   Kernels = std::move(Kept);
 }
 
-KernelReport describeKernel(const KernelResources &Made, const Image &Code,
-                            const KernelSummary *Summary,
+KernelReport describeKernel(const KernelResources &Made, const KernelName &Name,
+                            const Image &Code, const KernelSummary *Summary,
                             const LaunchLimits &Given) {
-  KernelReport K{demangledName(Made.Mangled), demangledSignature(Made.Mangled),
-                 Made.Mangled};
+  KernelReport K{Name.Name, demangledSignature(Made.Mangled), Made.Mangled,
+                 Name};
   K.Target = Made.Target;
   K.TargetName = Made.TargetName;
   K.Bounds = Code.Binary.Functions.at(Made.Mangled).Threads;
@@ -304,8 +320,8 @@ KernelReport describeKernel(const KernelResources &Made, const Image &Code,
       Made, K.LaunchedThreads.value_or(K.Bounds.value_or(AssumedThreads)),
       Given.DynamicSharedBytes.value_or(Seen.DynamicSharedBytes.value_or(0)));
   if (Summary) {
-    K.Where = lineOf(Summary->Where);
-    K.Column = Summary->Where.Column;
+    K.Where = lineOf(Name.Where);
+    K.Column = Name.Where.Column;
     for (const RegionSummary &Region : Summary->Regions)
       K.Regions.push_back({Region});
   }

@@ -30,7 +30,7 @@ struct MeasureOptions {
 
 struct Measurement {
   std::vector<KernelReport> Kernels;
-  /// The names of the kernels that the filters left out.
+  /// The labels of the kernels that the filters left out.
   Words Skipped;
   Words Notes;
   /// Broken budgets, and faults that leave the other figures good.
@@ -56,8 +56,8 @@ Measurement measure(const Job &J, const CodeTarget &Target,
                     const MeasureOptions &Options);
 
 /// The figures of a kernel of Code. Summary is null where no source is at hand.
-KernelReport describeKernel(const KernelResources &Made, const Image &Code,
-                            const KernelSummary *Summary,
+KernelReport describeKernel(const KernelResources &Made, const KernelName &Name,
+                            const Image &Code, const KernelSummary *Summary,
                             const LaunchLimits &Given);
 
 } // namespace regopt

@@ -1,9 +1,7 @@
 #include "Survey/Survey.h"
 
 #include "Binary/KernelFilter.h"
-#include "Binary/Symbols.h"
 #include "Report/Names.h"
-#include "Report/Terminal.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Parallel.h"
 #include "Survey/Built.h"
@@ -27,24 +25,6 @@ void addOnce(std::vector<std::string> &List, const std::string &Text) {
     List.push_back(Text);
 }
 
-std::string noSuchKernel(StringRef Filter, Words Names) {
-  constexpr size_t MostNames = 5;
-  auto Distance = [&](StringRef Name) {
-    return Filter.edit_distance(withoutScopes(Name.split('<').first));
-  };
-  sort(Names, [&](StringRef A, StringRef B) {
-    return std::pair(Distance(A), A) < std::pair(Distance(B), B);
-  });
-  Names.erase(unique(Names), Names.end());
-  Names.resize(std::min(Names.size(), MostNames));
-  std::string Message = "no kernel matches '" + Filter.str() + "'";
-  if (!Names.empty())
-    Message += "; the nearest:";
-  for (const std::string &Name : shortenNames(Names, TerminalColumns - 2))
-    Message += "\n  " + Name;
-  return Message;
-}
-
 /// Joins the parts into Result's report, with the filters applied to all.
 void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
             bool MayLackFiles, Survey &Result) {
@@ -63,17 +43,7 @@ void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
   }
   All.keepSelected(Options.Filters);
   if (!MayLackFiles && Result.Faults.empty())
-    for (const std::string &Text : Options.Filters) {
-      const KernelFilter Filter(Text);
-      if (any_of(All.Kernels, [&](const KernelReport &K) {
-            return Filter.match({K.Name, K.Mangled}) != KernelFilter::None;
-          }))
-        continue;
-      Words Names = All.Skipped;
-      for (const KernelReport &K : All.Kernels)
-        Names.push_back(K.Name);
-      Result.Faults.push_back(noSuchKernel(Text, Names));
-    }
+    Result.Faults = unmatchedFilters(Options.Filters, All.Kernels, All.Skipped);
   sortWorstFirst(All.Kernels);
   append_range(All.Notes, notesOnKernels(All.Kernels));
   Result.Found.Kernels = std::move(All.Kernels);
@@ -82,6 +52,21 @@ void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
 }
 
 } // namespace
+
+Words unmatchedFilters(ArrayRef<std::string> Filters,
+                       ArrayRef<KernelReport> Kernels, Words Skipped) {
+  for (const KernelReport &K : Kernels)
+    Skipped.push_back(K.label());
+  Words Faults;
+  for (const std::string &Text : Filters) {
+    const KernelFilter Filter(Text);
+    if (all_of(Kernels, [&](const KernelReport &K) {
+          return Filter.match(K.Called) == KernelFilter::None;
+        }))
+      Faults.push_back(noSuchKernel(Text, Skipped));
+  }
+  return Faults;
+}
 
 Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   const std::vector<Job> &Jobs = Input.Jobs;

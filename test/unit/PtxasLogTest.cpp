@@ -119,4 +119,20 @@ TEST(Symbols, KernelsMatchWhereTheManglingsDiffer) {
   EXPECT_EQ(matchKernels(Made, Kernels)[3], nullptr);
 }
 
+TEST(Symbols, ALambdaIsMatchedByItsNumberOrNotAtAll) {
+  auto Each = [](const std::string &Count) {
+    return "_Z4eachIZ1fvEUliE" + Count + "_EvT_";
+  };
+  const std::vector<KernelSummary> Kernels = {
+      {.Mangled = Each(""), .Target = 90},
+      {.Mangled = Each("0"), .Target = 90}};
+  std::vector<KernelResources> Made = {{Each("0"), 90}, {Each(""), 90}};
+  EXPECT_THAT(matchKernels(Made, Kernels),
+              ElementsAre(&Kernels[1], &Kernels[0]));
+  // The parse has missed one of three, and it may be the first.
+  Made.push_back({Each("1"), 90});
+  EXPECT_THAT(matchKernels(Made, Kernels),
+              ElementsAre(nullptr, nullptr, nullptr));
+}
+
 } // namespace

@@ -17,7 +17,7 @@ using testing::Not;
 namespace {
 
 KernelReport kernel(const std::string &Name, unsigned Registers) {
-  KernelReport K{Name, Name + "(int*)", "", {"/src/k.cu", 3}};
+  KernelReport K{Name, Name + "(int*)", "", {}, {"/src/k.cu", 3}};
   K.UnitFile = K.Where.File;
   K.Target = 120;
   K.TargetName = "sm_120";
@@ -109,6 +109,24 @@ TEST(Names, WhatTellsKernelsApartGoesLast) {
                           "ns::step"));
 }
 
+TEST(Names, ShorteningKeepsTheUsersPartAndSelectsTheSameKernel) {
+  const std::vector<std::string> Labels = {
+      "app::Solver<app::Mesh<3, double>, app::Upwind>::advance::lambda#2",
+      "app::Force<app::List<1, 4, 8, app::Device>>[TagHalf<true>]",
+      "app::Force<app::List<1, 8, 4, app::Device>>[TagHalf<true>]"};
+  const std::vector<std::string> Short = shortenNames(Labels, 48);
+  EXPECT_THAT(Short, ElementsAre("Solver<...>::advance::lambda#2",
+                                 "Force<List, 1, 4, ...>[TagHalf<true>]",
+                                 "Force<List, 1, 8, ...>[TagHalf<true>]"));
+  EXPECT_EQ(shortenNames(Labels, 10)[0], Short[0]);
+  std::vector<KernelName> Kernels;
+  for (const std::string &Label : Labels)
+    Kernels.push_back({"launch", "launch", Label});
+  for (auto [Index, Text] : enumerate(Short))
+    EXPECT_THAT(KernelFilter(Text).select(Kernels, KernelFilter::Exact),
+                ElementsAre(Index));
+}
+
 TEST(Notes, ManyKernelsShareOne) {
   std::vector<KernelReport> Kernels;
   for (char Name = 'a'; Name <= 'z'; ++Name)
@@ -179,6 +197,63 @@ TEST_F(BaselineTest, AKernelIsFollowedToANewFileOrNewParameters) {
                                      ChangeKind::Added, ChangeKind::Removed));
   Entry.File = "a.cu";
   EXPECT_THAT(changes(), ElementsAre(ChangeKind::Registers));
+}
+
+struct Lambda {
+  /// Empty where the text is not known.
+  std::string Code;
+  unsigned Registers = 10;
+};
+
+/// Each change from Old to New, as the lambda's number and a letter.
+std::string followed(const std::vector<Lambda> &Old,
+                     const std::vector<Lambda> &New) {
+  auto BaselineOf = [](const std::vector<Lambda> &All) {
+    Baseline B;
+    for (auto [Index, Each] : enumerate(All)) {
+      BaselineEntry &E = B.Entries.emplace_back(BaselineEntry{
+          "a.cu",
+          "each<f()::'lambda" + (Index ? std::to_string(Index - 1) : "") +
+              "'(int)>()",
+          "sm_90", Each.Registers});
+      E.Label = std::to_string(Index + 1);
+      if (!Each.Code.empty())
+        E.Text = Fingerprint::of(Each.Code);
+    }
+    B.normalise();
+    return B;
+  };
+  const Baseline Saved =
+      cantFail(parseBaseline(formatBaseline(BaselineOf(Old))));
+  std::string Text;
+  for (const Change &C : compareBaselines(Saved, BaselineOf(New), {2}).Changes)
+    Text += StringRef(C.Message).drop_front().split('\'').first.str() +
+            (C.Kind == ChangeKind::Added     ? "+"
+             : C.Kind == ChangeKind::Removed ? "-"
+             : C.isRegression()              ? "!"
+                                             : "^");
+  return Text;
+}
+
+TEST(BaselineOfLambdas, FollowsTheText) {
+  const Lambda A{"a[i] += 2 * b[i];"}, B{"c[j] = sin(c[j]) / n;", 30},
+      X{"x[k] = 1 / y[k];"};
+  const Lambda GrownA{"a[i] += 2 * b[i]; a[i] = exp(a[i]);", 50};
+  EXPECT_EQ(followed({A, B}, {X, A, B}), "1+");
+  EXPECT_EQ(followed({A, B}, {B, A}), "");
+  EXPECT_EQ(followed({A, B}, {B}), "1-");
+  // The newcomer has the very figures that the grown one had.
+  EXPECT_EQ(followed({A, B}, {X, GrownA, B}), "2!1+");
+  EXPECT_EQ(followed({A, B}, {B, GrownA}), "2!");
+  EXPECT_EQ(followed({A, B}, {{"rewritten(k);", 50}, B}), "1!");
+  EXPECT_EQ(followed({A, B}, {B, {"unrelated(k);", 50}}), "2+1-");
+}
+
+TEST(BaselineOfLambdas, FollowsRankAndFiguresWhereThereIsNoText) {
+  const Lambda Small{"", 10}, Middle{"", 20}, Large{"", 30};
+  EXPECT_EQ(followed({Small, Large}, {Middle, Small, Large}), "1+");
+  EXPECT_EQ(followed({Small, Large}, {Middle, Small, {"", 40}}), "3!1+");
+  EXPECT_EQ(followed({Small, Middle}, {Middle, Large}), "1!2!");
 }
 
 TEST_F(BaselineTest, ReadsWhatItWritesAndNothingDoubtful) {

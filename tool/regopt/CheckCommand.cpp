@@ -1,3 +1,4 @@
+#include "Binary/KernelFilter.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
 #include "Support/Files.h"
@@ -43,6 +44,7 @@ cl::opt<std::string> File("baseline", cl::sub(Self), cl::value_desc("FILE"),
                           cl::desc("The accepted figures"));
 cl::opt<bool> Update("update", cl::sub(Self),
                      cl::desc("Write this build's figures to the baseline"));
+KernelOption Kernels(Self);
 NumberOption<>
     Tolerance("tolerance", cl::sub(Self), cl::init(2), cl::value_desc("N"),
               cl::desc("Registers that a kernel may gain (default: 2)"));
@@ -88,6 +90,17 @@ std::vector<BaselineEntry> takeOthers(Baseline &Old, const Survey &Result,
     return IsOther;
   });
   return Others;
+}
+
+/// A lambda is followed among its neighbours, so `--kernel` selects only after
+/// all have been measured.
+std::set<const KernelReport *> selectedOf(const Report &R) {
+  std::set<const KernelReport *> Selected;
+  for (auto [K, IsSelected] :
+       zip(R.Kernels, selectKernels(Kernels, namesOf(R.Kernels))))
+    if (IsSelected)
+      Selected.insert(&K);
+  return Selected;
 }
 
 int update(Baseline New, const std::vector<BaselineEntry> &Others,
@@ -160,15 +173,27 @@ int run() {
   const std::filesystem::path Path =
       std::filesystem::weakly_canonical(absolutePath(File), Ignored);
   const std::string Folder = Path.parent_path().string();
-  const Baseline New = baselineOf(Run.Result.Found, Folder);
-  const std::vector<BaselineEntry> Others =
-      takeOthers(*Old, Run.Result, Folder);
+  const Report &Found = Run.Result.Found;
+  if (const Words Faults = unmatchedFilters(Kernels, Found.Kernels);
+      !Faults.empty())
+    return fail(Faults.front());
+  Baseline New = baselineOf(Found, Folder);
+  std::vector<BaselineEntry> Others = takeOthers(*Old, Run.Result, Folder);
   // A built file holds the kernels that a baseline lists under their sources.
-  Comparison Changes = compareBaselines(*Old, New, {Tolerance, FailNewSpills},
-                                        Run.Input.Built.empty() || Update
-                                            ? ArrayRef<BaselineEntry>()
-                                            : ArrayRef(Others));
-  addFaults(Run.Result.Found, Folder, Changes);
+  std::vector<BaselineEntry> Spare;
+  if (!Run.Input.Built.empty() && !Update)
+    Spare = Others;
+  const std::set<const KernelReport *> Selected = selectedOf(Found);
+  if (!Kernels.empty()) {
+    append_range(Old->Entries, std::exchange(Spare, {}));
+    append_range(Others, takeUnselected(*Old, New, Kernels, Selected));
+  }
+  Comparison Changes =
+      compareBaselines(*Old, New, {Tolerance, FailNewSpills}, Spare);
+  addFaults(Found, Folder, Changes);
+  erase_if(Changes.Changes, [&](const Change &Each) {
+    return Each.Kernel && !Selected.count(Each.Kernel);
+  });
   if (Update)
     return std::max(Run.Status,
                     update(New, Others, Changes, Old->Toolkit.empty()));

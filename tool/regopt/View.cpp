@@ -69,12 +69,15 @@ static bool isSource(const std::string &File, ArrayRef<std::string> Named) {
           }));
 }
 
+KernelOption::KernelOption(Command &Owner)
+    : list("kernel", cl::sub(Owner), cl::value_desc("NAME"),
+           cl::desc("Only these kernels: a name, a functor, the function that "
+                    "holds a lambda, FILE:LINE, or a pattern such as 'gemm*'. "
+                    "May be repeated")) {}
+
 ViewOptions::ViewOptions(Command &Owner, std::vector<Format> BesidesText)
-    : Owner(Owner),
-      Kernels("kernel", cl::sub(Owner), cl::value_desc("NAME"),
-              cl::desc("Only these kernels: a name, a part of one, or a "
-                       "pattern such as 'gemm*'. May be repeated")),
-      Launches(Owner), Formats(Owner, std::move(BesidesText)),
+    : Owner(Owner), Kernels(Owner), Launches(Owner),
+      Formats(Owner, std::move(BesidesText)),
       Output("o", cl::sub(Owner), cl::value_desc("FILE"),
              cl::desc("Write to FILE; without --format, its suffix chooses")) {}
 

@@ -33,6 +33,11 @@ private:
   NumberOption<NumberKind::Bytes> Shared;
 };
 
+/// `--kernel`, for a command that takes several.
+struct KernelOption : llvm::cl::list<std::string> {
+  explicit KernelOption(Command &Owner);
+};
+
 /// Those, with `--kernel`, `--format` and `-o`.
 class ViewOptions {
 public:
@@ -45,7 +50,7 @@ public:
 
 private:
   Command &Owner;
-  llvm::cl::list<std::string> Kernels;
+  KernelOption Kernels;
   LaunchOptions Launches;
   FormatOption Formats;
   llvm::cl::opt<std::string> Output;
