@@ -145,7 +145,7 @@ void explainFailedLaunch(const Evidence &Facts, const Gpu &G, Finding &F) {
                         L.SharedBytes, maxSharedBytesPerBlock(G));
     F.Advice = "Use less shared memory, then put " + Facts.onKernel();
   }
-  if (!Facts.adviseOnCallees(F, registersForBlocks(L.Threads, 1)))
+  if (!Facts.adviseOnCallees(F, registersForBlocks(G.Target, L.Threads, 1)))
     Facts.adviseWithBlock(F, with(DirectiveKind::Kernel, Quantity::Blocks, 1));
   F.IsProblem = true;
 }
@@ -209,8 +209,8 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
                                 Better.Threads, percent(Fit->fraction())));
   F.Advice =
       "To keep this occupancy as the code grows, put " + Facts.onKernel();
-  Facts.adviseBudget(
-      F, registersForBlocks(Built.Launched.Threads, Built.Fit->Blocks));
+  Facts.adviseBudget(F, registersForBlocks(G->Target, Built.Launched.Threads,
+                                           Built.Fit->Blocks));
   return F;
 }
 
@@ -235,9 +235,10 @@ std::optional<RegisterCap> capInForce(const Evidence &Facts,
     return std::nullopt;
   if (Entry.MinBlocks && !Ignored)
     return RegisterCap{
-        registersForBlocks(*Entry.Threads, *Entry.MinBlocks),
+        registersForBlocks(Facts.Kernel.Target, *Entry.Threads,
+                           *Entry.MinBlocks),
         formatv("__launch_bounds__({}, {})", *Entry.Threads, *Entry.MinBlocks)};
-  return RegisterCap{registersForBlocks(*Entry.Threads, 1),
+  return RegisterCap{registersForBlocks(Facts.Kernel.Target, *Entry.Threads, 1),
                      formatv("launch bounds of {} threads", *Entry.Threads)};
 }
 
@@ -260,9 +261,10 @@ void noteOverriddenCaps(const Evidence &Facts, const RegisterCap &Cap,
 
 /// The registers that go with the next step down in occupancy; 0 when the
 /// block can have no more.
-unsigned nextLooserBudget(const Figures &Built) {
+unsigned nextLooserBudget(Arch Target, const Figures &Built) {
   for (unsigned Blocks = Built.Fit ? Built.Fit->Blocks : 1; Blocks; --Blocks)
-    if (unsigned Budget = registersForBlocks(Built.Launched.Threads, Blocks);
+    if (unsigned Budget =
+            registersForBlocks(Target, Built.Launched.Threads, Blocks);
         Budget > Built.Registers)
       return Budget;
   return 0;
@@ -310,12 +312,13 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
     if (Facts.Kernel.Called.hasBody())
       F.Advice += ", " + Facts.onKernel();
     Facts.adviseBudget(F, *Flag);
-  } else if (Built.spillBytes() && (Cap || Flag) && nextLooserBudget(Built)) {
+  } else if (Built.spillBytes() && (Cap || Flag) &&
+             nextLooserBudget(Facts.Kernel.Target, Built)) {
     F.Advice = "If the spills cost more than the occupancy gains, try in place "
                "of that cap";
     if (Facts.Kernel.Called.hasBody())
       F.Advice += ", " + Facts.onKernel();
-    Facts.adviseBudget(F, nextLooserBudget(Built));
+    Facts.adviseBudget(F, nextLooserBudget(Facts.Kernel.Target, Built));
   } else {
     const Spill SpillTo = Facts.Summary ? Facts.Summary->SpillTo : Spill::Local;
     F.Advice =

@@ -21,9 +21,10 @@ static void printFailure(raw_ostream &OS, const Gpu &G, const Launch &L) {
   };
   if (L.Threads > MaxThreadsPerBlock)
     Fails(formatv("a block has at most {} threads", MaxThreadsPerBlock));
-  else if (unsigned Most = registersForBlocks(L.Threads, 1); L.Registers > Most)
-    Fails(formatv("an SM's {} registers give {} threads at most {} each",
-                  RegistersPerSm, L.Threads, Most));
+  else if (unsigned Most = registersForBlocks(G.Target, L.Threads, 1);
+           L.Registers > Most)
+    Fails(formatv("a block's {} registers give {} threads at most {} each",
+                  G.RegistersPerBlock, L.Threads, Most));
   if (L.SharedBytes > maxSharedBytesPerBlock(G))
     Fails(formatv("a block has at most {} bytes of shared memory",
                   maxSharedBytesPerBlock(G)));

@@ -11,15 +11,26 @@ constexpr unsigned KiB = 1024;
 
 ArrayRef<Gpu> knownGpus() {
   static constexpr Gpu Table[] = {
-      {50, 2048, 32, 64 * KiB, 0},     {52, 2048, 32, 96 * KiB, 0},
-      {60, 2048, 32, 64 * KiB, 0},     {61, 2048, 32, 96 * KiB, 0},
-      {70, 2048, 32, 96 * KiB, 0},     {72, 2048, 32, 96 * KiB, 0},
-      {75, 1024, 16, 64 * KiB, 0},     {80, 2048, 32, 164 * KiB, KiB},
-      {86, 1536, 16, 100 * KiB, KiB},  {87, 1536, 16, 164 * KiB, KiB},
-      {88, 1536, 16, 100 * KiB, KiB},  {89, 1536, 24, 100 * KiB, KiB},
-      {90, 2048, 32, 228 * KiB, KiB},  {100, 2048, 32, 228 * KiB, KiB},
-      {101, 1536, 24, 228 * KiB, KiB}, {103, 2048, 32, 228 * KiB, KiB},
-      {110, 1536, 24, 228 * KiB, KiB}, {120, 1536, 24, 100 * KiB, KiB},
+      {50, 2048, 32, 64 * KiB, 0},
+      {52, 2048, 32, 96 * KiB, 0},
+      {53, 2048, 32, 64 * KiB, 0, RegistersPerSm / 2},
+      {60, 2048, 32, 64 * KiB, 0},
+      {61, 2048, 32, 96 * KiB, 0},
+      {62, 2048, 32, 64 * KiB, 0, RegistersPerSm / 2},
+      {70, 2048, 32, 96 * KiB, 0},
+      {72, 2048, 32, 96 * KiB, 0},
+      {75, 1024, 16, 64 * KiB, 0},
+      {80, 2048, 32, 164 * KiB, KiB},
+      {86, 1536, 16, 100 * KiB, KiB},
+      {87, 1536, 16, 164 * KiB, KiB},
+      {88, 1536, 16, 100 * KiB, KiB},
+      {89, 1536, 24, 100 * KiB, KiB},
+      {90, 2048, 32, 228 * KiB, KiB},
+      {100, 2048, 32, 228 * KiB, KiB},
+      {101, 1536, 24, 228 * KiB, KiB},
+      {103, 2048, 32, 228 * KiB, KiB},
+      {110, 1536, 24, 228 * KiB, KiB},
+      {120, 1536, 24, 100 * KiB, KiB},
       {121, 1536, 24, 100 * KiB, KiB}};
   return Table;
 }
@@ -67,6 +78,12 @@ unsigned registersForBlocks(unsigned Threads, unsigned Blocks) {
       MaxRegistersPerThread);
 }
 
+unsigned registersForBlocks(Arch Target, unsigned Threads, unsigned Blocks) {
+  if (const Gpu *G = findGpu(Target))
+    Blocks = std::max(Blocks, RegistersPerSm / G->RegistersPerBlock);
+  return registersForBlocks(Threads, Blocks);
+}
+
 unsigned maxResidentBlocks(const Gpu &G, unsigned Threads) {
   return std::min(G.MaxBlocksPerSm,
                   G.MaxThreadsPerSm / WarpSize / warpsIn(Threads));
@@ -82,7 +99,7 @@ unsigned maxResidentBlocks(ArrayRef<Gpu> Gpus, unsigned Threads) {
 std::optional<unsigned> blocksForRegisters(const Gpu &G, unsigned Threads,
                                            unsigned Registers) {
   for (unsigned Blocks = 1; Blocks <= maxResidentBlocks(G, Threads); ++Blocks)
-    if (registersForBlocks(Threads, Blocks) <= Registers)
+    if (registersForBlocks(G.Target, Threads, Blocks) <= Registers)
       return Blocks;
   return std::nullopt;
 }

@@ -23,6 +23,7 @@ struct Gpu {
   unsigned SharedBytesPerSm;
   /// What the driver keeps for itself in each block.
   unsigned ReservedSharedBytes;
+  unsigned RegistersPerBlock = RegistersPerSm;
 };
 
 /// In ascending order.
@@ -37,6 +38,9 @@ std::string archName(Arch Target);
 std::vector<Arch> laterInFamily(Arch Target);
 
 /// The cap that `__launch_bounds__(Threads, Blocks)` puts on each thread.
+unsigned registersForBlocks(Arch Target, unsigned Threads, unsigned Blocks);
+/// The same where one block may have all of an SM's registers, as it may from
+/// sm_70 on. No GPU allows more.
 unsigned registersForBlocks(unsigned Threads, unsigned Blocks);
 /// The most blocks that an SM holds, leaving registers and memory aside. ptxas
 /// ignores launch bounds that ask for more.

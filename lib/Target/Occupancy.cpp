@@ -38,7 +38,7 @@ static cudaOccDeviceProp describe(const Gpu &G) {
   Device.computeMinor = G.Target % 10;
   Device.maxThreadsPerBlock = MaxThreadsPerBlock;
   Device.maxThreadsPerMultiprocessor = G.MaxThreadsPerSm;
-  Device.regsPerBlock = RegistersPerSm;
+  Device.regsPerBlock = G.RegistersPerBlock;
   Device.regsPerMultiprocessor = RegistersPerSm;
   Device.warpSize = WarpSize;
   Device.sharedMemPerBlock = MaxStaticSharedBytes;

@@ -62,6 +62,16 @@ TEST(Occupancy, NextStepIsTheSmallestSavingThatAddsABlock) {
         }
 }
 
+TEST(Occupancy, SomeGpusGiveABlockHalfOfTheRegisters) {
+  for (Arch Target : {53, 62}) {
+    const Gpu &G = *findGpu(Target);
+    EXPECT_EQ(computeOccupancy(G, {32, 1024})->Blocks, 2U);
+    EXPECT_EQ(computeOccupancy(G, {40, 1024})->Blocks, 0U);
+    EXPECT_EQ(registersForBlocks(Target, 512, 1), 64U);
+  }
+  EXPECT_EQ(computeOccupancy(*findGpu(61), {40, 1024})->Blocks, 1U);
+}
+
 TEST(Occupancy, HugeRequestsFailInsteadOfWrapping) {
   const Gpu &G = *findGpu(90);
   EXPECT_EQ(computeOccupancy(G, {32, 256, ~0U})->Blocks, 0U);
@@ -78,10 +88,6 @@ TEST(GpuTable, AgreesWithPtxas) {
       cantFail(runProcess({{Command.Nvcc, "--list-gpu-code"}})).Out;
   auto Folder = cantFail(ScratchDir::create());
   for (StringRef Name : split(StringRef(Listed).trim(), '\n')) {
-    // These give a block half of the SM's registers, which the table cannot
-    // say.
-    if (Name == "sm_53" || Name == "sm_62")
-      continue;
     const Gpu *G = findGpu(*parseArch(Name));
     ASSERT_TRUE(G) << Name.str() << " is missing from the table";
     std::string Ptx = ".version 7.0\n.target sm_50\n.address_size 64\n";
@@ -97,7 +103,7 @@ TEST(GpuTable, AgreesWithPtxas) {
         if (Blocks > Most)
           TooMany.insert(Kernel);
         else
-          Caps.insert(registersForBlocks(Threads, Blocks));
+          Caps.insert(registersForBlocks(G->Target, Threads, Blocks));
       }
     }
     cantFail(writeFile(Folder->file("k.ptx"), Ptx));
