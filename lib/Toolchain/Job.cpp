@@ -120,9 +120,7 @@ Expected<Words> listHeaders(const Job &J) {
       return createStringError(
           "cannot list the headers of '" + J.Source.File + "':\n" +
           StringRef(Run->Err).rsplit(EndOfSearchList).second.trim());
-    Words Foreign = builtinFolders(Run->Err, P, J.Source.Directory);
-    if (!J.Tools.IncludeDir.empty())
-      Foreign.push_back(realPath(J.Tools.IncludeDir));
+    const Words Foreign = builtinFolders(Run->Err, P, J.Source.Directory);
     for (const std::string &Name : prerequisitesOf(Run->Out)) {
       std::string Path = absolutePath(Name, J.Source.Directory);
       const std::string Real = realPath(Path);

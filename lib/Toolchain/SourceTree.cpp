@@ -29,7 +29,40 @@ std::optional<StringRef> below(StringRef Path, StringRef Folder) {
   return Path;
 }
 
+/// A header of the toolkit as `#include <...>` names it: "cub/cub.cuh".
+std::optional<StringRef> nameInToolkit(StringRef Real, StringRef IncludeDir) {
+  if (IncludeDir.empty() || !Real.consume_front(IncludeDir) ||
+      !Real.consume_front("/"))
+    return std::nullopt;
+  // From CUDA 13 on, Thrust and CUB have a folder of their own.
+  Real.consume_front("cccl/");
+  return Real;
+}
+
 } // namespace
+
+Words SourceTree::takeToolkitHeaders(const Job &J, Words Headers) {
+  const std::string IncludeDir =
+      J.Tools.IncludeDir.empty() ? "" : realPath(J.Tools.IncludeDir);
+  std::set<StringRef> Libraries;
+  for (const std::string &File : make_first_range(Rewritten))
+    if (const auto Name = nameInToolkit(File, IncludeDir))
+      Libraries.insert(Name->split('/').first);
+  erase_if(Headers, [&](const std::string &Header) {
+    const std::string Real = realPath(Header);
+    const auto Name = nameInToolkit(Real, IncludeDir);
+    if (Name && Libraries.contains(Name->split('/').first))
+      FromToolkit[Real] = *Name;
+    return Name.has_value();
+  });
+  return Headers;
+}
+
+std::optional<std::string> SourceTree::toolkitFolder() const {
+  if (FromToolkit.empty())
+    return std::nullopt;
+  return absolutePath("regopt-toolkit", Destination);
+}
 
 void SourceTree::cover(StringRef Folder) {
   if (!Root)
@@ -38,7 +71,8 @@ void SourceTree::cover(StringRef Folder) {
     Root = sys::path::parent_path(*Root).str();
 }
 
-void SourceTree::add(const Job &J, const Words &Headers) {
+void SourceTree::add(const Job &J, const Words &Included) {
+  const Words Headers = takeToolkitHeaders(J, Included);
   const std::string Main =
       normalised(absolutePath(J.Source.File, J.Source.Directory));
   Sources.insert(Main);
@@ -80,27 +114,31 @@ Expected<FileContents> SourceTree::copies() const {
   for (const std::string &File : Files)
     Originals.insert(realPath(File));
   for (const std::string &File : make_first_range(Rewritten))
-    if (!Originals.count(File))
+    if (!Originals.count(File) && !FromToolkit.count(File))
       return createStringError(
           "'" + displayPath(File) +
-          "' has directives and is not copied, because it lies in one of the "
+          "' changes and is not copied, because it lies in one of the "
           "compiler's own folders; name its folder with -I");
 
+  std::map<std::string, std::string> Places;
+  for (const std::string &File : Files)
+    if (const std::optional<std::string> Copy = copyOf(File))
+      Places[File] = *Copy;
+  for (const auto &[File, Name] : FromToolkit)
+    Places[File] = *toolkitFolder() + "/" + Name;
+
   FileContents Result;
-  for (const std::string &File : Files) {
-    const std::optional<std::string> Copy = copyOf(File);
-    if (!Copy)
-      continue;
-    if (Originals.count(realPath(*Copy)))
+  for (const auto &[File, Copy] : Places) {
+    if (Originals.count(realPath(Copy)))
       return createStringError("the copy would overwrite '" +
-                               displayPath(realPath(*Copy)) +
+                               displayPath(realPath(Copy)) +
                                "'; choose another folder, or use -i");
     auto Found = Rewritten.find(realPath(File));
     Expected<std::string> Text =
         Found == Rewritten.end() ? readFile(File) : Found->second;
     if (!Text)
       return Text.takeError();
-    Result[*Copy] = std::move(*Text);
+    Result[Copy] = std::move(*Text);
   }
   return Result;
 }
@@ -149,6 +187,11 @@ Words SourceTree::redirectArguments(const DatabaseEntry &Entry) const {
                redirectPaths(Value, Entry.Directory);
     }
   }
+  // First, since a build may name the toolkit's folders itself.
+  if (const std::optional<std::string> Folder = toolkitFolder())
+    Argv.insert(
+        find_if(Argv, [](StringRef Word) { return Word.starts_with("-"); }),
+        "-I" + *Folder);
   return Argv;
 }
 

@@ -110,6 +110,10 @@ Error writeTree(const Input &In, const FileContents &Rewritten) {
       return createStringError("--out-dir would overwrite '" +
                                displayPath(Database) + "'");
     (*Copies)[Database] = formatDatabase(Tree.redirect(In.Database));
+  } else if (const std::optional<std::string> Folder = Tree.toolkitFolder()) {
+    errs() << "regopt: note: a header of the toolkit changes too, so compile "
+              "the copy with -I"
+           << displayPath(*Folder) << "\n";
   }
   return replaceFiles(*Copies);
 }
