@@ -266,6 +266,20 @@ bool PtxModule::movesRegisters(StringRef Symbol) const {
   });
 }
 
+std::string withoutLineInfo(StringRef Text) {
+  std::string Rest;
+  bool InSection = false;
+  for (StringRef Line : split(Text, '\n')) {
+    const auto [First, Others] = getToken(Line);
+    InSection |= First == ".section" && Others.ltrim().starts_with(".debug_");
+    if (InSection)
+      InSection = !Line.rtrim().ends_with("}");
+    else if (First != ".loc" && First != ".file")
+      Rest.append(Line).push_back('\n');
+  }
+  return Rest;
+}
+
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module) {
   std::set<std::string> Reached = Module.reachedFrom(Kernel.Mangled);

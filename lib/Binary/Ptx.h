@@ -98,6 +98,9 @@ private:
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module);
 
+/// Text less what -lineinfo added to it.
+std::string withoutLineInfo(llvm::StringRef Text);
+
 /// realPath for line information, whose relative names have no known folder.
 std::string resolvedPath(llvm::StringRef Path);
 

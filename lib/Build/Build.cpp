@@ -1,10 +1,8 @@
 #include "Build/Build.h"
 
-#include "Binary/KernelFilter.h"
 #include "Binary/Symbols.h"
 #include "Build/BudgetCheck.h"
 #include "Build/CalleeOverCap.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -36,9 +34,7 @@ Expected<Build> Build::compile(const Job &J, const CodeTarget &Target,
   if (Error E = Result.compileSelected(Options))
     return E;
   if (Error E = Result.read())
-    return createStringError("cannot read the build of '" + J.Source.File +
-                             "' for " + Target.Real + ": " +
-                             toString(std::move(E)));
+    return E;
   if (!Target.IsAssembled && !Target.IsLto)
     Result.NotFinal = OnlyPtxShips;
   else if (J.Source.Codegen.Relocatable)
@@ -46,44 +42,15 @@ Expected<Build> Build::compile(const Job &J, const CodeTarget &Target,
   return Result;
 }
 
-/// nvcc's symbols are known only once it has made the PTX, so a selection stops
-/// there, and then has ptxas assemble some entries.
-Error Build::compileSelected(const BuildOptions &Options) {
-  DeviceCodeOptions Step{.LineInfo = LineInfo,
-                         .ExtraFlags = Options.ExtraFlags,
-                         .TimeoutSeconds = Options.TimeoutSeconds};
-  // Other files may need any part of relocatable code.
-  Step.PtxOnly = !Options.Filters.empty() && !J->isBuiltByClang() &&
-                 !J->Source.Codegen.Relocatable;
-  if (Error E = compileDeviceCode(*J, Target, *Files, Step).moveInto(Code))
-    return E;
-  if (!std::exchange(Step.PtxOnly, false))
-    return Error::success();
-
-  std::string Text;
-  if (Error E = readFile(Code.Ptx).moveInto(Text))
-    return E;
-  std::vector<KernelResources> Compiled;
-  for (const std::string &Symbol : PtxModule(Text).kernels())
-    Compiled.push_back({Symbol, Target.Target});
-  const std::vector<KernelName> All = nameKernels(Compiled, Options.Kernels);
-  Words Entries;
-  for (auto [Kernel, IsWanted] : zip(All, selectKernels(Options.Filters, All)))
-    (IsWanted ? Entries : Skipped).push_back(Kernel.Symbol);
-  if (Entries.empty())
-    return Error::success();
-  // nvcc hands them to a shell in one word, whose length is limited.
-  constexpr size_t LongestList = 60000;
-  if (const std::string List = join(Entries, ",");
-      List.size() < LongestList && !StringRef(List).contains('$'))
-    Step.ExtraFlags.push_back("--entries=" + List);
-  else
-    Skipped.clear();
-  Step.Ptx = Text;
-  return compileDeviceCode(*J, Target, {}, Step).moveInto(Code);
+Error Build::read() {
+  if (Error E = readCode())
+    return createStringError("cannot read the build of '" + J->Source.File +
+                             "' for " + Target.Real + ": " +
+                             toString(std::move(E)));
+  return Error::success();
 }
 
-Error Build::read() {
+Error Build::readCode() {
   auto Log = std::make_shared<PtxasLog>();
   Printed = Log;
   if (Code.Cubin.empty()) {
@@ -101,11 +68,13 @@ Error Build::read() {
     return Error::success();
   }
 
-  if (Error E = parsePtxasLog(Code.Log, J->Source.Codegen).moveInto(*Log))
-    return E;
   Expected<std::string> Bytes = readFile(Code.Cubin);
   if (!Bytes)
     return Bytes.takeError();
+  if (Error E = (Step.Quiet ? figuresOfQuietRun(*Bytes)
+                            : parsePtxasLog(Code.Log, J->Source.Codegen))
+                    .moveInto(*Log))
+    return E;
   if (Error E = readImage(std::move(*Bytes), Log.get()).moveInto(Made))
     return E;
   Compiled = Made;
@@ -145,6 +114,8 @@ const KernelResources *Build::find(StringRef Symbol) const {
 }
 
 Expected<std::string> Build::ownPtx(bool WithLines) const {
+  if (LinedPtx && WithLines)
+    return *LinedPtx;
   if (Code.Ptx.empty() || (WithLines && !LineInfo))
     return compileToPtx(*J, Target, *Files, WithLines || LineInfo);
   return readFile(Code.Ptx);

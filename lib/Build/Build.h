@@ -25,6 +25,8 @@ struct BuildOptions {
   Words Filters;
   /// The source's kernels on each target, by which Filters know their lines.
   llvm::ArrayRef<KernelSummary> Kernels;
+  /// The caller will also want lines, so a selection keeps the PTX for them.
+  bool LinesFollow = false;
 };
 
 /// A copy is cheap, and shares the files.
@@ -49,8 +51,10 @@ public:
   const Image *unlinked() const { return Compiled.get(); }
   /// The symbols of the kernels that BuildOptions::Filters left out.
   const Words &skipped() const { return Skipped; }
-  /// All that the compiler printed, `ptxas -v` included.
-  const std::string &log() const { return Code.Log; }
+  /// Whether BuildOptions::LinesFollow took effect, as withLines requires.
+  bool hasLinedPtx() const { return LinedPtx != nullptr; }
+  /// The same kernels with -lineinfo, at the cost of ptxas alone.
+  llvm::Expected<Build> withLines() const;
   /// The PTX of this file, then that of the files that it is linked with.
   /// Compiles once more where the compiler kept none.
   llvm::Expected<std::string> ptx() const;
@@ -68,7 +72,15 @@ private:
 
   Build(const Job &J, CodeTarget Target, FileContents Files, bool LineInfo);
   llvm::Error compileSelected(const BuildOptions &Options);
+  /// Has ptxas assemble Entries of Ptx, or all of it if they are none or too
+  /// many to name.
+  llvm::Expected<DeviceCode> assemble(llvm::StringRef Ptx,
+                                      llvm::ArrayRef<std::string> Entries,
+                                      bool Quiet) const;
+  /// What `ptxas -v` would have printed as it made Cubin.
+  llvm::Expected<PtxasLog> figuresOfQuietRun(const std::string &Cubin) const;
   llvm::Error read();
+  llvm::Error readCode();
   /// Takes the figures of its own kernels from Linked.
   void adopt(std::shared_ptr<const Image> Linked);
 
@@ -76,8 +88,11 @@ private:
   CodeTarget Target;
   std::shared_ptr<const FileContents> Files;
   bool LineInfo;
+  DeviceCodeOptions Step;
   DeviceCode Code;
-  Words Skipped;
+  /// Where Code was made from this, less its lines.
+  std::shared_ptr<const std::string> LinedPtx;
+  Words Selected, Skipped;
   std::string NotFinal;
   Linkage Symbols;
   std::shared_ptr<const PtxasLog> Printed;

@@ -76,8 +76,10 @@ public:
 
 private:
   BuildOptions selection(bool LineInfo = false) const {
-    return {
-        .LineInfo = LineInfo, .Filters = Options.Filters, .Kernels = Summaries};
+    return {.LineInfo = LineInfo,
+            .Filters = Options.Filters,
+            .Kernels = Summaries,
+            .LinesFollow = Options.Detail == Depth::Lines};
   }
 
   void describe(const Build &Shipped) {
@@ -143,10 +145,14 @@ private:
     // from one with -lineinfo, which as a rule has the same code.
     std::optional<Build> Own;
     const Cubin &Binary = Shipped.image().Binary;
-    if (!Binary.HasLineInfo)
-      if (Error E = From.Shipped.build(J, Target, selection(/*LineInfo=*/true))
-                        .moveInto(Own))
+    if (!Binary.HasLineInfo) {
+      Expected<Build> Again =
+          Shipped.hasLinedPtx()
+              ? Shipped.withLines()
+              : From.Shipped.build(J, Target, selection(/*LineInfo=*/true));
+      if (Error E = std::move(Again).moveInto(Own))
         return E;
+    }
     const Build &Lined = Own ? *Own : Shipped;
     std::optional<PtxModule> Ptx;
     if (Explains) {

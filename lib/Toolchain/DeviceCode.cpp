@@ -49,8 +49,10 @@ ProcessSpec nvccStep(const Job &J, const CodeTarget &Target,
                                  Target.Real.substr(strlen("sm_")),
                              "-fatbin", "-keep", "-keep-dir", Folder.path()});
   else
-    append_range(Argv, Words{"-code=" + Target.Real, "-cubin", "-Xptxas=-v",
-                             "-keep", "-keep-dir", Folder.path()});
+    append_range(Argv, Words{"-code=" + Target.Real, "-cubin", "-keep",
+                             "-keep-dir", Folder.path()});
+  if (!Options.PtxOnly && !Target.IsLto && !Options.Quiet)
+    Argv.emplace_back("-Xptxas=-v");
   return Spec;
 }
 

@@ -13,6 +13,8 @@ struct DeviceCodeOptions {
   bool LineInfo = false;
   /// Stops at PTX: no cubin and no log.
   bool PtxOnly = false;
+  /// For nvcc: leaves out `ptxas -v`.
+  bool Quiet = false;
   /// More flags for the compiler.
   Words ExtraFlags;
   double TimeoutSeconds = 0;

@@ -123,6 +123,8 @@ void DryRunReader::readCicc(const Words &Step) {
   for (StringRef Word : Step)
     if (Word.consume_front("--c++"))
       Standard = "-std=gnu++" + Word.str();
+  Result.HasLineInfo |=
+      is_contained(Step, "-generate-line-info") || is_contained(Step, "-g");
   Source.Codegen.RestrictParameters |=
       is_contained(Step, "-kernel-params-are-restrict");
   Source.Codegen.LinkTimeOptimized |=

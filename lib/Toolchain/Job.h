@@ -43,6 +43,8 @@ struct Job {
   std::vector<CodeTarget> Targets;
   /// `-arch=native` found no GPU, so the target is nvcc's default.
   bool LacksNativeGpu = false;
+  /// It has -lineinfo or -G.
+  bool HasLineInfo = false;
   Toolkit Tools;
   /// nvcc's flags less inputs, outputs, phase and targets.
   Words Settings;
@@ -69,8 +71,8 @@ struct Job {
 llvm::Expected<std::vector<Job>> planJobs(const NvccCommand &Command,
                                           llvm::ArrayRef<std::string> Files);
 
-/// The headers that any pass of the job reads, less the toolkit's and those
-/// that the host compiler finds by itself. They are absolute, and otherwise as
+/// The headers that any pass of the job reads, less those that the host
+/// compiler finds by itself. They are absolute, and otherwise as
 /// the preprocessor spells them. Thread-safe.
 llvm::Expected<Words> listHeaders(const Job &J);
 
