@@ -107,6 +107,11 @@ if not os.path.exists(os.path.join(root, "include", "cuda_runtime.h")):
     root = os.path.dirname(folder_of("cuda_runtime.h"))
 library = os.path.join(config.build_root, "lib")
 config.substitutions += [
+    (
+        "%clang_cuda",
+        "clang++ -x cuda -O2 --cuda-path=%cuda -isystem %cuda_include"
+        " -Wno-unknown-cuda-version",
+    ),
     ("%plugin", os.path.join(library, "RegOpt.so")),
     ("%cuda_include", folder_of("cuda_runtime.h")),
     ("%cuda_lib", folder_of("libcudart_static.a")),

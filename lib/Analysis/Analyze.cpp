@@ -69,7 +69,7 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   describeKernels(Whole, Marked, Out);
   Out.WritesRestricted = !Out.Marks.empty() && Whole.addresses().isAnyWritten();
   if (Options.WantOutlines)
-    Out.Outlines = outlineFunctions(Whole, Marked);
+    Out.Outlines = outlineFunctions(Whole);
   std::map<std::string, const KernelFacts *> BySymbol;
   for (const KernelFacts &Kernel : Out.Kernels)
     BySymbol[Kernel.Mangled] = &Kernel;

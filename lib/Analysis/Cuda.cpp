@@ -35,8 +35,12 @@ bool isKernel(const FunctionDecl &F) {
   return hasSpecifier<CUDAGlobalAttr>(F, "global");
 }
 
+bool isMarkedForDevice(const FunctionDecl &F) {
+  return isKernel(F) || hasSpecifier<CUDADeviceAttr>(F, "device");
+}
+
 bool runsOnDevice(const FunctionDecl &F) {
-  if (isKernel(F) || hasSpecifier<CUDADeviceAttr>(F, "device"))
+  if (isMarkedForDevice(F))
     return true;
   const FunctionDecl *Outer = enclosingFunction(F);
   return Outer && runsOnDevice(*Outer);
@@ -45,7 +49,7 @@ bool runsOnDevice(const FunctionDecl &F) {
 bool runsOnHost(const FunctionDecl &F) {
   if (hasSpecifier<CUDAHostAttr>(F, "host"))
     return true;
-  if (isKernel(F) || hasSpecifier<CUDADeviceAttr>(F, "device"))
+  if (isMarkedForDevice(F))
     return false;
   const FunctionDecl *Outer = enclosingFunction(F);
   return !Outer || runsOnHost(*Outer);

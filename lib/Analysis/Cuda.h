@@ -8,6 +8,7 @@
 namespace regopt {
 
 bool isKernel(const clang::FunctionDecl &F);
+bool isMarkedForDevice(const clang::FunctionDecl &F);
 /// Marked for the device. A lambda with no mark follows the function around it.
 bool runsOnDevice(const clang::FunctionDecl &F);
 bool runsOnHost(const clang::FunctionDecl &F);

@@ -1,5 +1,6 @@
 #include "Analysis/KernelBodies.h"
 
+#include "Analysis/KernelHints.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Parameters.h"
 #include "clang/AST/ASTContext.h"
@@ -129,10 +130,9 @@ KernelBody describeBody(const CarriedOperator &Chosen, const Body &Kernel,
   const FunctionDecl &F = Chosen.Code->Function;
   KernelBody Described{.IsLambda = Chosen.Class->isLambda(),
                        .InLibrary = isLibraryCode(*Chosen.Code, Kernel, Whole)};
-  Described.Where =
-      Whole.Tokens.position(Described.IsLambda
-                                ? Chosen.Class->getLocation()
-                                : writtenDefinition(F).getLocation());
+  Described.Where = Whole.Tokens.position(
+      Described.IsLambda ? Chosen.Class->getLocation()
+                         : writtenDefinition(F).getLocation());
   Described.End = Whole.Tokens.position(F.getBody()->getEndLoc());
   const Decl *Named = Chosen.Class;
   for (const DeclContext *In = Chosen.Class; In; In = In->getParent()) {

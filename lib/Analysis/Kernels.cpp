@@ -1,16 +1,18 @@
 #include "Analysis/Kernels.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Instances.h"
 #include "Analysis/KernelBodies.h"
+#include "Analysis/KernelHeads.h"
+#include "Analysis/KernelHints.h"
 #include "Analysis/Launches.h"
-#include "Analysis/Numbers.h"
 #include "Analysis/RegisterRequests.h"
 #include "Directive/Identifiers.h"
 #include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -31,56 +33,7 @@ const FunctionDecl &writtenDefinition(const FunctionDecl &F) {
   return *(Pattern ? Pattern : &F);
 }
 
-static const RecordedDirective *directiveOf(const Attr &A,
-                                            const Recording &Tokens) {
-  const auto *Note = dyn_cast<AnnotateAttr>(&A);
-  StringRef Text = Note ? Note->getAnnotation() : "";
-  unsigned Index = 0;
-  if (!Text.consume_front(KernelAnnotation) || Text.getAsInteger(10, Index) ||
-      Index >= Tokens.Directives.size())
-    return nullptr;
-  return &Tokens.Directives[Index];
-}
-
-/// Each attribute as written on some declaration of F, in source order.
-static std::vector<std::pair<const Attr *, const FunctionDecl *>>
-writtenAttributes(const FunctionDecl &F) {
-  std::vector<std::pair<const Attr *, const FunctionDecl *>> All;
-  const FunctionDecl *Each = writtenDefinition(F).getMostRecentDecl();
-  for (; Each; Each = Each->getPreviousDecl())
-    for (const Attr *A : llvm::reverse(Each->attrs()))
-      // An explicit specialisation's first declaration is made from the
-      // template, attributes and all.
-      if (!A->isInherited() && !(Each->getTemplateSpecializationKind() ==
-                                     TSK_ExplicitSpecialization &&
-                                 !Each->getPreviousDecl() && Each != &F))
-        All.emplace_back(A, Each);
-  std::reverse(All.begin(), All.end());
-  return All;
-}
-
-std::vector<const RecordedDirective *>
-kernelDirectives(const FunctionDecl &F, const Recording &Tokens) {
-  std::vector<const RecordedDirective *> All;
-  for (auto [A, On] : writtenAttributes(F))
-    if (const RecordedDirective *D = directiveOf(*A, Tokens))
-      All.push_back(D);
-  return All;
-}
-
 namespace {
-
-SmallVector<const Expr *, 4> argumentsOf(const Attr &A) {
-  SmallVector<const Expr *, 4> Arguments;
-  if (const auto *Note = dyn_cast<AnnotateAttr>(&A)) {
-    llvm::append_range(Arguments, Note->args());
-  } else if (const auto *Bounds = dyn_cast<CUDALaunchBoundsAttr>(&A)) {
-    Arguments = {Bounds->getMaxThreads(), Bounds->getMinBlocks(),
-                 Bounds->getMaxBlocks()};
-    llvm::erase(Arguments, nullptr);
-  }
-  return Arguments;
-}
 
 class KernelReader {
 public:
@@ -90,7 +43,7 @@ public:
         Written(writtenDefinition(F)), Out(Out) {}
 
   KernelFacts read(const Marks &Marked, LaunchFinder &Launches,
-                   llvm::DenseSet<const RecordedDirective *> &Used) {
+                   InstanceReader &Instances) {
     K.Name = displayName(F);
     K.Mangled = mangledName(F);
     K.Where = Tokens.position(Written.getLocation());
@@ -102,18 +55,16 @@ public:
       K.Entry =
           Tokens.spotAfter(Tokens.indexOf(F.getBody()->getBeginLoc()), false);
     }
-    for (auto [A, On] : writtenAttributes(F)) {
-      const RecordedDirective *D = directiveOf(*A, Tokens);
-      if (!D) {
-        addAttribute(*A, *On);
-      } else if (standsBefore(*D, *On)) {
-        Used.insert(D);
-        addDirective(*D, *A, *On);
-      }
-    }
+    K.Hints = hintsOn(F, Whole, Out.Diags);
+    refusePacks();
     const std::vector<CarriedOperator> Carried = carriedBy(Code, Whole);
-    if (const CarriedOperator *Own = bodyAmong(Carried, Code, Whole))
+    const CarriedOperator *Own = bodyAmong(Carried, Code, Whole);
+    if (Own)
       K.Body = describeBody(*Own, Code, Whole);
+    std::vector<CarriedOperator> Governing;
+    for (const CarriedOperator &Each : Carried)
+      if (addHintsOf(Each.Code->Function))
+        Governing.push_back(Each);
     if (Whole.OutputIsKept)
       K.BlockSize =
           spellsItsBounds() ? KernelFacts::FollowsText : KernelFacts::Unknown;
@@ -136,17 +87,50 @@ public:
           }))
         K.StaticSharedBytes += MaxStaticSharedBytes;
     }
+    if (Governing.empty() && Own && Whole.Functions.contains(Own->Code))
+      Governing.push_back(*Own);
+    Instances.add(F, Governing, K);
     return std::move(K);
   }
 
 private:
-  /// Nothing but this declaration's own words lies between D and its name.
-  bool standsBefore(const RecordedDirective &D, const FunctionDecl &On) const {
-    for (TokenIndex At = D.Next, Name = Tokens.indexOf(On.getLocation());
-         At < Name; At = Tokens.next(At))
-      if (Tokens[At].Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
-        return false;
-    return true;
+  /// nvcc takes a pack in a kernel's attribute for an empty one.
+  void refusePacks() const {
+    const TemplateParameterList *All = Written.getDescribedTemplateParams();
+    for (const KernelHint &Hint : K.Hints)
+      for (const Word &Text : Hint.Parsed.expressions())
+        for (StringRef Name : identifiersIn(Text.Text))
+          if (All && llvm::any_of(*All, [&](const NamedDecl *Parameter) {
+                return Parameter->isParameterPack() &&
+                       Parameter->getName() == Name;
+              }))
+            Out.Diags.error(Hint.Where,
+                            "a kernel's budget cannot depend on the pack '" +
+                                Name + "': nvcc takes it for empty there");
+  }
+
+  /// Returns whether the lambda or functor has any.
+  bool addHintsOf(const FunctionDecl &Operator) {
+    if (!Tokens.isRecorded(Operator.getLocation()))
+      return false;
+    std::vector<KernelHint> Hints = hintsOn(Operator, Whole, Out.Diags);
+    for (KernelHint &Hint : Hints) {
+      Hint.BodyEntry =
+          Tokens.spotAfter(Tokens.indexOf(Operator.getBody()->getBeginLoc()),
+                           runsOnHost(Operator));
+      bool IsUnknown = Hint.When && !Hint.When->Value;
+      for (Number &N : llvm::make_second_range(Hint.Numbers)) {
+        IsUnknown |= !N.Value && N.Dependent;
+        N = {std::to_string(N.Value.value_or(0)), N.Where, N.Value};
+      }
+      if (IsUnknown && !Out.Diags.hasErrors())
+        Out.Diags
+            .error(Hint.Where, "cannot work out this directive for '" +
+                                   displayName(Operator) + "'")
+            .advise("put it before the operator's definition");
+    }
+    llvm::append_range(K.Hints, Hints);
+    return !Hints.empty();
   }
 
   /// Its launch bounds stand on the definition, under no `#if` and in no macro
@@ -178,123 +162,16 @@ private:
 
   /// Just before the name, so that it comes after the attributes there.
   SourcePos attributePlace() const {
-    NestedNameSpecifierLoc Scope = Written.getQualifierLoc();
+    const FunctionDecl &On = takerOfAttributes(Written);
+    NestedNameSpecifierLoc Scope = On.getQualifierLoc();
     TokenIndex Name =
-        Tokens.indexOf(Scope ? Scope.getBeginLoc() : Written.getLocation());
+        Tokens.indexOf(Scope ? Scope.getBeginLoc() : On.getLocation());
     TokenIndex First = Tokens.expansionAround(Name).first;
     for (TokenIndex At = First; At < Name; ++At)
       if (Tokens[At].Tok.isOneOf(tok::kw_template, tok::kw_extern, tok::semi,
                                  tok::l_brace, tok::r_brace))
         return {};
     return Tokens.position(First);
-  }
-
-  /// Text from the declaration On, with the names that the definition gives to
-  /// the template's parameters.
-  std::string forDefinition(StringRef Text, const FunctionDecl &On) const {
-    const TemplateParameterList *Old = On.getDescribedTemplateParams(),
-                                *New = Written.getDescribedTemplateParams();
-    std::string Renamed = Text.str();
-    if (!Old || !New)
-      return Renamed;
-    std::vector<StringRef> Names = identifiersIn(Text);
-    for (StringRef Name : llvm::reverse(Names)) {
-      size_t At = Name.data() - Text.data();
-      StringRef Before = Text.take_front(At).rtrim();
-      if (Before.ends_with("::") || Before.ends_with("."))
-        continue;
-      for (auto [Was, Now] : llvm::zip(*Old, *New))
-        if (Was->getName() == Name && Now->getIdentifier())
-          Renamed.replace(At, Name.size(), Now->getName());
-    }
-    return Renamed;
-  }
-
-  /// The attribute as this instantiation has it.
-  SmallVector<const Expr *, 4> instantiated(const Attr &A) const {
-    for (const FunctionDecl *Each : F.redecls())
-      for (const Attr *Own : Each->attrs())
-        if (Own->getLocation() == A.getLocation())
-          return argumentsOf(*Own);
-    return argumentsOf(A);
-  }
-
-  Number number(const Attr &A, unsigned Index, Quantity What, Number Text,
-                Diagnostics &Diags) const {
-    Text.Dependent = argumentsOf(A)[Index]->isValueDependent();
-    return evaluate(Text, What, *instantiated(A)[Index], Whole.Context, Diags);
-  }
-
-  void addDirective(const RecordedDirective &D, const Attr &A,
-                    const FunctionDecl &On) {
-    KernelHint &Hint = K.Hints.emplace_back();
-    Hint.Parsed = D.Parsed;
-    Hint.Where = Tokens.position(D.Range.getBegin());
-    if (argumentsOf(A).size() != D.Parsed.Numbers.size())
-      return;
-    unsigned Index = 0;
-    for (const auto &[What, Text] : D.Parsed.Numbers)
-      Hint.Numbers[What] = number(A, Index++, What,
-                                  {forDefinition(Text.Text, On),
-                                   Tokens.position(D.Words.at(Text.Offset))},
-                                  Out.Diags);
-  }
-
-  std::string textOf(const Expr &E) const {
-    CharSourceRange Range = Lexer::makeFileCharRange(
-        CharSourceRange::getTokenRange(E.getSourceRange()), SM,
-        Whole.Context.getLangOpts());
-    StringRef Text =
-        Lexer::getSourceText(Range, SM, Whole.Context.getLangOpts());
-    if (!Text.empty() && !Text.contains('\n'))
-      return Text.str();
-    return Tokens.text(Tokens.indexOf(E.getBeginLoc()),
-                       Tokens.indexOf(E.getEndLoc()));
-  }
-
-  void addAttribute(const Attr &A, const FunctionDecl &On) {
-    const auto *Note = dyn_cast<AnnotateAttr>(&A);
-    StringRef Name = Note ? Note->getAnnotation() : "";
-    Name.consume_front(CudaAnnotation);
-    SmallVector<const Expr *, 4> Arguments = argumentsOf(A);
-    bool IsBounds = isa<CUDALaunchBoundsAttr>(A) || Name == "launch_bounds";
-    bool IsSize = Name == "block_size";
-    if (Arguments.empty() || !(IsBounds || IsSize || Name == "maxnreg"))
-      return;
-    KernelHint &Hint = K.Hints.emplace_back();
-    Hint.Origin = IsBounds ? KernelHint::LaunchBounds
-                  : IsSize ? KernelHint::BlockSize
-                           : KernelHint::MaxNReg;
-    Hint.Where = Tokens.position(A.getLocation());
-    Hint.OnDefinition = &On == &Written;
-    // nvcc has its own word on values that make no sense.
-    Diagnostics Ignored;
-    auto Read = [&](unsigned Index, Quantity What) {
-      const Expr &E = *Arguments[Index];
-      // The source has the three sides of a block, and not their product.
-      std::string Text = IsSize ? Tokens.text(Tokens.indexOf(E.getBeginLoc()),
-                                              Tokens.indexOf(E.getEndLoc()))
-                                : textOf(E);
-      Number N = number(A, Index, What, {forDefinition(Text, On), Hint.Where},
-                        Ignored);
-      if (N.Value || N.Dependent)
-        Hint.Numbers[What] = N;
-    };
-    Read(0, IsBounds || IsSize ? Quantity::Threads : Quantity::MaxRegs);
-    if (Arguments.size() > 1)
-      Read(1, Quantity::Blocks);
-    if (Arguments.size() > 2)
-      Hint.ClusterBlocks = forDefinition(textOf(*Arguments[2]), On);
-    if (!Tokens.isRecorded(A.getLocation()))
-      return;
-    // `__attribute__((` comes just before the attribute's name.
-    TokenIndex Start = Tokens.indexOf(A.getLocation()) - 3;
-    TokenIndex End = Tokens.closing(Start + 1);
-    if (Tokens[Start].Tok.is(tok::kw___attribute) &&
-        Tokens.expansionAround(Start).first == Start &&
-        Tokens.expansionAround(End).second == End)
-      Hint.Removable = Tokens.span(
-          {Tokens[Start].Tok.getLocation(), Tokens[End].Tok.getLocation()});
   }
 
   ParsedUnit &Whole;
@@ -308,36 +185,85 @@ private:
 
 } // namespace
 
+/// Whether the declaration after D is of an `operator()`, which another file
+/// may define and launch.
+static bool precedesOperator(const RecordedDirective &D,
+                             const Recording &Tokens) {
+  for (TokenIndex At = D.Next;
+       !Tokens[At].Tok.isOneOf(tok::l_brace, tok::semi, tok::eof);
+       At = Tokens.next(At))
+    if (Tokens[At].Tok.is(tok::kw_operator))
+      return Tokens[Tokens.next(At)].Tok.is(tok::l_paren);
+  return false;
+}
+
+/// For a directive that no kernel has. Holder is the function that has it.
+static void reportUnused(const RecordedDirective &D, const FunctionDecl *Holder,
+                         ParsedUnit &Whole, Facts &Out) {
+  const Recording &Tokens = Whole.Tokens;
+  const Site &Written = Out.KernelSites.back();
+  if (Holder && isLambdaCallOperator(Holder)) {
+    if (!Holder->getParent()->isDependentContext())
+      Out.Diags
+          .error(Written.where(), "this lambda is not the body of a kernel")
+          .note(Tokens.position(Holder->getBeginLoc()),
+                "no '__global__' function in this file is instantiated with "
+                "it and calls it")
+          .advise("to bound the kernels that reach it, give a region "
+                  "'maxregs'");
+    return;
+  }
+  if (Holder) {
+    if (Written.InMainFile && !Holder->isDependentContext())
+      Out.Diags.warning(Written.where(),
+                        "this directive has no effect: no kernel in this file "
+                        "is instantiated with the functor and calls this "
+                        "operator");
+    return;
+  }
+  TokenIndex Head = D.Next;
+  while (!Tokens[Head].Tok.isOneOf(tok::l_brace, tok::semi, tok::eof))
+    ++Head;
+  if (Head < Tokens.size() &&
+      reportParseErrors(Tokens, Whole.Context.getSourceManager(),
+                        {D.Range.getEnd(), Tokens[Head].Tok.getLocation()},
+                        Out))
+    Out.ParseFailed = true;
+  else if (!precedesOperator(D, Tokens))
+    Out.Diags
+        .error(Written.where(),
+               "'kernel' must stand just before a '__global__' function that "
+               "this file defines, just before an 'operator()', or first in a "
+               "lambda")
+        .advise("in a device function, give a region 'maxregs': it bounds the "
+                "kernels that reach it");
+}
+
 void describeKernels(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
   const Recording &Tokens = Whole.Tokens;
   const SourceManager &SM = Whole.Context.getSourceManager();
-  llvm::DenseSet<const RecordedDirective *> Used;
   LaunchFinder Launches(Whole);
-  for (const Body *Code : Whole.Kernels)
+  InstanceReader Instances(Whole);
+  std::set<SourcePos> Used;
+  for (const Body *Code : Whole.Kernels) {
     Out.Kernels.push_back(
-        KernelReader(Whole, *Code, Out).read(Marked, Launches, Used));
+        KernelReader(Whole, *Code, Out).read(Marked, Launches, Instances));
+    for (const KernelHint &Hint : Out.Kernels.back().Hints)
+      Used.insert(Hint.Where);
+  }
+  Instances.placeHeads();
+  // An instantiation follows its template, and takes its place.
+  llvm::DenseMap<const RecordedDirective *, const FunctionDecl *> Holders;
+  for (const Body *Code : Whole.Functions)
+    for (const RecordedDirective *D : kernelDirectives(Code->Function, Tokens))
+      Holders[D] = &Code->Function;
   for (const RecordedDirective &D : Tokens.Directives) {
     if (D.Parsed.Kind != DirectiveKind::Kernel)
       continue;
     Out.KernelSites.push_back(siteOf(D, Tokens, SM));
-    if (reportParseErrors(Tokens, SM, D.Range, Out) || Used.contains(&D))
-      continue;
-    TokenIndex Head = D.Next;
-    while (!Tokens[Head].Tok.isOneOf(tok::l_brace, tok::semi, tok::eof))
-      ++Head;
-    if (Head < Tokens.size() &&
-        reportParseErrors(Tokens, SM,
-                          {D.Range.getEnd(), Tokens[Head].Tok.getLocation()},
-                          Out)) {
-      Out.ParseFailed = true;
-      continue;
-    }
-    Out.Diags
-        .error(Out.KernelSites.back().where(),
-               "'kernel' must stand just before a '__global__' function that "
-               "this file defines")
-        .advise("in a device function, give a region 'maxregs': it bounds the "
-                "kernels that reach it");
+    if (!reportParseErrors(Tokens, SM, D.Range, Out) &&
+        !Used.contains(Out.KernelSites.back().where()))
+      reportUnused(D, Holders.lookup(&D), Whole, Out);
   }
 }
 

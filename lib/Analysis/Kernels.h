@@ -15,9 +15,6 @@ std::string displayName(const clang::NamedDecl &D);
 std::string mangledName(const clang::FunctionDecl &F);
 /// The definition as it is written: a template's for its instantiations.
 const clang::FunctionDecl &writtenDefinition(const clang::FunctionDecl &F);
-/// The `kernel` directives on any declaration of F.
-std::vector<const RecordedDirective *>
-kernelDirectives(const clang::FunctionDecl &F, const Recording &Tokens);
 
 } // namespace regopt
 

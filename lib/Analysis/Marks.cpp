@@ -1,5 +1,6 @@
 #include "Analysis/Marks.h"
 
+#include "Analysis/Conditionals.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/Numbers.h"
 #include "Analysis/Placements.h"
@@ -172,6 +173,8 @@ private:
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
     }
+    if (!Conditional.empty() && !Code.Function.isDependentContext())
+      Out.Conditionals.push_back(describeConditional(Model, Conditional));
     Liveness Live(Model, Statements);
     Crossings Held(Model, Legal);
     MarkContext In{Model, Legal, Live, Held};
@@ -194,7 +197,7 @@ private:
         ArrayRef(Blocks[M.Block])
             .drop_front(M.Entry)
             .drop_while([&](const BlockEntry &Entry) {
-              const RecordedDirective *D = Owner.directiveOf(*Entry.Statement);
+              const RecordedDirective *D = Tokens.directiveOf(*Entry.Statement);
               return D && D->Parsed.Kind == DirectiveKind::Place;
             });
     const SmallVector<const Local *, 1> Variables = describePlacements(
@@ -236,25 +239,31 @@ private:
     const std::vector<BlockEntry> &Entries = Blocks[M.Block];
     if (M.Entry && !Entries[M.Entry].Labelled) {
       const Stmt *Before = Entries[M.Entry - 1].Statement;
-      if (const RecordedDirective *D = Owner.directiveOf(*Before))
+      if (const RecordedDirective *D = Tokens.directiveOf(*Before))
         Facts.Follows = Tokens.position(D->Range.getBegin());
       Facts.SeparatesNothing = !fallsThrough(Before);
     }
     Facts.SeparatesNothing |=
         M.Entry + 1 == Entries.size() && M.Block == F.getBody() && isKernel(F);
 
+    const SmallVector<const Expr *, 4> Operands = operandsOf(*M.Statement);
+    auto Written = [&](const Word &Text) {
+      return Number{Text.Text,
+                    Tokens.position(M.Written->Words.at(Text.Offset))};
+    };
     if (auto Budget = Facts.Parsed.Numbers.find(Quantity::MaxRegs);
-        Budget != Facts.Parsed.Numbers.end()) {
-      const Word &Text = Budget->second;
-      const Expr *Operands =
-          cast<CStyleCastExpr>(cast<Expr>(M.Statement)->IgnoreImplicit())
-              ->getSubExpr()
-              ->IgnoreParenImpCasts();
-      const auto *Comma = dyn_cast<BinaryOperator>(Operands);
-      Facts.MaxRegs = evaluate(
-          {Text.Text, Tokens.position(M.Written->Words.at(Text.Offset))},
-          Quantity::MaxRegs, Comma ? *Comma->getRHS() : *Operands,
-          Whole.Context, Facts.Problems);
+        Budget != Facts.Parsed.Numbers.end())
+      Facts.MaxRegs =
+          evaluate(Written(Budget->second), Quantity::MaxRegs,
+                   *Operands.front(), Whole.Context, Facts.Problems);
+    if (!Facts.Parsed.When.Text.empty() &&
+        Facts.Parsed.Kind != DirectiveKind::End) {
+      const Number When =
+          evaluateCondition(Written(Facts.Parsed.When), *Operands.back(),
+                            Whole.Context, Out.Diags);
+      Facts.IsChosen = When.Value == 1U;
+      if (When.Value)
+        Conditional.push_back({M.Statement, Facts.where(), When});
     }
     return Facts;
   }
@@ -290,7 +299,7 @@ private:
          ++Entry) {
       if (Entry <= Joined) {
         Range.Statements.back().Last = Entries[Entry].Last;
-        if (!Owner.isMark(*Entries[Entry].Statement))
+        if (!Tokens.directiveOf(*Entries[Entry].Statement))
           Range.Statements.back().Statement = Entries[Entry].Statement;
       } else {
         Range.Statements.push_back(Entries[Entry]);
@@ -311,22 +320,23 @@ private:
   Facts &Out;
   llvm::DenseMap<const CompoundStmt *, std::vector<BlockEntry>> Blocks;
   std::map<unsigned, unsigned> Ends;
-  std::optional<bool> Recursive;
+  ConditionalMarks Conditional;
 };
 
 Marks::Marks(ParsedUnit &Whole, Facts &Out) {
   const Recording &Tokens = Whole.Tokens;
-  for (const RecordedDirective &D : Tokens.Directives)
-    if (D.Parsed.Kind != DirectiveKind::Kernel)
-      ByLocation[D.First] = &D;
-  if (ByLocation.empty())
+  if (llvm::all_of(Tokens.Directives, [](const RecordedDirective &D) {
+        return D.Parsed.Kind == DirectiveKind::Kernel;
+      }))
     return;
+  llvm::DenseSet<const RecordedDirective *> Found;
   std::vector<std::pair<const Body *, std::vector<Reader::Mark>>> Marked;
   for (const Body *Code : Whole.Functions) {
     std::vector<Reader::Mark> Own;
     for (const Stmt *S : Code->Nodes)
-      if (const RecordedDirective *D = directiveOf(*S);
-          D && !(Code->parent(S) && directiveOf(*Code->parent(S)))) {
+      if (const RecordedDirective *D = Tokens.directiveOf(*S);
+          D && D->Parsed.Kind != DirectiveKind::Kernel &&
+          !(Code->parent(S) && Tokens.directiveOf(*Code->parent(S)))) {
         Own.push_back({D, S});
         Found.insert(D);
       }
@@ -347,7 +357,7 @@ Marks::Marks(ParsedUnit &Whole, Facts &Out) {
       });
     // An error at the directive's start is about its place, and one further in
     // about its argument.
-    if (D.Parsed.Numbers.empty() ||
+    if (D.Parsed.expressions().empty() ||
         !reportParseErrors(Tokens, SM,
                            {D.Words.rbegin()->second, D.Range.getEnd()}, Out))
       reportMisplaced(D, Tokens, Out);
@@ -355,13 +365,6 @@ Marks::Marks(ParsedUnit &Whole, Facts &Out) {
   if (AllFound)
     for (auto &[Code, Own] : Marked)
       Reader(*this, Whole, *Code, std::move(Own), Out).read();
-}
-
-const RecordedDirective *Marks::directiveOf(const Stmt &S) const {
-  const auto *E = dyn_cast<Expr>(&S);
-  const auto *Cast =
-      E ? dyn_cast<CStyleCastExpr>(E->IgnoreImplicit()) : nullptr;
-  return Cast ? ByLocation.lookup(Cast->getLParenLoc()) : nullptr;
 }
 
 ArrayRef<unsigned> Marks::in(const Body &Code) const {

@@ -21,14 +21,10 @@ public:
 
   /// Indices into Out.Marks.
   llvm::ArrayRef<unsigned> in(const Body &Code) const;
-  bool isMark(const clang::Stmt &S) const { return directiveOf(S); }
 
 private:
   class Reader;
-  const RecordedDirective *directiveOf(const clang::Stmt &S) const;
 
-  llvm::DenseMap<clang::SourceLocation, const RecordedDirective *> ByLocation;
-  llvm::DenseSet<const RecordedDirective *> Found;
   llvm::DenseMap<const Body *, std::vector<unsigned>> ByFunction;
 };
 

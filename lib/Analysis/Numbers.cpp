@@ -58,4 +58,44 @@ Number evaluate(Number Written, Quantity What, const Expr &E,
   return Written;
 }
 
+Number evaluateCondition(Number Written, const Expr &E,
+                         const ASTContext &Context, Diagnostics &Diags) {
+  noteNames(&E, Written);
+  if (E.isValueDependent())
+    Written.Dependent = true;
+  else if (bool Holds = false;
+           E.getType()->isIntegralOrUnscopedEnumerationType() &&
+           E.isIntegerConstantExpr(Context) &&
+           E.EvaluateAsBooleanCondition(Holds, Context))
+    Written.Value = Holds;
+  else
+    Diags.error(Written.Where, "'when' needs a constant of type 'bool'")
+        .advise("it may name template parameters, macros and 'constexpr' "
+                "values");
+  return Written;
+}
+
+SmallVector<const Expr *, 4> operandsOf(const Stmt &S) {
+  SmallVector<const Expr *, 4> All;
+  const Expr *Rest =
+      cast<CStyleCastExpr>(cast<Expr>(S).IgnoreImplicit())->getSubExpr();
+  // Where the program overloads the comma, a template has calls of it.
+  while (true) {
+    Rest = Rest->IgnoreParenImpCasts();
+    const auto *Comma = dyn_cast<BinaryOperator>(Rest);
+    const auto *Call = dyn_cast<CXXOperatorCallExpr>(Rest);
+    if (!Comma && !Call)
+      return All;
+    All.insert(All.begin(), Comma ? Comma->getRHS() : Call->getArg(1));
+    Rest = Comma ? Comma->getLHS() : Call->getArg(0);
+  }
+}
+
+std::string printed(const Expr &E, const ASTContext &Context) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  E.printPretty(OS, nullptr, PrintingPolicy(Context.getLangOpts()));
+  return Text;
+}
+
 } // namespace regopt

@@ -11,6 +11,15 @@ namespace regopt {
 /// that is no constant integer, or that no GPU allows, is an error.
 Number evaluate(Number Written, Quantity What, const clang::Expr &E,
                 const clang::ASTContext &Context, Diagnostics &Diags);
+/// The same for `when`, whose value is 0 or 1.
+Number evaluateCondition(Number Written, const clang::Expr &E,
+                         const clang::ASTContext &Context, Diagnostics &Diags);
+
+/// The expressions of a directive that is parsed as a statement.
+llvm::SmallVector<const clang::Expr *, 4> operandsOf(const clang::Stmt &S);
+
+/// With the macros in it expanded.
+std::string printed(const clang::Expr &E, const clang::ASTContext &Context);
 
 } // namespace regopt
 

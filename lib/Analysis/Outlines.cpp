@@ -3,6 +3,7 @@
 #include "Analysis/Crossings.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/KernelBodies.h"
+#include "Analysis/KernelHints.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Parameters.h"
 #include "Analysis/Work.h"
@@ -22,9 +23,8 @@ const Stmt *withoutHints(const Stmt *S) {
 
 class OutlineReader {
 public:
-  OutlineReader(const FunctionModel &Model, const Marks &Marked,
-                WorkCounter &Counter)
-      : Model(Model), Tokens(Model.Tokens), Marked(Marked), Counter(Counter) {}
+  OutlineReader(const FunctionModel &Model, WorkCounter &Counter)
+      : Model(Model), Tokens(Model.Tokens), Counter(Counter) {}
 
   FunctionOutline run() {
     const FunctionDecl &F = Model.Code.Function;
@@ -160,7 +160,7 @@ private:
     for (auto [Number, Block] : llvm::enumerate(Blocks)) {
       const OutlineGap Empty = gapIn(*Block.first, Number);
       for (const BlockEntry &Entry : Block.second) {
-        if (Entry.Labelled || Marked.isMark(*Entry.Statement))
+        if (Entry.Labelled || Tokens.directiveOf(*Entry.Statement))
           continue;
         OutlineGap Gap = Empty;
         Gap.BeforeLoop = isLoop(*withoutHints(Entry.Statement));
@@ -192,7 +192,6 @@ private:
 
   const FunctionModel &Model;
   const Recording &Tokens;
-  const Marks &Marked;
   WorkCounter &Counter;
   const Legality Legal{Model};
   const Crossings Held{Model, Legal};
@@ -202,8 +201,7 @@ private:
 
 } // namespace
 
-std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
-                                              const Marks &Marked) {
+std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
   llvm::MapVector<const Body *, unsigned> Chosen;
   llvm::DenseMap<const Body *, const Body *> BodyOf;
   llvm::DenseSet<const Body *> InLibrary;
@@ -238,7 +236,7 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
     const FunctionDecl &F = Code->Function;
     FunctionOutline &Outline = All.emplace_back(
         Whole.Functions.contains(Code)
-            ? OutlineReader(Whole.modelOf(*Code), Marked, Counter).run()
+            ? OutlineReader(Whole.modelOf(*Code), Counter).run()
             : FunctionOutline{.Name = displayName(F),
                               .Mangled = mangledName(F),
                               .IsKernel = true,

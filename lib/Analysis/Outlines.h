@@ -1,13 +1,12 @@
 #ifndef REGOPT_ANALYSIS_OUTLINES_H
 #define REGOPT_ANALYSIS_OUTLINES_H
 
-#include "Analysis/Marks.h"
+#include "Analysis/ParsedUnit.h"
 
 namespace regopt {
 
 /// Of the kernels in recorded files and the functions there that they reach.
-std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole,
-                                              const Marks &Marked);
+std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole);
 
 } // namespace regopt
 

@@ -1,6 +1,6 @@
 #include "Analysis/Recording.h"
 
-#include "clang/AST/Stmt.h"
+#include "clang/AST/Expr.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +33,20 @@ void Recording::add(const Token &Tok, RecordedToken::OriginType Origin) {
   else
     Indices.try_emplace(Tok.getLocation(), size());
   Tokens.push_back({Tok, Origin});
+}
+
+void Recording::add(RecordedDirective D) {
+  Statements[D.First] = Directives.size();
+  Directives.push_back(std::move(D));
+}
+
+const RecordedDirective *Recording::directiveOf(const Stmt &S) const {
+  const auto *E = dyn_cast<Expr>(&S);
+  const auto *Cast =
+      E ? dyn_cast<CStyleCastExpr>(E->IgnoreImplicit()) : nullptr;
+  const auto Found =
+      Cast ? Statements.find(Cast->getLParenLoc()) : Statements.end();
+  return Found == Statements.end() ? nullptr : &Directives[Found->second];
 }
 
 void Recording::addPragma(SourceLocation Loc, StringRef Text) {
@@ -228,6 +242,30 @@ Spot Recording::spotAfter(TokenIndex Index, bool OnHostToo) const {
   bool Inside = SM.getExpansionLoc((*this)[Index + 1].Tok.getLocation()) ==
                 SM.getExpansionLoc(Loc);
   return {{position(End), 0}, Inside ? macroUse(Index, OnHostToo) : nullptr};
+}
+
+Spot Recording::spotBefore(SourceLocation Loc) const {
+  SourceLocation Written = Loc;
+  while (Written.isMacroID())
+    if (SM.isMacroArgExpansion(Written))
+      Written = SM.getImmediateSpellingLoc(Written);
+    else if (!SM.isAtStartOfImmediateMacroExpansion(Written, &Written))
+      return isRecorded(Loc) ? spotBefore(indexOf(Loc), true) : Spot();
+  return {{position(Written), 0}};
+}
+
+Spot Recording::spotAfter(SourceLocation Loc) const {
+  if (isRecorded(Loc))
+    return spotAfter(indexOf(Loc), true);
+  return {
+      {position(Lexer::getLocForEndOfToken(Loc, 0, SM, PP.getLangOpts())), 0}};
+}
+
+std::string Recording::homeOf(const SourcePos &Where) const {
+  for (const RecordedDirective &D : Directives)
+    if (position(D.Range.getBegin()).File == Where.File)
+      return path(D.Home);
+  return Where.File;
 }
 
 } // namespace regopt

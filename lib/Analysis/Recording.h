@@ -43,8 +43,9 @@ struct RecordedDirective {
   Directive Parsed;
   /// From `#` or `_Pragma` to its last token.
   clang::SourceRange Range;
-  /// A directive between statements is parsed as `(void)(0, (number));`, which
-  /// starts here.
+  /// A directive between statements is parsed as `(void)(0, (number),
+  /// (condition));`, which starts here. So is a `kernel` directive of a lambda
+  /// or an operator.
   clang::SourceLocation First;
   /// The first token that the parser read after it.
   TokenIndex Next = 0;
@@ -80,6 +81,9 @@ public:
   /// Tokens are kept for files that are no system headers or hold a directive.
   bool isRecorded(clang::SourceLocation Loc) const;
   void add(const clang::Token &Tok, RecordedToken::OriginType Origin);
+  void add(RecordedDirective D);
+  /// The directive that S stands for, or null.
+  const RecordedDirective *directiveOf(const clang::Stmt &S) const;
   void addPragma(clang::SourceLocation Loc, llvm::StringRef Text);
 
   /// Clang drops a `#pragma` inside a macro's arguments, with an error. This is
@@ -111,6 +115,13 @@ public:
   Spot spotOf(TokenIndex Index, bool OnHostToo) const;
   Spot spotBefore(TokenIndex Index, bool OnHostToo) const;
   Spot spotAfter(TokenIndex Index, bool OnHostToo) const;
+  /// Just before the token at Loc, also in a file that is not recorded. Invalid
+  /// inside a macro of such a file.
+  Spot spotBefore(clang::SourceLocation Loc) const;
+  /// The same, just after it.
+  Spot spotAfter(clang::SourceLocation Loc) const;
+  /// The file whose top can take the declarations that an edit at Where needs.
+  std::string homeOf(const SourcePos &Where) const;
   std::shared_ptr<const MacroUse> macroUse(TokenIndex Index,
                                            bool OnHostToo) const;
 
@@ -119,6 +130,7 @@ private:
   clang::SourceManager &SM;
   std::vector<RecordedToken> Tokens;
   llvm::DenseMap<clang::SourceLocation, TokenIndex> Indices;
+  llvm::DenseMap<clang::SourceLocation, unsigned> Statements;
   llvm::DenseMap<TokenIndex, std::string> Pragmas;
   mutable llvm::DenseMap<clang::FileID, bool> RecordedFiles;
   mutable llvm::DenseMap<clang::FileID, std::string> Paths;

@@ -14,7 +14,8 @@ static bool shareTarget(const Directive &A, const Directive &B) {
 /// An `end` with no clause closes any region.
 static bool closes(const Directive &End, const Directive &Begin) {
   return (End.Name.empty() || End.Name == Begin.Name) &&
-         (End.Targets.empty() || End.Targets == Begin.Targets);
+         (End.Targets.empty() || End.Targets == Begin.Targets) &&
+         (End.When.Text.empty() || End.When.Text == Begin.When.Text);
 }
 
 std::optional<std::map<unsigned, unsigned>>
@@ -42,7 +43,7 @@ pairRegions(ArrayRef<PlacedDirective> Directives, Diagnostics &Diags) {
           Diags.error(Here.Where, "'end' has no matching 'begin'");
       if (!Open.empty())
         Error.note(Directives[Open.back()].Where,
-                   "the open region has another name or other targets");
+                   "the open region has another name, condition or targets");
       return std::nullopt;
     }
     const PlacedDirective &Begin = Directives[*Match];

@@ -128,9 +128,13 @@ private:
         "");
   }
 
+  /// What follows a `#line` is a copy of the user's text, and stays as it is.
   void writeLines(StringRef Lines, StringRef Indent) {
-    for (StringRef Line : split(Lines, '\n'))
+    for (StringRef Line : split(Lines, '\n')) {
+      if (Line.starts_with("#line "))
+        Indent = "";
       (Out += Line.starts_with("#") ? "" : Indent) += (Line + Newline).str();
+    }
   }
 
   void skipTo(unsigned Offset) {

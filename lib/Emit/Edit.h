@@ -7,12 +7,22 @@
 namespace regopt {
 
 /// The parts of the prelude, in an order in which each follows those it needs.
-enum class Support { Base, Bounds, Boundary, Call, Array, Registers, Shared };
+enum class Support {
+  Base,
+  Bounds,
+  Choice,
+  Boundary,
+  Call,
+  Array,
+  Registers,
+  Shared
+};
 
 /// Orders the edits that share an offset.
 enum class Rank {
   FunctionEntry,
   AfterDeclaration,
+  Declaration,
   CloseCall,
   EndBoundary,
   Unpark,
@@ -38,6 +48,8 @@ struct Edits {
   std::vector<SourceSpan> Directives;
   /// By the file that gets them at its top.
   std::map<std::string, std::set<Support>> Prelude;
+  /// The files that get the tag of a lambda or a class.
+  std::set<std::string> Tagged;
 
   void need(const std::string &File, std::initializer_list<Support> Parts) {
     Prelude[File].insert(Parts);
@@ -51,6 +63,7 @@ enum class Dialect { Nvcc, Clang };
 
 Edits emit(const Plan &Planned, Dialect For);
 
+void emitBounds(const BoundsPlan &Bounds, Dialect For, Edits &Out);
 void emitCall(const CallPlan &Call, Edits &Out);
 void emitPlacement(const PlacementPlan &Place, Edits &Out);
 void emitParks(const Plan &Planned, Edits &Out);

@@ -1,7 +1,6 @@
-// Boundaries and launch bounds, each of which is one line:
+// Boundaries, each of which is one line, and the calls for all else:
 //
 //   #pragma regopt cut  ->  REGOPT_BARRIER(i, sum);
-//   void step(          ->  void __launch_bounds__(256, 4) step(
 #include "Emit/Edit.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -25,24 +24,6 @@ static void emitBoundary(const BoundaryPlan &Edge, Edits &Out) {
   Out.Changes.push_back({before(*Edge.At), Text,
                          IsEnd ? Rank::EndBoundary : Rank::BeginBoundary});
   Out.need(Edge.At->Home, {Support::Base, Support::Boundary});
-}
-
-static void emitBounds(const BoundsPlan &Bounds, Dialect For, Edits &Out) {
-  SmallVector<std::string, 2> Attributes;
-  if (!Bounds.LaunchBounds.empty())
-    Attributes.push_back("__launch_bounds__(" +
-                         join(Bounds.LaunchBounds, ", ") + ")");
-  // nvcc rejects __maxnreg__ beside launch bounds, and Clang has neither.
-  if (!Bounds.MaxRegs.empty())
-    Attributes.push_back(For == Dialect::Nvcc && !Bounds.Bounded
-                             ? "__maxnreg__(" + Bounds.MaxRegs + ")"
-                             : "REGOPT_MAXNREG((" + Bounds.MaxRegs + "))");
-  std::string Text = join(Attributes, " ");
-  if (StringRef(Text).contains("REGOPT_"))
-    Out.need(Bounds.At.Begin.File, {Support::Bounds});
-  Out.Changes.push_back({{Bounds.At}, Text});
-  for (const SourceSpan &Old : Bounds.Removed)
-    Out.Changes.push_back({{Old}, ""});
 }
 
 Edits emit(const Plan &Planned, Dialect For) {
@@ -71,9 +52,11 @@ Edits emit(const Plan &Planned, Dialect For) {
     Out.Changes.push_back({Keyword, " /* regopt: not restricted */"});
   for (const BoundsPlan &Bounds : Planned.Bounds)
     emitBounds(Bounds, For, Out);
-  for (const Spot &Entry : Planned.SharedSpills)
+  for (const auto &[Entry, When] : Planned.SharedSpills)
     Out.Changes.push_back(
-        {Entry, R"(asm volatile(".pragma \"enable_smem_spilling\";");)",
+        {Entry,
+         (When.empty() ? "" : "if (" + When + ") ") +
+             R"(asm volatile(".pragma \"enable_smem_spilling\";");)",
          Rank::FunctionEntry});
   return Out;
 }

@@ -21,6 +21,10 @@ static constexpr Part AllParts[] = {
 #include "Bounds.cuh.inc"
     },
     {
+        "REGOPT_CHOICE_V1",
+#include "Choice.cuh.inc"
+    },
+    {
         "REGOPT_BOUNDARY_V1",
 #include "Boundary.cuh.inc"
     },

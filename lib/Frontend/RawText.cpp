@@ -130,6 +130,27 @@ std::vector<Landmark> findLandmarks(StringRef Text) {
   return Found;
 }
 
+Expected<std::vector<StringRef>> macrosChangedIn(StringRef Text) {
+  std::vector<StringRef> Names;
+  const std::vector<RawToken> Tokens = lex(Text);
+  int Depth = 0;
+  for (size_t Index = 1; Index < Tokens.size() && Depth >= 0; ++Index) {
+    if (Tokens[Index - 1].Kind != tok::hash || !Tokens[Index - 1].StartsLine)
+      continue;
+    const StringRef Word = Tokens[Index].Text;
+    if (Word.starts_with("include"))
+      return llvm::createStringError("it has an '#include'");
+    if ((Word == "define" || Word == "undef") && Index + 1 < Tokens.size() &&
+        !llvm::is_contained(Names, Tokens[Index + 1].Text))
+      Names.push_back(Tokens[Index + 1].Text);
+    Depth += Word.starts_with("if") - (Word == "endif") -
+             (!Depth && Word.starts_with("el"));
+  }
+  if (Depth)
+    return llvm::createStringError("an '#if' reaches across its start or end");
+  return Names;
+}
+
 std::vector<StringRef> leadingIncludes(StringRef Text) {
   std::vector<RawToken> Tokens = lex(Text);
   llvm::erase_if(Tokens,

@@ -17,6 +17,11 @@ std::optional<std::string> mask(llvm::StringRef Text, bool MaskLaunches);
 /// Text must end in a null byte, as a MemoryBuffer's and a string's does.
 std::vector<Landmark> findLandmarks(llvm::StringRef Text);
 
+/// The macros that Text defines or undefines. Fails when Text cannot be
+/// repeated: it includes a file, or holds a part of an `#if` group.
+llvm::Expected<std::vector<llvm::StringRef>>
+macrosChangedIn(llvm::StringRef Text);
+
 /// The names in the `#include <...>` lines that Text starts with, comments
 /// aside. It too needs the null byte.
 std::vector<llvm::StringRef> leadingIncludes(llvm::StringRef Text);

@@ -27,6 +27,31 @@ struct DirectiveText {
   }
 };
 
+/// Tells the brace of a function or a lambda from that of a class or a
+/// namespace. The parser cannot, since it reads a class's functions late.
+class BodyOpening {
+public:
+  void see(const Token &Tok, int ParenDepth) {
+    AtStart = Tok.is(tok::l_brace) && !InNamespaceHead &&
+              (ArrowDepth == ParenDepth || AfterDeclarator);
+    AfterDeclarator =
+        Tok.isOneOf(tok::r_paren, tok::r_square, tok::kw_const, tok::kw_mutable,
+                    tok::kw_noexcept, tok::kw_constexpr, tok::amp);
+    InNamespaceHead |= Tok.is(tok::kw_namespace);
+    if (Tok.is(tok::arrow))
+      ArrowDepth = ParenDepth;
+    if (Tok.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
+      InNamespaceHead = false;
+      ArrowDepth.reset();
+    }
+  }
+  bool atStartOfBody() const { return AtStart; }
+
+private:
+  bool AtStart = false, AfterDeclarator = false, InNamespaceHead = false;
+  std::optional<int> ArrowDepth;
+};
+
 class Recorder : public PPCallbacks, public CommentHandler {
 public:
   Recorder(Recording &Out, Preprocessor &PP)
@@ -35,7 +60,7 @@ public:
   void see(const Token &Tok) {
     BraceDepth += Tok.is(tok::l_brace) - Tok.is(tok::r_brace);
     ParenDepth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
-    if (endsGlobal(Tok))
+    if (endsSpecifier(Tok))
       inject(std::exchange(Waiting, {}));
     if (auto Starts = InjectedEnds.find(Tok.getLocation());
         Starts != InjectedEnds.end())
@@ -47,9 +72,13 @@ public:
       InRecordedFile = Out.isRecorded(Tok.getLocation());
     if (!Injected && !*InRecordedFile)
       return;
+    if (!Injected && !Tok.isAnnotation())
+      Opening.see(Tok, ParenDepth);
     for (; !Injected && Followed < Out.Directives.size(); ++Followed)
       Out.Directives[Followed].Next = Out.size();
     Out.add(Tok, Injected ? RecordedToken::Injected : RecordedToken::Parsed);
+    if (!Injected && !ForOperator.empty())
+      repeatInOperator(Tok);
     if (ArrayRef<Token> Configuration =
             Injected ? ArrayRef<Token>() : Launches.after(Tok);
         !Configuration.empty())
@@ -73,15 +102,19 @@ public:
                    ? SM.getImmediateExpansionRange(Name.getLocation()).getEnd()
                    : Written.End};
     D.Home = Homes.empty() ? SM.getMainFileID() : Homes.back();
-    for (const auto &[What, Number] : D.Parsed.Numbers)
+    for (const Word &Number : D.Parsed.expressions())
       D.Words[Number.Offset] = Written.locate(Number.Offset);
     for (const Word &Parked : D.Parsed.Parked)
       D.Words[Parked.Offset] = Written.locate(Parked.Offset);
-    if (D.Parsed.Kind == DirectiveKind::Kernel)
-      attachToNextKernel(D, Written);
-    else
-      injectStatement(D, Written);
-    Out.Directives.push_back(std::move(D));
+    const SmallVector<Token> Statement = asStatement(D, Written);
+    D.First = Statement.front().getLocation();
+    if (D.Parsed.Kind == DirectiveKind::Kernel && !Opening.atStartOfBody()) {
+      attachToNextFunction(D, Written);
+      ForOperator.append(Statement);
+    } else {
+      inject(Statement);
+    }
+    Out.add(std::move(D));
   }
 
   /// A marker that stands alone has been masked into a pragma.
@@ -199,10 +232,10 @@ private:
     return Tok;
   }
 
-  /// Appends `, (number)` for each number.
+  /// Appends `, (number)` for each number, and for the condition.
   void addNumbers(const RecordedDirective &D, const DirectiveText &Written,
                   SmallVectorImpl<Token> &Tokens) {
-    for (const auto &[What, Number] : D.Parsed.Numbers) {
+    for (const Word &Number : D.Parsed.expressions()) {
       Tokens.push_back(make(",", tok::comma, D.Range));
       Tokens.push_back(make("(", tok::l_paren, D.Range));
       for (auto It = Written.Tokens.lower_bound(Number.Offset);
@@ -221,7 +254,8 @@ private:
     PP.EnterTokenStream(std::move(Stream), Tokens.size(), false, false);
   }
 
-  void injectStatement(RecordedDirective &D, const DirectiveText &Written) {
+  SmallVector<Token> asStatement(const RecordedDirective &D,
+                                 const DirectiveText &Written) {
     SmallVector<Token> Tokens = {make("(", tok::l_paren, D.Range),
                                  make("void", tok::raw_identifier, D.Range),
                                  make(")", tok::r_paren, D.Range),
@@ -230,8 +264,7 @@ private:
     addNumbers(D, Written, Tokens);
     Tokens.push_back(make(")", tok::r_paren, D.Range));
     Tokens.push_back(make(";", tok::semi, D.Range));
-    D.First = Tokens.front().getLocation();
-    inject(Tokens);
+    return Tokens;
   }
 
   void injectConfiguration(ArrayRef<Token> Configuration, SourceLocation At) {
@@ -244,9 +277,10 @@ private:
   }
 
   /// The numbers may name template parameters that are declared after the
-  /// directive, so they wait for the next `__global__` and follow it.
-  void attachToNextKernel(const RecordedDirective &D,
-                          const DirectiveText &Written) {
+  /// directive, so they wait for the next `__global__`, `__device__` or
+  /// `constexpr`, and follow it.
+  void attachToNextFunction(const RecordedDirective &D,
+                            const DirectiveText &Written) {
     std::string Label =
         ("\"" + KernelAnnotation + Twine(Out.Directives.size()) + "\"").str();
     Waiting.append({make("__attribute__", tok::raw_identifier, D.Range),
@@ -260,18 +294,34 @@ private:
       Waiting.push_back(make(")", tok::r_paren, D.Range));
   }
 
-  /// Follows the tokens of an attribute that makes a kernel, to its last.
-  bool endsGlobal(const Token &Tok) {
+  /// Clang does not instantiate the attributes of a member that is defined
+  /// outside its class, so an operator's body gets the directives as well.
+  void repeatInOperator(const Token &Tok) {
+    SawOperator |= Tok.is(tok::kw_operator);
+    if (!Tok.isOneOf(tok::l_brace, tok::semi))
+      return;
+    if (std::exchange(SawOperator, false) && Opening.atStartOfBody())
+      inject(ForOperator);
+    ForOperator.clear();
+  }
+
+  /// Follows the tokens of such a specifier, to its last.
+  bool endsSpecifier(const Token &Tok) {
     if (Waiting.empty())
       return false;
-    bool Names =
-        Tok.is(tok::string_literal)
-            ? PP.getSpelling(Tok) == ("\"" + CudaAnnotation + "global\"").str()
-            : Tok.is(tok::identifier) &&
-                  Tok.getIdentifierInfo()->isStr("global");
-    if (Names && ParenDepth >= 2)
-      InGlobal = true;
-    return InGlobal && !ParenDepth && std::exchange(InGlobal, false);
+    std::string Spelling;
+    if (Tok.isOneOf(tok::string_literal, tok::identifier))
+      Spelling = PP.getSpelling(Tok);
+    StringRef Name = StringRef(Spelling).trim('"');
+    Name.consume_front(CudaAnnotation);
+    if (!SpecifierDepth && (Name == "global" || Name == "device") &&
+        ParenDepth >= 2)
+      SpecifierDepth = ParenDepth - (Tok.is(tok::identifier) ? 2 : 3);
+    if (SpecifierDepth ? ParenDepth > *SpecifierDepth
+                       : Tok.isNot(tok::kw_constexpr) || ParenDepth)
+      return false;
+    SpecifierDepth.reset();
+    return true;
   }
 
   Recording &Out;
@@ -279,9 +329,14 @@ private:
   SourceManager &SM;
   LaunchConfigurations Launches{SM};
   int BraceDepth = 0, ParenDepth = 0;
-  /// The attributes for the next kernel.
+  BodyOpening Opening;
+  /// The attributes for the next function.
   SmallVector<Token> Waiting;
-  bool InGlobal = false;
+  /// The same as statements, in case it is an operator.
+  SmallVector<Token> ForOperator;
+  bool SawOperator = false;
+  /// Of the parentheses around the specifier that is being read.
+  std::optional<int> SpecifierDepth;
   /// Asked once for each run of tokens from one file.
   std::optional<bool> InRecordedFile;
   /// For each open file, the nearest that was included outside any braces.

@@ -6,6 +6,7 @@
 
 #include "Model/Diagnostic.h"
 #include "Model/Directive.h"
+#include "Model/Instance.h"
 #include "Model/Outline.h"
 
 #include <algorithm>
@@ -13,23 +14,6 @@
 #include <set>
 
 namespace regopt {
-
-/// A use of a macro, with the text that it stands for.
-struct MacroUse {
-  SourceSpan Span;
-  std::string Expansion;
-  /// Host code runs it too, and may see other definitions.
-  bool OnHostToo = false;
-  /// Expanding it would change every later `__COUNTER__`.
-  bool Counts = false;
-};
-
-/// Text that a rewrite may edit. Text inside a macro cannot be edited until the
-/// macro is expanded in place.
-struct Spot {
-  SourceSpan Span;
-  std::shared_ptr<const MacroUse> Macro;
-};
 
 /// A constant expression.
 struct Number {
@@ -236,6 +220,8 @@ struct MarkFacts : Site {
   /// The `__restrict__` keywords that must go where it takes effect.
   std::vector<Spot> Restricts;
   std::vector<Crossing> Live;
+  /// Its condition holds, or it has none.
+  bool IsChosen = true;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
   std::vector<PlacementFacts> Variables;
@@ -260,6 +246,28 @@ struct KernelHint {
   /// The attribute's text, when it can be removed without removing more.
   std::optional<SourceSpan> Removable;
   bool OnDefinition = true;
+  /// Its condition, as the function's definition can write it.
+  std::optional<Number> When;
+  /// For a directive of a lambda or functor: just inside that body's brace. Its
+  /// numbers are then plain values.
+  std::optional<Spot> BodyEntry;
+
+  bool isChosen() const { return !When || When->Value == 1U; }
+};
+
+/// The statements of one instantiation that hold its directives with `when`.
+/// Where instantiations differ in those, each gets a copy of the statements.
+struct ConditionalText {
+  SourceSpan Span;
+  /// The number that the compiler gives to its first line.
+  unsigned Line = 0;
+  /// By the place of each directive.
+  std::map<SourcePos, Number> Conditions;
+  /// What the lambda around it captures without being told, in order.
+  std::vector<std::string> Captures;
+  /// The offset in Span of the end of each name of a label that it defines.
+  std::set<unsigned> Labels;
+  std::string WhyNoCopy;
 };
 
 struct ReachedMark {
@@ -295,6 +303,8 @@ struct KernelFacts {
   /// In the code that it reaches.
   std::vector<RegisterRequest> RegisterRequests;
   std::optional<KernelBody> Body;
+  /// For a template's instantiation, when the file has a budget.
+  InstanceFacts Instance;
   SourcePos End;
 };
 
@@ -305,6 +315,7 @@ struct Facts {
   std::vector<SourcePos> Directives;
   std::vector<Site> KernelSites;
   std::vector<MarkFacts> Marks;
+  std::vector<ConditionalText> Conditionals;
   std::vector<KernelFacts> Kernels;
   std::vector<FunctionOutline> Outlines;
   /// Directives that no edit can reach before these macros are expanded.

@@ -243,8 +243,9 @@ void joinMarks(MarkFacts &A, const MarkFacts &B, bool HasPattern) {
              by<&M::MayRunAtCompileTime>(Either), by<&M::Follows>(Agreed),
              by<&M::SeparatesNothing>(Both), by<&M::WhyNoBoundary>(AnyGiven),
              by<&M::Restricts>(Appended), by<&M::Live>(keepCommon),
-             by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
-             by<&M::Variables>(Variables), by<&M::Problems>(Problems));
+             by<&M::IsChosen>(Either), by<&M::MaxRegs>(joinBudgets),
+             by<&M::Region>(Regions), by<&M::Variables>(Variables),
+             by<&M::Problems>(Problems));
 }
 
 /// Leaves one entry for each place: the one that asks for most.

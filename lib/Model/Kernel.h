@@ -36,6 +36,11 @@ struct RegionSummary {
   std::string SymbolTag;
 };
 
+inline std::string defaultName(const SourcePos &Begin) {
+  return Begin.File.substr(Begin.File.rfind('/') + 1) + ":" +
+         std::to_string(Begin.Line);
+}
+
 struct PlacedVariable {
   std::string Name;
   SourcePos Where;

@@ -78,6 +78,20 @@ struct BoundsPlan {
   std::string MaxRegs;
   /// The kernel has launch bounds, new or old.
   bool Bounded = false;
+  /// Set when the numbers choose among instantiations, where 0 means none.
+  const KernelHead *Head = nullptr;
+  /// What those choices look at.
+  std::vector<const TypeTag *> Tags;
+  std::vector<std::vector<std::string>> Shapes;
+
+  /// Each is declared as a variable template, so that the bounds stay short.
+  std::vector<std::string> Conditions;
+
+  /// Of the trait for a shape, or of a condition.
+  std::string nameOf(const std::string &Kind, size_t Index) const {
+    return "regopt_" + Kind + "_" + std::to_string(Head->Id) + "_" +
+           std::to_string(Index);
+  }
 };
 
 struct Plan {
@@ -96,8 +110,9 @@ struct Plan {
   /// The `__restrict__` keywords to remove.
   std::vector<Spot> Restricts;
   std::vector<BoundsPlan> Bounds;
-  /// The entries of the kernels that spill to shared memory.
-  std::vector<Spot> SharedSpills;
+  /// The entries of the kernels that spill to shared memory, each with its
+  /// condition, if it has one.
+  std::vector<std::pair<Spot, std::string>> SharedSpills;
   std::vector<KernelSummary> Kernels;
   Diagnostics Diags;
 };

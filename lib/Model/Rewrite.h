@@ -36,6 +36,9 @@ struct RewriteOptions {
 struct RewriteResult {
   /// The files that change. Empty when Diags has an error.
   FileContents Files;
+  /// Those of them that hold no directive, and only pass a lambda or functor on
+  /// to a kernel. They must not change on disk.
+  std::set<std::string> LibraryFiles;
   std::vector<KernelSummary> Kernels;
   std::vector<FunctionOutline> Outlines;
   Diagnostics Diags;

@@ -22,7 +22,14 @@ struct BudgetRequest {
   std::map<Quantity, Stated> Numbers;
   const KernelHint *SpillBy = nullptr, *BlockSizeBy = nullptr;
   bool HasDirective = false;
+  /// Its budget is not the template's: it comes from its lambda or functor,
+  /// from a directive with `when`, or from regions that others do not reach.
+  bool StandsApart = false;
 
+  bool hasNumberFromDirective() const {
+    return llvm::any_of(Numbers,
+                        [](auto &S) { return S.second.fromDirective(); });
+  }
   const Stated *find(Quantity What) const {
     auto Found = Numbers.find(What);
     return Found == Numbers.end() ? nullptr : &Found->second;
@@ -39,11 +46,21 @@ inline std::string larger(const std::string &A, const std::string &B) {
   return "((" + A + ") > (" + B + ") ? (" + A + ") : (" + B + "))";
 }
 
-/// Plans the attributes of a kernel. Wanted has the budget of each
-/// instantiation, and the last is that of Request. Symbolic says that a number
-/// depends on the template's parameters.
-void planLaunchBounds(Planning &P, const BudgetRequest &Request,
-                      llvm::ArrayRef<KernelSummary> Wanted, bool Symbolic);
+/// Merges the hints that apply, and reports those that contradict each other.
+BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P);
+/// The clause or the attribute, for a message.
+std::string spell(Quantity What, const Stated &S);
+
+/// The attributes of a kernel. Wanted has the budget of each instantiation, and
+/// the last is that of Request. Symbolic says that a number depends on the
+/// template's parameters.
+BoundsPlan spellBounds(const Planning &P, const BudgetRequest &Request,
+                       llvm::ArrayRef<KernelSummary> Wanted, bool Symbolic);
+/// Plans them in place of the kernel's own.
+void addBounds(Planning &P, const BudgetRequest &Request, BoundsPlan Bounds);
+/// The same for a template of which some instantiations stand apart.
+void planChoices(Planning &P, llvm::ArrayRef<BudgetRequest> Requests,
+                 llvm::ArrayRef<KernelSummary> Wanted, bool Symbolic);
 
 } // namespace regopt
 

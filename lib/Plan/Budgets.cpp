@@ -3,27 +3,11 @@
 #include "Plan/BudgetRequest.h"
 #include "Plan/RegisterPool.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
 namespace regopt {
 namespace {
-
-std::string spell(Quantity What, const Stated &S) {
-  auto Shown = [](const Number &N) {
-    return N.Value ? std::to_string(*N.Value) : N.Text;
-  };
-  if (S.fromDirective())
-    return clauseName(What) + "(" + Shown(S.N) + ")";
-  if (S.By->Origin == KernelHint::BlockSize)
-    return "a __block_size__ of " + Shown(S.N) + " threads";
-  std::string Text = S.By->Origin == KernelHint::MaxNReg ? "__maxnreg__("
-                                                         : "__launch_bounds__(";
-  for (const auto &[Each, N] : S.By->Numbers)
-    Text += (Text.back() == '(' ? "" : ", ") + Shown(N);
-  return Text + ")";
-}
 
 /// Plans one kernel with all its instantiations, since they share its text.
 class BudgetPlanner {
@@ -31,14 +15,15 @@ public:
   BudgetPlanner(Planning &P, ArrayRef<KernelFacts> Instances)
       : P(P), Diags(P.Result.Diags) {
     for (const KernelFacts &Kernel : Instances)
-      Requests.push_back(mergeHints(Kernel));
+      Requests.push_back(requestFor(Kernel, P));
   }
 
   void plan() {
     addRegionBudgets();
+    SomeStandApart = anyStandsApart();
     for (const BudgetRequest &R : Requests)
       for (const auto &[What, S] : R.Numbers)
-        Symbolic |= S.N.Dependent;
+        Symbolic |= S.N.Dependent && !R.StandsApart;
     std::vector<KernelSummary> Wanted;
     for (const BudgetRequest &R : Requests) {
       KernelSummary &Summary = P.Kernels.emplace_back(summarize(R)).Summary;
@@ -49,85 +34,18 @@ public:
             *Summary.MinBlocks, maxResidentBlocks(P.Gpus, *Summary.Threads));
     }
     const BudgetRequest &Any = Requests.back();
-    if (any_of(Any.Numbers, [](auto &S) { return S.second.fromDirective(); }))
-      planLaunchBounds(P, Any, Wanted, Symbolic);
-    if (Any.SpillBy && Any.SpillBy->Parsed.SpillTo == Spill::Shared)
-      planSharedSpill(Any);
+    if (SomeStandApart)
+      planChoices(P, Requests, Wanted, Symbolic);
+    else if (Any.hasNumberFromDirective())
+      addBounds(P, Any, spellBounds(P, Any, Wanted, Symbolic));
+    for (const BudgetRequest &R : Requests)
+      if (R.SpillBy && R.SpillBy->Parsed.SpillTo == Spill::Shared)
+        planSharedSpill(R);
   }
 
 private:
-  BudgetRequest mergeHints(const KernelFacts &Kernel) {
-    BudgetRequest R{&Kernel};
-    for (const KernelHint &Hint : Kernel.Hints) {
-      bool IsDirective = Hint.Origin == KernelHint::FromDirective;
-      if (IsDirective && !P.applies(Hint.Parsed))
-        continue;
-      R.HasDirective |= IsDirective;
-      if (Hint.Origin == KernelHint::BlockSize)
-        R.BlockSizeBy = &Hint;
-      for (const auto &[What, N] : Hint.Numbers) {
-        Stated Now{N, &Hint};
-        const Stated *Before = R.find(What);
-        if (Before && (IsDirective || Before->fromDirective()) &&
-            Before->N.Value && N.Value && Before->N.Value != N.Value) {
-          if (What != Quantity::Threads && areForOtherGpus(*Before->By, Hint)) {
-            if ((N.Value < Before->N.Value) == (What == Quantity::MaxRegs))
-              R.Numbers[What] = Now;
-            continue;
-          }
-          const Stated &Ours = IsDirective ? Now : *Before;
-          const Stated &Theirs = IsDirective ? *Before : Now;
-          Diags
-              .error(Ours.N.Where,
-                     spell(What, Ours) + " contradicts " + spell(What, Theirs))
-              .note(Theirs.N.Where, "which is here");
-        }
-        if (!Before || IsDirective || !Before->fromDirective())
-          R.Numbers[What] = Now;
-      }
-      if (!Hint.Parsed.SpillTo)
-        continue;
-      if (R.SpillBy && R.SpillBy->Parsed.SpillTo != Hint.Parsed.SpillTo)
-        Diags.error(Hint.Where, "this 'spill' contradicts an earlier one")
-            .note(R.SpillBy->Where, "which is here");
-      R.SpillBy = &Hint;
-    }
-    for (Quantity What : {Quantity::Blocks, Quantity::Occupancy})
-      if (const Stated *S = R.find(What);
-          S && S->fromDirective() && !R.find(Quantity::Threads))
-        Diags.error(S->N.Where, spell(What, *S) + " needs the size of a block")
-            .advise("add 'threads(N)', or state the budget as 'maxregs(N)'");
-    if (R.SpillBy && R.SpillBy->Parsed.SpillTo == Spill::Shared &&
-        R.find(Quantity::Threads))
-      roundUpToWarps(R);
-    return R;
-  }
-
-  /// Both apply only because their GPUs share PTX, so the tighter serves both.
-  static bool areForOtherGpus(const KernelHint &A, const KernelHint &B) {
-    return !A.Parsed.Targets.empty() &&
-           none_of(A.Parsed.Targets,
-                   [&](Arch Target) { return B.Parsed.appliesTo(Target); });
-  }
-
-  /// ptxas 13.0 lays out shared spills by whole warps but reserves room by
-  /// threads, so a block with a part of a warp would write past the end.
-  void roundUpToWarps(BudgetRequest &R) {
-    Stated &Threads = R.Numbers[Quantity::Threads];
-    Number &N = Threads.N;
-    if (!N.Dependent && N.Value.value_or(0) % WarpSize == 0)
-      return;
-    if (R.BlockSizeBy) {
-      if (N.Value.value_or(0) % WarpSize)
-        Diags.error(R.SpillBy->Where,
-                    "'spill(shared)' needs a '__block_size__' of whole warps");
-      return;
-    }
-    if (N.Value)
-      N.Value = alignTo(*N.Value, WarpSize);
-    N.Text = N.Dependent ? "((" + N.Text + ") + 31) / 32 * 32"
-                         : std::to_string(*N.Value);
-    Threads.By = R.SpillBy;
+  bool anyStandsApart() const {
+    return any_of(Requests, [](auto &R) { return R.StandsApart; });
   }
 
   bool hasOwnBudget(const BudgetRequest &R) const {
@@ -148,8 +66,20 @@ private:
     return Found;
   }
 
-  /// Instantiations can have different caps only if the kernel's attribute can
-  /// repeat the regions' expressions.
+  /// A launcher's instantiations have nothing in common. Nor have those that
+  /// reach a budget and those that do not.
+  bool needsOwnCaps(ArrayRef<std::optional<Number>> Largest) const {
+    const KernelFacts &Any = *Requests.front().Kernel;
+    return all_of(Requests, [](auto &R) { return R.Kernel->Instance.Head; }) &&
+           (Any.InSystemHeader || anyStandsApart() ||
+            any_of(Requests,
+                   [](auto &R) { return R.Kernel->Body.has_value(); }) ||
+            (any_of(Largest, [](auto &Own) { return !Own; }) &&
+             !is_contained(Any.Instance.Head->Names, "")));
+  }
+
+  /// Otherwise instantiations can have different caps only if the kernel's
+  /// attribute can repeat the regions' expressions.
   void addRegionBudgets() {
     std::vector<std::optional<Number>> Largest;
     std::optional<Number> Overall;
@@ -168,6 +98,15 @@ private:
       Varies |= Own && Overall && Own->Value != Overall->Value;
       if (Own && (!Overall || Own->Value > Overall->Value))
         Overall = Own;
+    }
+    if (Overall && needsOwnCaps(Largest)) {
+      for (auto [R, Own] : zip(Requests, Largest))
+        if (Own && Own->Value && !hasOwnBudget(R)) {
+          R.Numbers[Quantity::MaxRegs] = {
+              {std::to_string(*Own->Value), Own->Where, Own->Value}};
+          R.StandsApart = true;
+        }
+      return;
     }
     if (!Overall || any_of(Requests, [&](auto &R) { return hasOwnBudget(R); }))
       return;
@@ -248,8 +187,6 @@ private:
   /// The most blocks that a clause asks of any of the GPUs.
   std::optional<unsigned> blocksFor(Quantity What, const Stated &S,
                                     unsigned Threads) {
-    if (What == Quantity::MaxRegs && Symbolic)
-      return std::nullopt;
     if (P.Gpus.empty())
       return blocksAnywhere(What, S, Threads);
     std::optional<unsigned> Most;
@@ -267,8 +204,11 @@ private:
     Summary.Launches = Kernel.Launches;
     Summary.Body = Kernel.Body;
     Summary.End = Kernel.End;
+    Planned.SharesItsEntry =
+        SomeStandApart ||
+        (Kernel.Body && Kernel.Body->Where.File != Kernel.Where.File);
     if (const Stated *Threads = R.find(Quantity::Threads);
-        Threads && Threads->By->OnDefinition &&
+        Threads && Threads->By->OnDefinition && !Threads->By->When &&
         (Threads->N.Dependent ||
          (Kernel.BlockSize == KernelFacts::FollowsText &&
           !all_of(Threads->N.Text, isDigit))))
@@ -276,8 +216,11 @@ private:
     for (const auto &[What, S] : R.Numbers) {
       if (What == Quantity::Threads || !S.N.Value)
         continue;
-      std::optional<unsigned> Blocks =
-          Summary.Threads ? blocksFor(What, S, *Summary.Threads) : std::nullopt;
+      const bool StaysACap =
+          What == Quantity::MaxRegs && Symbolic && !R.StandsApart;
+      const std::optional<unsigned> Blocks =
+          Summary.Threads && !StaysACap ? blocksFor(What, S, *Summary.Threads)
+                                        : std::nullopt;
       Summary.MinBlocks = std::max(Summary.MinBlocks, Blocks);
       if (!Blocks && What != Quantity::MaxRegs)
         continue;
@@ -323,7 +266,9 @@ private:
           .advise(
               "add 'threads(N)', which 'park' and 'place(shared)' need too");
     else
-      P.Result.SharedSpills.push_back(R.Kernel->Entry);
+      P.Result.SharedSpills.emplace_back(
+          R.SpillBy->BodyEntry.value_or(R.Kernel->Entry),
+          R.SpillBy->When ? R.SpillBy->When->Text : "");
   }
 
   Planning &P;
@@ -331,6 +276,7 @@ private:
   std::vector<BudgetRequest> Requests;
   /// Some number depends on the template's parameters.
   bool Symbolic = false;
+  bool SomeStandApart = false;
 };
 
 } // namespace

@@ -9,13 +9,13 @@ namespace {
 
 class BoundsWriter {
 public:
-  BoundsWriter(Planning &P, const BudgetRequest &R,
+  BoundsWriter(const Planning &P, const BudgetRequest &R,
                ArrayRef<KernelSummary> Wanted, bool Symbolic)
       : P(P), R(R), Wanted(Wanted), Symbolic(Symbolic),
         Threads(R.find(Quantity::Threads)), MaxRegs(R.find(Quantity::MaxRegs)) {
   }
 
-  void plan() {
+  BoundsPlan spell() const {
     BoundsPlan Bounds{{R.Kernel->AttributeAt, 0}};
     if (Threads) {
       Bounds.Bounded = true;
@@ -24,14 +24,7 @@ public:
     } else if (MaxRegs) {
       Bounds.MaxRegs = MaxRegs->N.Text;
     }
-    replaceAttributes(Bounds);
-    if (Bounds.At.isValid())
-      P.Result.Bounds.push_back(std::move(Bounds));
-    else
-      P.Result.Diags
-          .error(R.Kernel->Where, "cannot add launch bounds: a macro writes "
-                                  "the whole head of this kernel")
-          .advise("put '_Pragma(\"regopt kernel ...\")' in the macro");
+    return Bounds;
   }
 
 private:
@@ -137,26 +130,7 @@ private:
                        " + 3) / 4) / 8 * 8");
   }
 
-  void replaceAttributes(BoundsPlan &Bounds) const {
-    for (const KernelHint &Hint : R.Kernel->Hints) {
-      if (Hint.Origin == KernelHint::FromDirective ||
-          Hint.Origin == KernelHint::BlockSize)
-        continue;
-      bool Clashes = Hint.Origin == KernelHint::MaxNReg && Threads;
-      if (Hint.Removable && Hint.OnDefinition && !Bounds.At.Length)
-        Bounds.At = *Hint.Removable;
-      else if (Hint.Removable && Clashes)
-        Bounds.Removed.push_back(*Hint.Removable);
-      else if (Clashes)
-        P.Result.Diags
-            .error(Threads->N.Where,
-                   "launch bounds cannot join a '__maxnreg__' that a macro "
-                   "writes together with other things")
-            .note(Hint.Where, "write it as 'maxregs' in the directive instead");
-    }
-  }
-
-  Planning &P;
+  const Planning &P;
   const BudgetRequest &R;
   ArrayRef<KernelSummary> Wanted;
   bool Symbolic;
@@ -165,9 +139,43 @@ private:
 
 } // namespace
 
-void planLaunchBounds(Planning &P, const BudgetRequest &Request,
-                      ArrayRef<KernelSummary> Wanted, bool Symbolic) {
-  BoundsWriter(P, Request, Wanted, Symbolic).plan();
+BoundsPlan spellBounds(const Planning &P, const BudgetRequest &Request,
+                       ArrayRef<KernelSummary> Wanted, bool Symbolic) {
+  return BoundsWriter(P, Request, Wanted, Symbolic).spell();
+}
+
+static void replaceAttributes(Planning &P, const BudgetRequest &R,
+                              BoundsPlan &Bounds) {
+  const Stated *Threads = R.find(Quantity::Threads);
+  for (const KernelHint &Hint : R.Kernel->Hints) {
+    if (Hint.Origin == KernelHint::FromDirective ||
+        Hint.Origin == KernelHint::BlockSize)
+      continue;
+    bool Clashes = Hint.Origin == KernelHint::MaxNReg && Bounds.Bounded;
+    if (Hint.Removable && Hint.OnDefinition && !Bounds.At.Length)
+      Bounds.At = *Hint.Removable;
+    else if (Hint.Removable && Clashes)
+      Bounds.Removed.push_back(*Hint.Removable);
+    else if (Clashes)
+      P.Result.Diags
+          .error(Threads ? Threads->N.Where : Hint.Where,
+                 "launch bounds cannot join a '__maxnreg__' that a macro "
+                 "writes together with other things")
+          .note(Hint.Where, "write it as 'maxregs' in the directive instead");
+  }
+}
+
+void addBounds(Planning &P, const BudgetRequest &R, BoundsPlan Bounds) {
+  const bool IsRepeated = Bounds.Head && Bounds.Head->IsRepeated;
+  if (!IsRepeated)
+    replaceAttributes(P, R, Bounds);
+  if (IsRepeated || Bounds.At.isValid())
+    P.Result.Bounds.push_back(std::move(Bounds));
+  else
+    P.Result.Diags
+        .error(R.Kernel->Where, "cannot add launch bounds: a macro writes "
+                                "the whole head of this kernel")
+        .advise("put '_Pragma(\"regopt kernel ...\")' in the macro");
 }
 
 } // namespace regopt

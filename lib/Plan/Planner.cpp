@@ -1,17 +1,34 @@
 #include "Plan/Planning.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regopt {
+
+/// Whether some instantiation of the mark's function is to keep its code.
+static bool leavesSomeOut(const MarkFacts &Mark, const MergedFacts &Known) {
+  return !Mark.Parsed.When.Text.empty() &&
+         any_of(make_second_range(Known.Marks), [&](const MarkFacts &Other) {
+           return !Other.IsChosen && !Other.FromPattern &&
+                  Other.FunctionEntry.Span == Mark.FunctionEntry.Span;
+         });
+}
 
 static void selectMarks(Planning &P) {
   for (const auto &[Where, Site] : P.Known.KernelSites)
     P.Result.Sites.push_back(&Site);
   for (const auto &[Where, Mark] : P.Known.Marks) {
     P.Result.Sites.push_back(&Mark);
-    if (Mark.Parsed.Kind == DirectiveKind::End || !P.applies(Mark.Parsed))
+    if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
+        !P.applies(Mark.Parsed))
       continue;
+    if (!Mark.Restricts.empty() && leavesSomeOut(Mark, P.Known)) {
+      P.Result.Diags
+          .warning(Where, "this directive has no effect: a '__restrict__' "
+                          "would have to go, also from the instantiations that "
+                          "'when' leaves out")
+          .note(Mark.Restricts.front().Span.Begin, "it is here");
+      continue;
+    }
     P.Result.Diags.append(Mark.Problems);
     P.Active[Where] = &Mark;
     append_range(P.Result.Restricts, Mark.Restricts);
@@ -77,7 +94,7 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
         Mark.Parsed.Name, Mark.where(), Mark.Region->End, Mark.Parsed.Edge,
         Reached.MaxRegs ? Reached.MaxRegs->Value : std::nullopt});
     if (Region.Name.empty())
-      Region.Name = sys::path::filename(Mark.where().File).str() + ":" + Line;
+      Region.Name = defaultName(Mark.where());
     if (Region.Kind == Boundary::Call)
       Region.SymbolTag = "9region_atILi" + Line + "E";
   }

@@ -13,6 +13,8 @@ struct PlannedKernel {
   KernelSummary Summary;
   /// The block size as the kernel's own body can write it, or empty.
   std::string ThreadsInBody;
+  /// Its text also serves kernels with other bounds, or is a library's.
+  bool SharesItsEntry = false;
 };
 
 struct Planning {

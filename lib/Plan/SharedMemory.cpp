@@ -73,7 +73,9 @@ private:
       }
       Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
       Size.Text = InKernel ? Kernel->ThreadsInBody : "";
-      Size.MayOverflow |= Kernel->Facts->BlockSize == KernelFacts::Unknown;
+      Size.MayOverflow |= Kernel->Facts->BlockSize == KernelFacts::Unknown ||
+                          (Kernel->SharesItsEntry &&
+                           Kernel->Facts->BlockSize != KernelFacts::Settled);
     }
     if (!Size.Largest)
       return std::nullopt;
@@ -83,7 +85,8 @@ private:
   Seats reserve(const MarkFacts &Mark, const BlockSize &Size) {
     if (!Size.Text.empty())
       P.Result.BlockSizes.push_back({Mark.FunctionEntry, Size.Text});
-    if (Size.MayOverflow)
+    // The limit would change the code of instantiations that `when` leaves out.
+    if (Size.MayOverflow && Mark.Parsed.When.Text.empty())
       for (const Reach &R : Reaches[Mark.where()])
         stateLimit(*R.Kernel);
     return {Size.Text.empty() ? std::to_string(Size.Largest)
@@ -94,7 +97,7 @@ private:
   /// The limit must hold for all instantiations, since they share the text.
   void stateLimit(const PlannedKernel &Kernel) {
     const KernelFacts &Facts = *Kernel.Facts;
-    if (Facts.InSystemHeader || Facts.Entry.Macro ||
+    if (Facts.InSystemHeader || Kernel.SharesItsEntry || Facts.Entry.Macro ||
         Facts.BlockSize == KernelFacts::Unknown ||
         !Limited.insert(Facts.Where).second)
       return;

@@ -3,6 +3,7 @@
 #include "Frontend/Files.h"
 #include "Frontend/RawText.h"
 #include "Plan/Planner.h"
+#include "Rewrite/Conditionals.h"
 #include "Rewrite/OriginalLines.h"
 #include "Target/Gpu.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -60,15 +61,22 @@ public:
         const Parses &Parsed, RewriteResult &Result)
       : What(What), Options(Options), Parsed(Parsed), Result(Result) {}
 
-  /// Returns the files with the macros expanded that stand in the way, if any.
+  /// Returns the files with the macros expanded that stand in the way, or with
+  /// the copies that `when` needs, if any.
   FileContents run() {
+    bool HasHidden = false;
     Result.Diags = Parsed.Diags;
     for (const auto &[Target, All] : Parsed.ByTarget)
       for (const std::shared_ptr<const Facts> &Each : All) {
         MacroNames.insert(Each->MacroNames.begin(), Each->MacroNames.end());
         Result.Diags.append(Each->Diags);
         Result.ParseFailed |= Each->ParseFailed;
+        HasHidden |= !Each->Hidden.empty();
       }
+    if (!HasHidden && !Result.Diags.hasErrors())
+      if (Edits Copies = copyConditionals(Parsed, *Files, Result.Diags);
+          !Copies.Changes.empty() && !Result.Diags.hasErrors())
+        return apply({{FutureTarget, std::move(Copies)}}, false, "");
     if (Result.Diags.hasErrors())
       return {};
     for (Arch Target : allTargets(What, Parsed))
@@ -86,6 +94,7 @@ public:
         hideFromHost(Directive);
       Result.Files =
           apply(Rewrites, Options.NameOriginals, targetGuard(Parsed));
+      noteLibraryFiles();
     }
     return {};
   }
@@ -132,6 +141,16 @@ private:
       else
         Expanding.Changes.push_back(
             {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
+  }
+
+  void noteLibraryFiles() {
+    for (const Edits &All : make_second_range(Rewrites))
+      for (const std::string &File : All.Tagged)
+        if (!What.Spellings.contains(File) &&
+            none_of(All.Directives, [&](const SourceSpan &Directive) {
+              return Directive.Begin.File == File;
+            }))
+          Result.LibraryFiles.insert(File);
   }
 
   /// The host's compilers would warn of an unknown pragma.
@@ -214,40 +233,11 @@ bool restsOnCallees(const Facts &Parsed) {
          });
 }
 
-static void restoreLines(RewriteResult &Result, const FileContents &Expanded,
-                         llvm::vfs::FileSystem &Originals) {
-  std::map<std::string, OriginalLines> Numberings;
-  for (const auto &[Path, Text] : Expanded)
-    if (auto Original = Originals.getBufferForFile(Path))
-      Numberings.try_emplace(Path, (*Original)->getBuffer(), Text);
-  auto RestoreLine = [&](SourcePos &Where) {
-    if (auto Found = Numberings.find(Where.File);
-        Where.Offset && Found != Numberings.end())
-      Where.Line = Found->second.lineAt(Where.Offset);
-  };
-
-  Diagnostics Restored;
-  for (Diagnostic &D : Result.Diags.distinct()) {
-    RestoreLine(D.Where);
-    for (Note &N : D.Notes)
-      RestoreLine(N.Where);
-    // The assignment brings back the severity, the notes and the fix.
-    Restored.error({}, {}) = D;
-  }
-  Result.Diags = Restored;
-  for (KernelSummary &Kernel : Result.Kernels) {
-    RestoreLine(Kernel.Where);
-    for (RegionSummary &Region : Kernel.Regions) {
-      RestoreLine(Region.Begin);
-      RestoreLine(Region.End);
-    }
-  }
-}
-
 RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
                           function_ref<Parses(const RewriteOptions &)> Parse) {
   // One round frees the directives, one the code that they edit, one rewrites.
-  constexpr unsigned MaxRounds = 3;
+  // The others copy functions for `when`, and the lambdas in them.
+  constexpr unsigned MaxRounds = 8;
   RewriteOptions Now = Options;
   Now.Codegen = What.Codegen;
   FileContents Expanded;
@@ -276,7 +266,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
   RewriteResult Stuck;
   Stuck.Diags.error({Expanded.begin()->first},
                     "a directive needs an edit inside a macro that expands to "
-                    "itself");
+                    "itself, or lambdas with 'when' nest too deep");
   return Stuck;
 }
 

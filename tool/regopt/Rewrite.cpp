@@ -171,6 +171,12 @@ int run() {
   if (reportRewrite(Result, In.Jobs) != ExitSuccess)
     return ExitFailure;
 
+  if (OutputDir.empty() && !Result.LibraryFiles.empty())
+    return fail("a budget reaches its kernel only by way of an edit in '" +
+                displayPath(*Result.LibraryFiles.begin()) +
+                "', which is not changed on disk; use --out-dir, which copies "
+                "it, or 'regopt nvcc'");
+
   Error Fault = InPlace              ? replaceFiles(Result.Files)
                 : Diff               ? printDiff(Result.Files)
                 : !OutputDir.empty() ? writeTree(In, Result.Files)
