@@ -125,17 +125,19 @@ std::vector<bool> selectKernels(ArrayRef<std::string> Filters,
   return Selected;
 }
 
+std::string shellWord(StringRef Name) {
+  if (all_of(Name, [](char C) { return isAlnum(C) || C == '_' || C == ':'; }))
+    return Name.str();
+  return "'" + join(to_vector(split(Name, '\'')), "'\\''") + "'";
+}
+
 std::string kernelOption(const KernelName &Kernel, ArrayRef<KernelName> All) {
   std::string Word = Kernel.Label;
   // Overloads share their label.
   if (any_of(KernelFilter(Word).select(All, KernelFilter::Exact),
              [&](size_t Index) { return All[Index].Symbol != Kernel.Symbol; }))
     Word = demangledSignature(Kernel.Symbol);
-  if (all_of(Word, [](char C) { return isAlnum(C) || C == '_' || C == ':'; }))
-    return "--kernel " + Word;
-  SmallVector<StringRef> Parts;
-  StringRef(Word).split(Parts, '\'');
-  return "--kernel '" + join(Parts, "'\\''") + "'";
+  return "--kernel " + shellWord(Word);
 }
 
 } // namespace regopt

@@ -52,6 +52,9 @@ private:
 std::vector<bool> selectKernels(llvm::ArrayRef<std::string> Filters,
                                 llvm::ArrayRef<KernelName> Kernels);
 
+/// Name, in quotes where a shell needs them.
+std::string shellWord(llvm::StringRef Name);
+
 /// "--kernel 'step<float>'", to be pasted into a shell. It selects Kernel and
 /// as few others of All as can be.
 std::string kernelOption(const KernelName &Kernel,

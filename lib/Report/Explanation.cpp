@@ -13,11 +13,14 @@ constexpr unsigned BarWidth = 10;
 
 void printHeading(raw_ostream &OS, const KernelReport &K, StringRef Name) {
   std::string Title = Name.str() + " on " + K.TargetName;
-  if (K.Where.Line)
-    Title += ", " + placeOf(K.Where);
-  // A name and a directive stay on one line, from where they are copied.
-  paint(OS, Tone::Strong, printable(Title));
-  OS << '\n';
+  // A name stays on one line, from where it is copied.
+  const std::string Place = K.Where.Line ? placeOf(K.Where) : "";
+  const bool PlaceFits = widthOf(Title + ", " + Place) <= TerminalColumns;
+  printWrapped(OS, "",
+               Title + (!Place.empty() && PlaceFits ? ", " + Place : ""),
+               Tone::Strong);
+  if (!Place.empty() && !PlaceFits)
+    printWrapped(OS, "", Place, Tone::Strong);
   const Figures &F = K.Built;
   FigureCells Cells = figureCells(K, F);
   std::string Spills = F.spillBytes()
@@ -118,8 +121,8 @@ void printFinding(raw_ostream &OS, const Finding &F) {
 } // namespace
 
 void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
-  std::vector<std::string> Names =
-      shortenNames(displayNames(R), TerminalColumns * 2 / 3);
+  const std::vector<std::string> Names =
+      shortenNames(displayNames(R), TerminalColumns - strlen(" on sm_100a"));
   size_t Shown = std::min(Most, R.Kernels.size());
   for (size_t I = 0; I < Shown; ++I) {
     const KernelReport &K = R.Kernels[I];

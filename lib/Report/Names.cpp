@@ -1,5 +1,6 @@
 #include "Report/Names.h"
 
+#include "Binary/KernelFilter.h"
 #include "Binary/NameText.h"
 #include "Report/Terminal.h"
 #include "Report/Wording.h"
@@ -91,6 +92,8 @@ std::vector<std::string> shortenNames(ArrayRef<std::string> Names,
       Room -= std::min(Room, widthOf(List));
       Text += List;
     }
+    constexpr size_t WidestName = 80;
+    Text = cutMiddle(Text, std::max(Width, WidestName));
   }
   return Result;
 }
@@ -106,9 +109,9 @@ std::string noSuchKernel(StringRef Filter, std::vector<std::string> Labels) {
   std::string Message = "no kernel matches '" + Filter.str() + "'";
   if (!Labels.empty())
     Message += "; the nearest:";
-  Labels = shortenNames(Labels, TerminalColumns - 2);
+  Labels = shortenNames(Labels, TerminalColumns - 4);
   for (const std::string &Label : ArrayRef(Labels).take_front(MostNames))
-    Message += "\n  " + Label;
+    Message += "\n  " + shellWord(Label);
   return Message;
 }
 

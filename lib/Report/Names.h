@@ -13,7 +13,7 @@ namespace regopt {
 /// Printable labels that `--kernel` still takes. One that is wider than Width
 /// loses its namespaces, then the arguments that it shares with the other
 /// instantiations among Names, and last the middle of those that remain. The
-/// rest is never cut, so it may be wider still.
+/// rest may stay wider: it is cut only past 80 columns.
 std::vector<std::string> shortenNames(llvm::ArrayRef<std::string> Names,
                                       size_t Width);
 

@@ -8,7 +8,7 @@
 #include <launcher.h>
 
 template <int Bins> void count(float *p, int n) {
-  // CHECK: count<16>::lambda#1 on sm_90, {{[^ ]*}}library.cu:[[#@LINE+4]]
+  // CHECK: count<16>::lambda#1 on sm_90{{,? [^ ]*}}library.cu:[[#@LINE+4]]
   // CHECK: 'bins' (64 bytes, line [[#@LINE+4]]) is in local memory
   // CHECK-SAME: #pragma regopt place(registers) when(Bins == 16)
   // CHECK-SAME: first in the lambda at line [[#@LINE+1]]: #pragma regopt kernel threads(128) maxregs({{[0-9]+}}) when(Bins == 16)
@@ -22,7 +22,7 @@ template <int Bins> void count(float *p, int n) {
 
 struct Scale {
   float *p;
-  // CHECK: Scale on sm_90, {{[^ ]*}}library.cu:[[#@LINE+2]]
+  // CHECK: Scale on sm_90{{,? [^ ]*}}library.cu:[[#@LINE+2]]
   // CHECK-SAME: before the operator() at line [[#@LINE+1]]: #pragma regopt kernel spill(none) ~
   __device__ void operator()(int i) const { p[i] *= 2; }
 };

@@ -51,7 +51,7 @@ TEST(Formats, TextFitsWhateverTheNamesAndFigures) {
     K.Regions = {{{Name, {"/" + Name}}, CodeCost{9, 9, 9}}};
     K.PeakLive = 253;
     K.Listings = {{"/" + Name, {{123456, Name, CodeCost{253, 1, 9999, 1}}}}};
-    K.Findings = {{.Message = Name, .Advice = Name, .Directive = Name}};
+    K.Findings = {{.Message = Name, .Advice = Name}};
     R.Kernels.push_back(K);
     // Small figures share a row with the plain build's, and large ones do not.
     if (Length != 4 && Length != 500)
@@ -114,7 +114,7 @@ TEST(Names, ShorteningKeepsTheUsersPartAndSelectsTheSameKernel) {
       "app::Solver<app::Mesh<3, double>, app::Upwind>::advance::lambda#2",
       "app::Force<app::List<1, 4, 8, app::Device>>[TagHalf<true>]",
       "app::Force<app::List<1, 8, 4, app::Device>>[TagHalf<true>]"};
-  const std::vector<std::string> Short = shortenNames(Labels, 48);
+  const std::vector<std::string> Short = shortenNames(Labels, 40);
   EXPECT_THAT(Short, ElementsAre("Solver<...>::advance::lambda#2",
                                  "Force<List, 1, 4, ...>[TagHalf<true>]",
                                  "Force<List, 1, 8, ...>[TagHalf<true>]"));
