@@ -59,14 +59,6 @@ const CodeTarget *codeFor(const Job &J, const CodeTarget &Wanted) {
   return nullptr;
 }
 
-/// Whether nvlink refused one of the kernels, and not the set of files.
-bool blamesKernel(StringRef Log, const auto &Symbols) {
-  return any_of(split(Log, '\n'), [&](StringRef Line) {
-    return (Line.contains("max regcount") || Line.contains("uses too much")) &&
-           is_contained(Symbols, Line.split('\'').second.split('\'').first);
-  });
-}
-
 } // namespace
 
 class Builder::State {
@@ -217,7 +209,10 @@ Expected<Build> Builder::link(Build Unit, const BuildOptions &Options,
     if (!Linked.Value)
       return createStringError(Linked.Fault);
     const ToolOutput &Output = *Linked.Value;
-    if (blamesKernel(Output.Log, make_second_range(Unit.Own)))
+    if (const std::set<std::string> Refused = Output.refusedKernels();
+        any_of(make_second_range(Unit.Own), [&](const std::string &Symbol) {
+          return Refused.contains(Symbol);
+        }))
       return createStringError("cannot link '" + Unit.J->Source.File +
                                "' for " + Unit.Target.Real + ":\n" +
                                StringRef(Output.Log).trim());

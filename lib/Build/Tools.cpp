@@ -34,6 +34,14 @@ std::string ToolOutput::complaint() const {
   return StringRef(Log).trim().str();
 }
 
+std::set<std::string> ToolOutput::refusedKernels() const {
+  std::set<std::string> Symbols;
+  for (StringRef Line : split(Log, '\n'))
+    if (Line.contains("max regcount") || Line.contains("uses too much"))
+      Symbols.emplace(Line.split('\'').second.split('\'').first);
+  return Symbols;
+}
+
 /// Debian keeps them on PATH, and not beside the real nvcc.
 static std::string programOf(const Toolkit &Tools, const std::string &Name) {
   const std::string Own = findProgram(Tools.BinDir + "/" + Name);

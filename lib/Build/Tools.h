@@ -15,6 +15,8 @@ struct ToolOutput {
 
   /// The first error in Log, in plain words where it is a common one.
   std::string complaint() const;
+  /// The symbols of the kernels that no further file would make link.
+  std::set<std::string> refusedKernels() const;
 };
 
 /// An error means that the tool did not run to its end, or that its output is

@@ -86,33 +86,39 @@ public:
 
   /// Members are the relocatable modules for one GPU.
   void link(ArrayRef<Module *> Members) {
-    Expected<std::shared_ptr<const Image>> Linked = linkAll(Members);
+    ToolOutput Run;
+    const std::string Fault = toString(linkAll(Members).moveInto(Run));
+    const std::shared_ptr<const Image> Linked = Run.Made;
     if (!Linked) {
-      const std::string Why = toString(Linked.takeError());
+      const std::string Why = Fault.empty() ? Run.complaint() : Fault;
+      const std::set<std::string> Refused = Run.refusedKernels();
       for (Module *M : Members) {
         if (!M->Code)
           M->Fault = "it holds only LTO-IR, and " + Why;
-        for (KernelReport &K : M->Kernels)
+        for (KernelReport &K : M->Kernels) {
           K.NotFinal = whyUnlinked(Why);
+          if (Refused.contains(K.Mangled))
+            M->Fault = "its device link fails: " + Why;
+        }
       }
       return;
     }
     std::set<StringRef> Claimed;
     for (Module *M : Members)
       for (const KernelReport &K : std::exchange(M->Kernels, {}))
-        if (auto Found = (*Linked)->Kernels.find(K.Mangled);
-            Found != (*Linked)->Kernels.end()) {
+        if (auto Found = Linked->Kernels.find(K.Mangled);
+            Found != Linked->Kernels.end()) {
           Claimed.insert(Found->first);
-          M->Kernels.push_back(describe(*M, Found->second, K.Called, **Linked));
+          M->Kernels.push_back(describe(*M, Found->second, K.Called, *Linked));
         }
     // Only the link names the kernels of LTO-IR that has no code beside it.
     const auto *Opaque = find_if(Members, [](Module *M) { return !M->Code; });
     std::vector<KernelResources> Rest;
-    for (const auto &[Symbol, Made] : (*Linked)->Kernels)
+    for (const auto &[Symbol, Made] : Linked->Kernels)
       if (Opaque != Members.end() && !Claimed.contains(Symbol))
         Rest.push_back(Made);
     for (auto [Made, Name] : zip(Rest, nameKernels(Rest, {})))
-      (*Opaque)->Kernels.push_back(describe(**Opaque, Made, Name, **Linked));
+      (*Opaque)->Kernels.push_back(describe(**Opaque, Made, Name, *Linked));
   }
 
 private:
@@ -164,7 +170,7 @@ private:
                   : createStringError("ptxas rejects it: " + Run->complaint());
   }
 
-  Expected<std::shared_ptr<const Image>> linkAll(ArrayRef<Module *> Members) {
+  Expected<ToolOutput> linkAll(ArrayRef<Module *> Members) {
     Expected<const Job &> Plan = toolkit();
     if (!Plan)
       return Plan.takeError();
@@ -180,13 +186,7 @@ private:
                               M->isLto() ? M->Piece->Fatbin : M->Code->Bytes))
         return E;
     }
-    Expected<ToolOutput> Run =
-        linkDeviceCode(Plan->Tools, Members.front()->TargetName, Link);
-    if (!Run)
-      return Run.takeError();
-    if (!Run->Made)
-      return createStringError(Run->complaint());
-    return Run->Made;
+    return linkDeviceCode(Plan->Tools, Members.front()->TargetName, Link);
   }
 
   KernelReport describe(const Module &M, const KernelResources &Made,
