@@ -7,6 +7,7 @@
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Compression.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace llvm::support;
@@ -97,7 +98,9 @@ FileKind kindOfFile(StringRef Path) {
                                             /*RequiresNullTerminator=*/false);
   const StringRef Bytes = Buffer ? (*Buffer)->getBuffer() : "";
   if (isElf(Bytes) || isArchive(Bytes) || Bytes.starts_with(FatbinMagic) ||
-      isPtx(Bytes) || Path.ends_with(".ptx"))
+      isPtx(Bytes) ||
+      is_contained({".ptx", ".cubin", ".fatbin", ".o", ".a", ".so"},
+                   sys::path::extension(Path)))
     return FileKind::Built;
   const StringRef Start = Bytes.take_front(512);
   const size_t Controls =

@@ -11,7 +11,7 @@ namespace regopt {
 
 enum class FileKind { Source, Built, OtherBinary };
 
-/// By its first bytes. A file that cannot be read counts as source.
+/// By its first bytes, or by a suffix that only built files have.
 FileKind kindOfFile(llvm::StringRef Path);
 
 /// One source file's code for one target.
