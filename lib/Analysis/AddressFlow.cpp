@@ -30,23 +30,6 @@ bool mayCarryAddress(QualType T, const ASTContext &Context) {
                       [&](auto *Field) { return Carries(Field->getType()); });
 }
 
-SmallVector<const VarDecl *, 2> spellingsOf(const VarDecl &V) {
-  const auto *Parameter = dyn_cast<ParmVarDecl>(&V);
-  const FunctionDecl *Pattern = Parameter
-                                    ? cast<FunctionDecl>(V.getDeclContext())
-                                          ->getTemplateInstantiationPattern()
-                                    : nullptr;
-  if (!Pattern)
-    return {&V};
-  SmallVector<const VarDecl *, 2> All;
-  for (const auto *Each : Pattern->redecls())
-    for (const ParmVarDecl *Written : Each->parameters())
-      if (Written->isParameterPack() || Written->getFunctionScopeIndex() ==
-                                            Parameter->getFunctionScopeIndex())
-        All.push_back(Written);
-  return All;
-}
-
 /// A pointer to `const` promises that nothing writes the memory, so no order of
 /// accesses can be wrong.
 static bool isWritableRestrict(QualType T, const ASTContext &Context) {

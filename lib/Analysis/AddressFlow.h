@@ -45,10 +45,6 @@ private:
   std::vector<std::pair<const Body *, const clang::VarDecl *>> Winding;
 };
 
-/// The declarations whose qualifiers V may have. nvcc instantiates a template
-/// with the parameters of its first declaration.
-llvm::SmallVector<const clang::VarDecl *, 2>
-spellingsOf(const clang::VarDecl &V);
 
 /// Whether a value of the type has room for an address, in a form that an
 /// optimiser could follow.

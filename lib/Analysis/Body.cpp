@@ -209,4 +209,21 @@ SmallVector<const FunctionDecl *, 1> callOperators(const LambdaExpr &Lambda) {
   return All;
 }
 
+SmallVector<const VarDecl *, 2> spellingsOf(const VarDecl &V) {
+  const auto *Parameter = dyn_cast<ParmVarDecl>(&V);
+  const FunctionDecl *Pattern = Parameter
+                                    ? cast<FunctionDecl>(V.getDeclContext())
+                                          ->getTemplateInstantiationPattern()
+                                    : nullptr;
+  if (!Pattern)
+    return {&V};
+  SmallVector<const VarDecl *, 2> All;
+  for (const auto *Each : Pattern->redecls())
+    for (const ParmVarDecl *Written : Each->parameters())
+      if (Written->isParameterPack() || Written->getFunctionScopeIndex() ==
+                                            Parameter->getFunctionScopeIndex())
+        All.push_back(Written);
+  return All;
+}
+
 } // namespace regopt

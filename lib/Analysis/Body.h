@@ -83,6 +83,10 @@ const clang::ValueDecl *namedVariable(const clang::Expr *E);
 const clang::Expr *hiddenOperand(const clang::Stmt &S);
 /// Of T or of its elements. Null when it does nothing.
 const clang::CXXDestructorDecl *destructorOf(clang::QualType T);
+/// The declarations whose qualifiers V may have. nvcc instantiates a template
+/// with the parameters of its first declaration.
+llvm::SmallVector<const clang::VarDecl *, 2>
+spellingsOf(const clang::VarDecl &V);
 bool isLoop(const clang::Stmt &S);
 /// The call operator, and its instantiations when the lambda is generic.
 llvm::SmallVector<const clang::FunctionDecl *, 1>

@@ -54,6 +54,25 @@ static std::string declare(const NamedDecl &Parameter,
   return Text;
 }
 
+/// A last parameter with no name can take its default. A pack can be read in
+/// the kernel's body, though not in an attribute.
+static void spellFriend(const TemplateParameterList &Parameters,
+                        KernelHead &Head) {
+  std::vector<std::string> Declared = Head.Declarations, Names = Head.Names;
+  if (const NamedDecl *Last = Parameters.asArray().back();
+      Last->isParameterPack() && Last->getIdentifier() && !Head.IsRepeated)
+    Names.back() = Last->getNameAsString() + "...";
+  while (Names.size() > Parameters.getMinRequiredArguments() &&
+         Names.back().empty() && !Parameters.hasParameterPack()) {
+    Names.pop_back();
+    Declared.pop_back();
+  }
+  if (llvm::is_contained(Names, ""))
+    return;
+  Head.FriendParameters = llvm::join(Declared, ", ");
+  Head.FriendArguments = llvm::join(Names, ", ");
+}
+
 static void spell(const FunctionDecl &Written, KernelHead &Head) {
   const ASTContext &Context = Written.getASTContext();
   const TemplateParameterList &Parameters =
@@ -67,6 +86,7 @@ static void spell(const FunctionDecl &Written, KernelHead &Head) {
     Head.Names.push_back(
         HasName && !Each->isParameterPack() && !Each->isImplicit() ? Name : "");
   }
+  spellFriend(Parameters, Head);
   if (const Expr *Clause = Parameters.getRequiresClause())
     Head.Constraint = "requires " + printed(*Clause, Context);
   Head.ReturnType =
@@ -165,6 +185,7 @@ KernelHead describeHead(const FunctionDecl &Written,
     Head.Namespaces = namespacesOf(Written);
   } else {
     Head.Before = Tokens.spotBefore(Parameters.getTemplateLoc());
+    Head.Entry = Tokens.spotAfter(Written.getBody()->getBeginLoc());
     Head.After = Tokens.spotAfter(Written.getEndLoc());
     // Of two launch bounds, Clang takes the first and nvcc the last.
     const Expr *Clause = Parameters.getRequiresClause();

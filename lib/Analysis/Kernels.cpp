@@ -63,7 +63,7 @@ public:
       K.Body = describeBody(*Own, Code, Whole);
     std::vector<CarriedOperator> Governing;
     for (const CarriedOperator &Each : Carried)
-      if (addHintsOf(Each.Code->Function))
+      if (addHintsOf(Each, Launches.unread()))
         Governing.push_back(Each);
     if (Whole.OutputIsKept)
       K.BlockSize =
@@ -110,7 +110,8 @@ private:
   }
 
   /// Returns whether the lambda or functor has any.
-  bool addHintsOf(const FunctionDecl &Operator) {
+  bool addHintsOf(const CarriedOperator &Carried, const UnreadCode &Unread) {
+    const FunctionDecl &Operator = Carried.Code->Function;
     if (!Tokens.isRecorded(Operator.getLocation()))
       return false;
     std::vector<KernelHint> Hints = hintsOn(Operator, Whole, Out.Diags);
@@ -118,8 +119,13 @@ private:
       Hint.BodyEntry =
           Tokens.spotAfter(Tokens.indexOf(Operator.getBody()->getBeginLoc()),
                            runsOnHost(Operator));
+      Hint.IsSealed =
+          !Whole.calls().hasUnseenCallers(*Carried.Code) &&
+          !Whole.calls().isBehindPointer(*Carried.Code) &&
+          (Carried.Class->isLambda() || !Unread.mayName(*Carried.Class));
       bool IsUnknown = Hint.When && !Hint.When->Value;
-      for (Number &N : llvm::make_second_range(Hint.Numbers)) {
+      for (auto &[What, N] : Hint.Numbers) {
+        Hint.Parsed.Numbers[What].Text = N.Text;
         IsUnknown |= !N.Value && N.Dependent;
         N = {std::to_string(N.Value.value_or(0)), N.Where, N.Value};
       }

@@ -17,6 +17,7 @@ public:
   /// Code is the kernel and all that it reaches.
   LaunchLimits limitsOf(const clang::FunctionDecl &Kernel,
                         llvm::ArrayRef<const Body *> Code);
+  const UnreadCode &unread() const { return Unread; }
 
 private:
   void readFunction(const Body &Code);

@@ -58,20 +58,26 @@ static void emitChoice(const BoundsPlan &Bounds, Dialect For, Edits &Out) {
     Before.push_back("template <" + Head.usable(Head.Declarations) +
                      "> constexpr bool " + Bounds.nameOf("is", Index) + " = " +
                      Condition + ";");
-  const std::string Parameters = join(Head.Declarations, ", "),
-                    Names = join(Head.Names, ", "),
-                    Cap = "regopt_cap_" + std::to_string(Head.Id);
-  if (!Bounds.MaxRegs.empty() && For == Dialect::Nvcc) {
-    const std::string Declared = "template <unsigned regopt_registers, " +
-                                 Parameters + "> struct " + Cap;
+  const bool HasFriend = !Bounds.MaxRegs.empty() && For == Dialect::Nvcc;
+  if (HasFriend) {
+    const std::string &Names = Head.FriendArguments;
+    const std::string Cap = Bounds.nameOf("cap", 0),
+                      Declared = "template <unsigned regopt_registers, " +
+                                 Head.FriendParameters + "> struct " + Cap,
+                      Zero = "::regopt::later<" + Cap + "<(" + Bounds.MaxRegs +
+                             "), " + Names + ">>::zero";
     Before.push_back(Declared + ";");
-    Arguments[0] = "(" + Arguments[0] + ") + ::regopt::later<" + Cap + "<(" +
-                   Bounds.MaxRegs + "), " + Names + ">>::zero";
+    if (Head.IsRepeated)
+      Arguments[0] = "(" + Arguments[0] + ") + " + Zero;
+    else
+      Out.Changes.push_back({Head.Entry,
+                             "static_assert(" + Zero + " == 0, \"\");",
+                             Rank::FunctionEntry, true});
     After = {Declared + " { friend __global__ " + Head.ReturnType +
                  " REGOPT_MAXNREG(regopt_registers) " + Head.Name + "<" +
                  Names + ">" + Head.Signature + "; };",
-             "template <" + Parameters + "> struct " + Cap + "<0, " + Names +
-                 "> {};"};
+             "template <" + Head.FriendParameters + "> struct " + Cap + "<0, " +
+                 Names + "> {};"};
   }
   // `__launch_bounds__` is a macro in Clang, and the tests hold commas.
   std::string Attribute =
@@ -79,14 +85,14 @@ static void emitChoice(const BoundsPlan &Bounds, Dialect For, Edits &Out) {
   if (!Bounds.MaxRegs.empty() && For == Dialect::Clang)
     Attribute += " REGOPT_MAXNREG((" + Bounds.MaxRegs + "))";
   const bool NeedsSupport = StringRef(Attribute).contains_insensitive("regopt");
-  if (NeedsSupport)
+  if (NeedsSupport || HasFriend)
     Out.need(Head.Home, {Support::Bounds, Support::Choice});
 
   if (Head.IsRepeated) {
-    Before.push_back("template <" + Parameters + "> " + Head.Constraint +
-                     (Head.Constraint.empty() ? "" : " ") + "__global__ " +
-                     Head.ReturnType + "\n" + Attribute + "\n" + Head.Name +
-                     Head.Signature + ";");
+    Before.push_back("template <" + join(Head.Declarations, ", ") + "> " +
+                     Head.Constraint + (Head.Constraint.empty() ? "" : " ") +
+                     "__global__ " + Head.ReturnType + "\n" + Attribute + "\n" +
+                     Head.Name + Head.Signature + ";");
     append_range(Before, std::exchange(After, {}));
     for (const std::string &Space : reverse(Head.Namespaces)) {
       Before.insert(Before.begin(), "namespace " + Space + " {");

@@ -45,6 +45,16 @@ Edits emit(const Plan &Planned, Dialect For) {
                            Rank::FunctionEntry});
     Out.need(Limit.Entry.Span.Begin.File, {Support::Bounds});
   }
+  for (const BlockSizePlan &Check : Planned.BlockChecks)
+    Out.Changes.push_back({Check.Entry,
+                           "REGOPT_FAIL_ABOVE(" + Check.Expression + ");",
+                           Rank::FunctionEntry});
+  for (const auto &[Entry, Condition] : Planned.Assertions)
+    Out.Changes.push_back({Entry,
+                           "static_assert(" + Condition +
+                               ", \"the block size has changed: run regopt "
+                               "again\");",
+                           Rank::FunctionEntry, true});
   for (const PlacementPlan &Place : Planned.Placements)
     emitPlacement(Place, Out);
   emitParks(Planned, Out);

@@ -251,6 +251,8 @@ struct KernelHint {
   /// For a directive of a lambda or functor: just inside that body's brace. Its
   /// numbers are then plain values.
   std::optional<Spot> BodyEntry;
+  /// No other file and no other macro can run that body by another way.
+  bool IsSealed = false;
 
   bool isChosen() const { return !When || When->Value == 1U; }
 };

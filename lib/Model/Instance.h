@@ -50,9 +50,10 @@ struct KernelHead {
   bool IsRepeated = false;
   /// Where helper declarations go. Invalid when there is no such place.
   Spot Before;
-  /// Unless it is repeated: where an attribute goes, and just past its body.
+  /// Unless it is repeated: where an attribute goes, just inside its body, and
+  /// just past it.
   SourcePos AttributeAt;
-  Spot After;
+  Spot Entry, After;
   /// The file whose top can take declarations that those at Before need.
   std::string Home;
   /// Those that are to be opened at Before. An anonymous one has no name.
@@ -60,6 +61,9 @@ struct KernelHead {
   /// Each template parameter as it is declared, and its name. The name is empty
   /// where an attribute cannot use it: nvcc takes a pack there for empty.
   std::vector<std::string> Declarations, Names;
+  /// Both again, for a friend declaration of one instantiation. Empty when none
+  /// can be written.
+  std::string FriendParameters, FriendArguments;
   std::string Constraint, ReturnType, Name;
   /// From the opening parenthesis to the end of the declarator.
   std::string Signature;

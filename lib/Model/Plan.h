@@ -104,6 +104,10 @@ struct Plan {
   std::vector<BlockSizePlan> BlockSizes;
   /// Told to the compiler, which then drops the code for larger blocks.
   std::vector<BlockSizePlan> BlockLimits;
+  /// The same in a lambda or a functor, where a larger block fails.
+  std::vector<BlockSizePlan> BlockChecks;
+  /// Conditions under which output that is kept still has the right bounds.
+  std::vector<std::pair<Spot, std::string>> Assertions;
   std::vector<ParkPlan> Parks;
   std::vector<ParkingLot> Lots;
   std::vector<PlacementPlan> Placements;

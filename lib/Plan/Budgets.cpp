@@ -281,7 +281,31 @@ private:
 
 } // namespace
 
+/// A lambda's bounds hold its block size as a value. Other macros must not
+/// change the size without them.
+static void assertBlockSizes(Planning &P) {
+  std::map<SourcePos, std::pair<Spot, std::set<std::string>>> Known;
+  for (const auto &Instances : make_second_range(P.Known.Kernels))
+    for (const KernelFacts &Kernel : Instances)
+      for (const KernelHint &Hint : Kernel.Hints) {
+        const auto Threads = Hint.Parsed.Numbers.find(Quantity::Threads);
+        if (!Hint.BodyEntry || Kernel.BlockSize == KernelFacts::Settled ||
+            !P.applies(Hint.Parsed) || Threads == Hint.Parsed.Numbers.end() ||
+            all_of(Threads->second.Text, isDigit))
+          continue;
+        auto &[Entry, Terms] = Known[Hint.Where];
+        Entry = *Hint.BodyEntry;
+        Terms.insert(Hint.isChosen()
+                         ? "(" + Threads->second.Text +
+                               ") == " + Hint.Numbers.at(Quantity::Threads).Text
+                         : "!(" + Hint.When->Text + ")");
+      }
+  for (const auto &[Entry, Terms] : make_second_range(Known))
+    P.Result.Assertions.emplace_back(Entry, join(Terms, " || "));
+}
+
 void planBudgets(Planning &P) {
+  assertBlockSizes(P);
   std::set<SourcePos> Reached;
   for (const auto &[Where, Instances] : P.Known.Kernels) {
     BudgetPlanner(P, Instances).plan();

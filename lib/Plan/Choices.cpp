@@ -108,12 +108,11 @@ private:
 
   Outcome outcomeFor(const BudgetRequest &R, const KernelSummary &K) {
     Outcome Own = outcomeOf(spellBounds(P, R, K, false));
-    if (Own[CapAt] == "0" || !is_contained(R.Kernel->Instance.Head->Names, ""))
+    if (Own[CapAt] == "0" || !R.Kernel->Instance.Head->FriendArguments.empty())
       return Own;
     if (!K.MinBlocks || *K.MinBlocks > maxResidentBlocks(P.Gpus, *K.Threads) ||
         registersForBlocks(*K.Threads, *K.MinBlocks) > K.Cap->Registers)
-      refuse(R, "its template has a pack or a parameter with no name, so only "
-                "launch bounds can hold it")
+      refuse(R, "its template has a pack, so only launch bounds can hold it")
           .advise("state it as 'threads(N) blocks(N)'");
     Own[CapAt] = "0";
     return Own;
@@ -160,7 +159,8 @@ private:
 
     if (!Head.Before.Span.isValid() ||
         (!Head.IsRepeated &&
-         !(Head.AttributeAt.isValid() && Head.After.Span.isValid())))
+         !(Head.AttributeAt.isValid() && Head.Entry.Span.isValid() &&
+           Head.After.Span.isValid())))
       refuse(First, "macros leave no place for its launch bounds");
     else if (Head.IsRepeated && writtenOutcome(Kernel)[CapAt] != "0")
       refuse(First, "launch bounds cannot join the library's '__maxnreg__'");

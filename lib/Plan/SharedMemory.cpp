@@ -87,11 +87,24 @@ private:
       P.Result.BlockSizes.push_back({Mark.FunctionEntry, Size.Text});
     // The limit would change the code of instantiations that `when` leaves out.
     if (Size.MayOverflow && Mark.Parsed.When.Text.empty())
-      for (const Reach &R : Reaches[Mark.where()])
+      for (const Reach &R : Reaches[Mark.where()]) {
         stateLimit(*R.Kernel);
+        if (boundsItself(Mark, *R.Kernel->Facts))
+          P.Result.BlockChecks.push_back(
+              {Mark.FunctionEntry, std::to_string(Size.Largest)});
+      }
     return {Size.Text.empty() ? std::to_string(Size.Largest)
                               : BlockSizePlan::Name,
             Size.MayOverflow};
+  }
+
+  /// The mark's own lambda or functor says that a larger block is to fail.
+  bool boundsItself(const MarkFacts &Mark, const KernelFacts &Kernel) const {
+    return any_of(Kernel.Hints, [&](const KernelHint &Hint) {
+      return Hint.IsSealed && !Hint.When && P.applies(Hint.Parsed) &&
+             Hint.Numbers.contains(Quantity::Threads) &&
+             Hint.BodyEntry->Span == Mark.FunctionEntry.Span;
+    });
   }
 
   /// The limit must hold for all instantiations, since they share the text.

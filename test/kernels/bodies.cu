@@ -8,6 +8,7 @@
 // RUN: %if !sanitizer %{ %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -Werror \
 // RUN:   -isystem %S/../Inputs/portable -S %s -o - | %{check} %}
 #include <launcher.h>
+#include <type_traits>
 
 struct Fill {
   float *p;
@@ -116,3 +117,19 @@ void region(float *p) {
   });
 }
 // CHECK-DAG: Driver<region(float*)::{{.*}} : maxnreg 56 .
+
+// Launchers of the user's own.
+template <class F, class... Rest> __global__ void apply(F f, Rest... rest) { f(rest...); }
+template <class F, std::enable_if_t<std::is_class<F>::value, int> = 0> __global__ void behind(const F *f) { (*f)(0); }
+__global__ void takes(Capped f) { f(0); }
+void own(float *p) {
+  apply<<<1, 32>>>(Fill{p}, 0);
+  apply<<<1, 32>>>(Capped{p}, 0);
+  behind<<<1, 32>>>((Fill *)p);
+  behind<<<1, 32>>>((Capped *)p);
+}
+// CHECK-DAG: apply<Fill, int>{{.*}} : .
+// CHECK-DAG: apply<Capped, int>{{.*}} : maxnreg 72 .
+// CHECK-DAG: behind<Fill, 0>{{.*}} : .
+// CHECK-DAG: behind<Capped, 0>{{.*}} : maxnreg 72 .
+// CHECK-DAG: takes(Capped) : maxnreg 72 .

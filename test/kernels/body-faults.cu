@@ -1,4 +1,4 @@
-// DEFINE: %{rewrite} = regopt rewrite %s -o %t.cu -- -arch=sm_90 --extended-lambda
+// DEFINE: %{rewrite} = regopt rewrite %s -o %t.cu -- -arch=sm_90 --extended-lambda -isystem %S/../Inputs/portable
 // DEFINE: %{only} = --implicit-check-not=error: --implicit-check-not=warning:
 // RUN: not %{rewrite} -DPLACES 2>&1 | FileCheck %s --check-prefix=PLACES %{only}
 // RUN: not %{rewrite} -DBUDGETS 2>&1 | FileCheck %s --check-prefix=BUDGETS %{only}
@@ -41,7 +41,7 @@ template __global__ void many(int, int);
 #ifdef BUDGETS
 template <class F> __global__ void wide(F f) { f(threadIdx.x); }
 template <class... F> __global__ void all(F... f) { (f(0), ...); }
-template <class F, class... A> __global__ void apply(F f, A... a) { f(a...); }
+#include <launcher.h>
 void run(float *p) {
   wide<<<1, 256>>>([=] __device__(int i) {
     // BUDGETS-DAG: body-faults.cu:[[#@LINE+1]]:31: error: threads(128) would break a launch of this kernel with 256 threads
@@ -54,7 +54,7 @@ void run(float *p) {
 #pragma regopt kernel threads(32)
     p[i] = 3;
   });
-  apply<<<1, 32>>>([=] __device__(int i) {
+  portable::launch_with<<<1, 32>>>([=] __device__(int i) {
     // BUDGETS-DAG: body-faults.cu:[[#@LINE+1]]:31: error: cannot give this budget to {{.*}} alone: its template has a pack
 #pragma regopt kernel maxregs(72)
     p[i] = 4;

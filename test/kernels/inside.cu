@@ -5,13 +5,22 @@
 // RUN: FileCheck %s --check-prefix=PARKED < %t.log
 // RUN: FileCheck %s --check-prefix=PACKED < %t.log
 // RUN: %if cuda-13.0 %{ FileCheck %s --check-prefix=SPILLED < %t.log %}
+
+// Saved output needs no room for a larger block either, and notices a new size.
+// RUN: regopt rewrite %s -o %t.cu -- %{flags}
+// RUN: nvcc %{flags} -I %S -Xptxas -v -cubin %t.cu -o %t.cubin 2>&1 | llvm-cxxfilt | FileCheck %s --check-prefix=PLACED
+// RUN: not nvcc %{flags} -I %S -DBLOCK=256 -ptx %t.cu -o %t.ptx 2>&1 | FileCheck %s --check-prefix=STALE
+// STALE: the block size has changed: run regopt again
+#ifndef BLOCK
+#define BLOCK 128
+#endif
 #include "../report/Inputs/heavy.cuh"
 
 // The functor comes before the library.
 struct Bins {
   float *p;
   int n;
-#pragma regopt kernel threads(128)
+#pragma regopt kernel threads(BLOCK)
   __device__ void operator()(int i) const {
 #pragma regopt place(shared)
     float b[16] = {};
@@ -20,7 +29,7 @@ struct Bins {
   }
 };
 #include <launcher.h>
-void placed(float *p) { portable::for_each(4096, 128, Bins{p, 100}); }
+void placed(float *p) { portable::for_each(4096, BLOCK, Bins{p, 100}); }
 // PLACED:      Function properties for {{.*}}Bins
 // PLACED-NEXT: {{^ *}}0 bytes stack frame
 // PLACED-NEXT: 8192 bytes smem
@@ -39,9 +48,8 @@ void parked(float *p, int n) {
 // PARKED-NEXT: stack frame
 // PARKED-NEXT: 256 bytes smem
 
-template <class F, class... Rest> __global__ void apply(F f, Rest... rest) { f(rest...); }
 void packed(float *p, int n) {
-  apply<<<1, 256>>>([] __device__(float *p, int n) {
+  portable::launch_with<<<1, 256>>>([] __device__(float *p, int n) {
 #pragma regopt kernel threads(256) blocks(8)
     *p = heavy<36>(p, n);
   }, p, n);

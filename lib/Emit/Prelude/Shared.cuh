@@ -10,6 +10,7 @@
   auto &&name = copies.mine(spare, declared, initialised); (void)name
 #define REGOPT_PARKING(threads, or_more, words) struct regopt_lot; \
   typedef ::regopt::parking<regopt_lot, threads, words> regopt_parking; REGOPT_SPARE_##or_more(words)
+#define REGOPT_FAIL_ABOVE(threads) if (REGOPT_BLOCK_SIZE > threads) __trap(), __builtin_unreachable()
 #define REGOPT_SPARE_true(words) unsigned regopt_spare[words]
 #define REGOPT_SPARE_false(words) enum { regopt_spare }
 #define REGOPT_PARK(offset, ...) regopt_parking::template transfer<true, offset>(regopt_parking::mine(regopt_spare), __VA_ARGS__)
@@ -118,6 +119,7 @@ template <class Action> struct on_exit {
 #else
 #define REGOPT_RENAMED(name) name
 #define REGOPT_IN_SHARED(...) (void)0
+#define REGOPT_FAIL_ABOVE(threads) (void)0
 #define REGOPT_PARKING(...) (void)0
 #define REGOPT_PARK(...) (void)0
 #define REGOPT_UNPARK(...) (void)0

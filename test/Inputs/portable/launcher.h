@@ -29,7 +29,8 @@ template <class Functor, class Tag> struct Driver<Functor, Range<Tag>> {
 };
 
 template <class AnyDriver>
-__global__ static void launch_any_driver_from_local_memory(const AnyDriver driver) {
+__global__ static void
+launch_any_driver_from_local_memory(const AnyDriver driver) {
   driver();
 }
 
@@ -40,6 +41,11 @@ void for_each(int count, int block, Functor functor) {
       Driver<Functor, Range<Tag...>>{functor, count});
 }
 
+template <class Functor, class... Arguments>
+__global__ void launch_with(Functor functor, Arguments... arguments) {
+  functor(arguments...);
+}
+
 template <int Threads, class Lambda>
 __global__ void __launch_bounds__(Threads) launch_bounded(Lambda lambda) {
   lambda();
@@ -48,8 +54,8 @@ __global__ void __launch_bounds__(Threads) launch_bounded(Lambda lambda) {
 /// The kernel has bounds, and runs a lambda of the library's own.
 template <int Threads = 256, class Functor>
 void bounded_for_each(int count, Functor functor) {
-  launch_bounded<Threads><<<(count + Threads - 1) / Threads, Threads>>>(
-      [=] __device__() {
+  launch_bounded<Threads>
+      <<<(count + Threads - 1) / Threads, Threads>>>([=] __device__() {
         const int i = blockIdx.x * Threads + threadIdx.x;
         if (i < count)
           functor(i);
