@@ -45,7 +45,6 @@ private:
   std::vector<std::pair<const Body *, const clang::VarDecl *>> Winding;
 };
 
-
 /// Whether a value of the type has room for an address, in a form that an
 /// optimiser could follow.
 bool mayCarryAddress(clang::QualType T, const clang::ASTContext &Context);
