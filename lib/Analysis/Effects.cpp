@@ -15,6 +15,8 @@ void Effects::add(const Effects &Other) {
   Writes |= Other.Writes;
   Leaks |= Other.Leaks;
   Captured |= Other.Captured;
+  CapturedAsThis |= Other.CapturedAsThis;
+  Widens |= Other.Widens;
   Returned |= Other.Returned;
   Passed |= Other.Passed;
   InMemory |= Other.InMemory;
@@ -106,8 +108,39 @@ private:
       return read();
     if (std::optional<Invocation> Call = Invocation::of(Parent))
       return stepCall(*Call, *cast<Expr>(Parent));
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(Parent);
+        Lambda && Analysis.FollowsCaptures)
+      return stepCapture(*Lambda);
     Result.Captured |= isa<LambdaExpr>(Parent);
     return leak();
+  }
+
+  bool stepCapture(const LambdaExpr &Lambda) {
+    const LambdaCapture &Capture =
+        Lambda.capture_begin()[llvm::find(Lambda.capture_inits(), Child) -
+                               Lambda.capture_init_begin()];
+    const bool IsThis = Capture.getCaptureKind() == LCK_This;
+    if (!IsThis && Capture.getCaptureKind() != LCK_ByRef)
+      return leak();
+    (IsThis ? Result.CapturedAsThis : Result.Captured) = true;
+    for (const FunctionDecl *Operator : callOperators(Lambda)) {
+      if (Operator->isDependentContext())
+        continue;
+      const Body *Inside = Analysis.All.of(Operator);
+      if (!Inside || Inside->Damaged)
+        return leak();
+      Effects Does;
+      if (IsThis)
+        Does = Analysis.through(*Inside, nullptr).Does;
+      else
+        for (const auto *Mention : Inside->mentionsOf(Capture.getCapturedVar()))
+          Does.add(Analysis.of(*Inside, *Mention));
+      if (Does.Returned)
+        return leak();
+      Does.Aliases.clear();
+      Result.add(Does);
+    }
+    return read();
   }
 
   QualType typeReachedBy(const Expr &E) const {
@@ -145,6 +178,7 @@ private:
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
     case CK_BaseToDerived:
+      Result.Widens |= Cast.getCastKind() == CK_BaseToDerived;
       return Now != Role::Holder || leak();
     default:
       return leak();
@@ -329,6 +363,9 @@ private:
     Result.Strays |= Does.Strays;
     Result.Alignment = std::max(Result.Alignment, Does.Alignment);
     Result.Leaks |= Does.Leaks;
+    Result.Captured |= Does.Captured && Analysis.FollowsCaptures;
+    Result.CapturedAsThis |= Does.CapturedAsThis;
+    Result.Widens |= Does.Widens;
     Result.InMemory |= Does.InMemory || Callee.Function.hasAttr<NoInlineAttr>();
     if (Inner.Steps)
       noteArithmetic();
@@ -355,6 +392,20 @@ Effects EffectAnalysis::of(const Body &In, const DeclRefExpr &Mention) {
   Summary Found;
   if (Mention.isNonOdrUse() != NOUR_Unevaluated)
     Follower(*this, In, Found).follow(&Mention, Role::Object);
+  return Found.Does;
+}
+
+Effects EffectAnalysis::of(const Body &In,
+                           const MaterializeTemporaryExpr &Temporary) {
+  Summary Found{{.Leaks = initializerLeaks(Temporary.getSubExpr())}};
+  Follower(*this, In, Found).follow(&Temporary, Role::Object);
+  return Found.Does;
+}
+
+Effects EffectAnalysis::ofTarget(const Body &In, const CXXThisExpr &This) {
+  Summary Found;
+  Follower(*this, In, Found).follow(&This, Role::Pointer);
+  Found.Does.Strays |= Found.Steps;
   return Found.Does;
 }
 

@@ -18,6 +18,10 @@ struct Effects {
   bool Leaks = false;
   /// A lambda captures it by reference, which is one way to leak.
   bool Captured = false;
+  /// A lambda captures it as `this`. Only where captures are followed.
+  bool CapturedAsThis = false;
+  /// It is cast to a derived class.
+  bool Widens = false;
   /// Its address is the function's result.
   bool Returned = false;
   /// A function is given its address.
@@ -39,9 +43,15 @@ struct Effects {
 
 class EffectAnalysis {
 public:
-  explicit EffectAnalysis(Bodies &All) : All(All) {}
+  /// With FollowsCaptures, a capture by reference does what the lambda's body
+  /// does, and is no leak by itself.
+  explicit EffectAnalysis(Bodies &All, bool FollowsCaptures = false)
+      : All(All), FollowsCaptures(FollowsCaptures) {}
 
   Effects of(const Body &In, const clang::DeclRefExpr &Mention);
+  /// What is done to a temporary, from its making on.
+  Effects of(const Body &In, const clang::MaterializeTemporaryExpr &Temporary);
+  Effects ofTarget(const Body &In, const clang::CXXThisExpr &This);
   /// What a mention of a pointer or reference does to its target.
   Effects ofTarget(const Body &In, const clang::DeclRefExpr &Mention);
   /// The same for all its mentions.
@@ -84,6 +94,7 @@ private:
   bool anyConstructionLeaks(clang::QualType T);
 
   Bodies &All;
+  const bool FollowsCaptures;
   std::map<std::pair<const Body *, const clang::VarDecl *>, Summary> Summaries;
   llvm::DenseMap<const Body *, bool> Exposing, Leaking;
 };

@@ -4,6 +4,7 @@
 //
 //   Legality.cpp           hiding a value from the compiler, and boundaries
 //   LegalityOfCalls.cpp    moving statements and variables into a call
+//   LegalityOfMembers.cpp  copying the members of `*this` into a call
 //   LegalityOfStorage.cpp  `park` and `place`
 #ifndef REGOPT_ANALYSIS_LEGALITY_H
 #define REGOPT_ANALYSIS_LEGALITY_H
@@ -73,6 +74,11 @@ public:
   Verdict ofHandingBack(const Local &L) const;
   /// May a call hand back the value that the function returns?
   Verdict ofReturning() const;
+  /// May a call run on a copy of the members of `*this`? Does is what the
+  /// region does to them.
+  Verdict ofCopyingMembers(const Effects &Does, const Stretch &Region) const;
+  /// May it also hand back their values?
+  Verdict ofHandingBackMembers(const Stretch &Region) const;
   /// May one call end and another begin before S?
   Verdict ofSplitting(const clang::Stmt &S) const;
 
@@ -102,6 +108,7 @@ private:
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;
   Verdict ofPlacingInShared(const Local &L) const;
   Verdict ofPlacingInRegisters(const Local &L) const;
+  bool isOnlyWayToMembers(const Stretch &Region) const;
   bool passesRestricted(const Local &L) const;
   bool isCapturedConstant(const Local &L) const;
   bool isOwnBinding(const Local &L) const;

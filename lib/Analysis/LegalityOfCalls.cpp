@@ -228,7 +228,7 @@ Verdict Legality::ofMovingNode(const Stmt &S, const Stretch &Region) const {
 
 /// Captured by copy in a lambda that cannot change it. Passing such a copy as
 /// an argument takes a list of all the captures, in order, which cannot name a
-/// pack or make the lambda capture a constant.
+/// pack, stand before an implicit `this` or make the lambda capture a constant.
 bool Legality::isCapturedConstant(const Local &L) const {
   if (!ListsCaptures)
     ListsCaptures = llvm::none_of(Model.Names.All, [](const Local &Any) {
@@ -239,8 +239,12 @@ bool Legality::isCapturedConstant(const Local &L) const {
                })));
     });
   const auto *Operator = dyn_cast<CXXMethodDecl>(&Model.Code.Function);
+  auto IsImplicitThis = [](const LambdaCapture &C) {
+    return C.capturesThis() && C.isImplicit();
+  };
   return Operator && Operator->getParent()->isLambda() && *ListsCaptures &&
-         Operator->isConst() && Model.Code.This.empty() &&
+         Operator->isConst() &&
+         llvm::none_of(Operator->getParent()->captures(), IsImplicitThis) &&
          !L.type()->isArrayType() && !L.Total.Writes &&
          llvm::any_of(
              Operator->getParent()->captures(), [&](const LambdaCapture &C) {

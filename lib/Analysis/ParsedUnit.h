@@ -5,6 +5,7 @@
 #include "Analysis/AddressFlow.h"
 #include "Analysis/Constness.h"
 #include "Analysis/InlinePtx.h"
+#include "Analysis/Owners.h"
 #include "Analysis/Rounding.h"
 #include "Model/Rewrite.h"
 
@@ -68,6 +69,7 @@ public:
   const CallGraph &calls() { return once(Calls, *this); }
   const AddressFlow &addresses() { return once(Addresses, *this); }
   InlinePtx &inlinePtx() { return once(Ptx, calls()); }
+  Owners &owners() { return once(Objects, *this); }
   const Rounding &rounding() { return once(Inexact, *this); }
 
   const FunctionModel &modelOf(const Body &Code);
@@ -86,6 +88,7 @@ private:
   std::optional<CallGraph> Calls;
   std::optional<AddressFlow> Addresses;
   std::optional<InlinePtx> Ptx;
+  std::optional<Owners> Objects;
   std::optional<Rounding> Inexact;
   llvm::DenseMap<const clang::FunctionDecl *, std::vector<CallSite>> Callers;
   llvm::DenseMap<const clang::FunctionDecl *, bool> ReadsState;

@@ -34,6 +34,7 @@ public:
       Facts.Statements.push_back(describe(Entry));
     if (IsCall && !Range.Statements.empty()) {
       describeNames(In, Range, Facts);
+      Facts.Members = describeMembers(In, Range);
       if (Verdict No = In.Legal.ofCall(Range); No && No->IsError)
         Mark.Problems.error(Mark.where(), No->Why).Notes = No->Notes;
       else

@@ -34,6 +34,7 @@ void describeRegion(const MarkContext &In, const RegionRange &Range,
 /// Fills Facts.Names and Facts.ReturnType, for a `call` region.
 void describeNames(const MarkContext &In, const RegionRange &Range,
                    RegionFacts &Facts);
+MemberFacts describeMembers(const MarkContext &In, const RegionRange &Range);
 
 } // namespace regopt
 

@@ -14,14 +14,16 @@ bool EffectAnalysis::exposesCopies(const Body &Lambda) {
   bool Exposes = false;
   for (const LambdaCapture &Capture :
        cast<CXXMethodDecl>(Lambda.Function).getParent()->captures()) {
-    // A copy of the object is reached through `this`.
-    Exposes |= Capture.getCaptureKind() == LCK_StarThis;
+    // A copy of the object is reached through `this`, which a call of the
+    // lambda follows.
+    Exposes |= Capture.getCaptureKind() == LCK_StarThis && !FollowsCaptures;
     if (Capture.getCaptureKind() == LCK_ByCopy)
       for (const DeclRefExpr *Copy :
            Lambda.mentionsOf(Capture.getCapturedVar())) {
         Effects Does = of(Lambda, *Copy);
         Exposes |=
-            Does.Leaks || Does.Returned ||
+            Does.Leaks || Does.Returned || Does.Captured ||
+            Does.CapturedAsThis ||
             (Does.Writes && cast<CXXMethodDecl>(Lambda.Function).isConst());
       }
   }

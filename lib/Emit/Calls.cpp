@@ -9,7 +9,8 @@
 //
 // The statements are never edited, so jumps inside macros need no care. Each
 // kind of jump is given a target within the lambda that notes which jump it
-// was, and the jump is made again after the call.
+// was, and the jump is made again after the call. Members travel as bytes into
+// a stand-in for the object, at which the lambda's `this` then points.
 #include "Emit/Edit.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,6 +26,7 @@ class CallWriter {
 public:
   explicit CallWriter(const CallPlan &Call)
       : Call(Call), Leaves(Call.Leaves),
+        Members(Call.Members ? *Call.Members : MemberFacts()),
         ReturnType(Call.Begin->Region->ReturnType),
         ReturnsValue(Leaves.Return && ReturnType != "void"),
         Result("regopt_" + std::to_string(Call.Begin->where().Line) + "_" +
@@ -42,6 +44,8 @@ public:
                        : N->Kind == NameFacts::Reference
                            ? "::regopt::address_of(" + N->Name + ")"
                            : N->Name);
+    for (const std::string &Member : Members.Written)
+      Packed.push_back("::regopt::words_in(" + Member + ")");
   }
 
   std::string opening() {
@@ -53,12 +57,22 @@ public:
                          [](auto *N) { return "(void)" + N->Name + ";"; }),
                " "));
     std::vector<std::string> Captures = {"&"}, Parameters;
+    if (Call.Members)
+      Captures.emplace_back("this");
     for (const NameFacts *N : Call.Copies)
       Captures.push_back(N->Name);
     for (const NameFacts *N : Call.Bindings)
       Captures.push_back("&" + N->Name + " = " + N->Name);
     for (const NameFacts *N : Call.Arguments)
       Parameters.push_back(parameterFor(*N));
+    // As an argument of its own, a pointer keeps its address space.
+    for (auto [Index, Member] : enumerate(Members.Used))
+      if (Members.Pointers.contains(Member))
+        Parameters.push_back("::regopt::unrestricted<decltype(" + Member +
+                             ")> " + carrier(Index));
+      else
+        Captures.push_back(carrier(Index) + " = ::regopt::words_in(" + Member +
+                           ")");
     for (const std::string &Name : Call.FunctionNames)
       Captures.push_back("&" + aliasOf(Name) + " = " + Name);
     std::string Region =
@@ -67,9 +81,12 @@ public:
       Region += ", (" + Budget->Text + ")";
     add(Twine(isScoped() ? "{ " : "") +
         (Packed.empty() ? "" : "auto " + Result + " = ") +
-        "::regopt::outlined<" + Region + ">([" + join(Captures, ", ") + "](" +
-        join(Parameters, ", ") +
+        (Call.Members ? "::regopt::outlined_member<" + Region + ">(this, ["
+                      : "::regopt::outlined<" + Region + ">([") +
+        join(Captures, ", ") + "](" + join(Parameters, ", ") +
         (Call.Copies.empty() ? ") REGOPT_BODY {" : ") REGOPT_MUTABLE_BODY {"));
+    for (auto [Index, Member] : enumerate(Members.Used))
+      add("::regopt::put(" + Member + ", " + carrier(Index) + ");");
     for (const std::string &Name : Call.FunctionNames) {
       add("#pragma push_macro(\"" + Name + "\")");
       add("#undef " + Name);
@@ -89,6 +106,8 @@ public:
     std::string End = "}";
     for (const NameFacts *N : Call.Arguments)
       End += ", " + N->Name;
+    for (const std::string &Member : Members.Pointers)
+      End += ", " + Member;
     add((Packed.empty()
              ? ""
              : "return ::regopt::pack_values(" + join(Packed, ", ") + "); ") +
@@ -104,6 +123,8 @@ public:
           (IsReference || N->IsArray ? "auto &" : "auto ") + N->Name + " = " +
           (IsReference ? "*" : "") + value(Index++) + ";");
     }
+    for (const std::string &Member : Members.Written)
+      add("::regopt::put(" + Member + ", " + value(Index++) + ");");
     repeatExits();
     if (isScoped())
       Lines.back() += " }";
@@ -123,6 +144,9 @@ private:
   }
   static std::string slotOf(const NameFacts &N) {
     return "regopt_out_" + N.Name;
+  }
+  std::string carrier(size_t Member) const {
+    return Result + "_member" + std::to_string(Member);
   }
   std::string aliasOf(StringRef FunctionName) const {
     return Result + "_" + FunctionName.trim('_').str();
@@ -184,6 +208,7 @@ private:
 
   const CallPlan &Call;
   const Exits &Leaves;
+  const MemberFacts Members;
   const std::string &ReturnType;
   bool ReturnsValue;
   std::string Result;

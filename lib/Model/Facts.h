@@ -114,12 +114,29 @@ struct NameFacts {
   std::string Type;
 };
 
+/// What a region does with the members of `*this`.
+struct MemberFacts {
+  /// Stands for members that cannot be named one by one.
+  static constexpr char WholeObject[] = "*this";
+
+  /// Expressions such as "this->a.b". Used holds the other two.
+  std::set<std::string> Used, Written, Pointers;
+  /// The statements that use `this`.
+  std::set<unsigned> UsedIn;
+  /// The size of Used, and of the whole object.
+  unsigned Bytes = 0, ObjectBytes = 0;
+  /// One of the statements declares a pointer or a reference to a member.
+  bool HasAliases = false;
+  std::string WhyNotCopied, WhyNotHandedBack;
+};
+
 struct RegionFacts {
   /// Where the `end` stands.
   SourcePos End;
   std::vector<StatementFacts> Statements;
   /// In order of first mention.
   std::vector<NameFacts> Names;
+  MemberFacts Members;
   /// The function's return type as it can be written there, or empty.
   std::string ReturnType;
   std::string WhyNoCall;

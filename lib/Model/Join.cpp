@@ -126,6 +126,26 @@ void joinNames(std::vector<NameFacts> &Own, ArrayRef<NameFacts> Other) {
     useInPlace(Own.emplace_back(*N));
 }
 
+/// A member that only some instances use may not exist in the others.
+void joinMembers(MemberFacts &A, const MemberFacts &B) {
+  using M = MemberFacts;
+  auto AgreedOrWhole = [](auto &Own, const auto &Other) {
+    if (Own != Other)
+      Own = {M::WholeObject};
+  };
+  joinFields(A, B, by<&M::Used>(AgreedOrWhole), by<&M::Written>(AgreedOrWhole),
+             by<&M::Pointers>(Agreed), by<&M::UsedIn>(Union),
+             by<&M::Bytes>(Larger), by<&M::ObjectBytes>(Larger),
+             by<&M::HasAliases>(Either), by<&M::WhyNotCopied>(AnyGiven),
+             by<&M::WhyNotHandedBack>(AnyGiven));
+  if (A.Written.contains(M::WholeObject))
+    A.Used = A.Written;
+  if (A.Used.contains(M::WholeObject)) {
+    A.Pointers.clear();
+    A.Bytes = A.ObjectBytes;
+  }
+}
+
 bool haveSameStatements(const RegionFacts &A, const RegionFacts &B) {
   return A.End == B.End && llvm::equal(A.Statements, B.Statements,
                                        [](const auto &S, const auto &T) {
@@ -151,8 +171,9 @@ void takeFromPattern(RegionFacts &Region, const RegionFacts &Pattern) {
   auto FromInstances = Same;
   joinFields(Region, Pattern, by<&R::End>(Same),
              by<&R::Statements>(joinStatements), by<&R::Names>(SpellNames),
-             by<&R::ReturnType>(SpellResult), by<&R::WhyNoCall>(FromInstances),
-             by<&R::LabelFollows>(Either), by<&R::JumpsWithinBlock>(AnyGiven),
+             by<&R::Members>(FromInstances), by<&R::ReturnType>(SpellResult),
+             by<&R::WhyNoCall>(FromInstances), by<&R::LabelFollows>(Either),
+             by<&R::JumpsWithinBlock>(AnyGiven),
              by<&R::Parkable>(FromInstances));
 }
 
@@ -162,9 +183,10 @@ void joinRegions(RegionFacts &A, const RegionFacts &B, bool HasPattern) {
     HasPattern ? Smaller(Type, Other) : Agreed(Type, Other);
   };
   joinFields(A, B, by<&R::End>(Same), by<&R::Statements>(joinStatements),
-             by<&R::Names>(joinNames), by<&R::ReturnType>(Result),
-             by<&R::WhyNoCall>(AnyGiven), by<&R::LabelFollows>(Either),
-             by<&R::JumpsWithinBlock>(AnyGiven), by<&R::Parkable>(keepCommon));
+             by<&R::Names>(joinNames), by<&R::Members>(joinMembers),
+             by<&R::ReturnType>(Result), by<&R::WhyNoCall>(AnyGiven),
+             by<&R::LabelFollows>(Either), by<&R::JumpsWithinBlock>(AnyGiven),
+             by<&R::Parkable>(keepCommon));
 }
 
 void joinVariables(std::vector<PlacementFacts> &Own,

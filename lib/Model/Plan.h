@@ -26,6 +26,8 @@ struct CallPlan {
   std::vector<const NameFacts *> Captures;
   /// Copied back out; declared again after the call.
   std::vector<const NameFacts *> Results, Exports;
+  /// Copied in and out. Null when `*this` is used in place.
+  const MemberFacts *Members = nullptr;
   Exits Leaves;
   bool FallsThrough = true;
   std::set<std::string> FunctionNames;

@@ -3,6 +3,7 @@
 // a call each. A declaration stays when what it declares outlives its run and
 // cannot be handed out by value.
 #include "Plan/Planning.h"
+#include "Target/Gpu.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
@@ -229,7 +230,19 @@ private:
       if (R.meets(N.WrittenIn) && isNeededAfter(N, R.Last))
         Call.Results.push_back(&N);
     }
+    if (copiesMembers(R, Call.Results.size() + Call.Exports.size()))
+      Call.Members = &Region.Members;
     return Call;
+  }
+
+  bool copiesMembers(const Run &R, size_t OtherResults) const {
+    const MemberFacts &M = Region.Members;
+    const bool IsWholeRegion = R.Last - R.First + 1 == Statements.size();
+    return R.meets(M.UsedIn) && M.WhyNotCopied.empty() &&
+           (M.Written.empty() || M.WhyNotHandedBack.empty()) &&
+           (IsWholeRegion || !M.HasAliases) &&
+           M.Bytes <= MaxRegistersPerThread * WordBytes &&
+           OtherResults + M.Written.size() <= MaxResults;
   }
 
   Planning &P;

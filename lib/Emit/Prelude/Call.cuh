@@ -146,5 +146,31 @@ REGOPT_INLINE auto outlined(Body body, Types... each) -> decltype(body(each...))
     return ::regopt::call_with<function_for<Region, MaxRegs>, result>(pieces(), body, each...);
   });
 }
+template <class Type> REGOPT_INLINE words_of<Type> words_in(const Type &member) {
+  words_of<Type> all;
+  all.load(member);
+  return all;
+}
+template <class Type, class Bytes> REGOPT_INLINE void put(const Type &member, const Bytes &from) {
+  memcpy((void *)::regopt::address_of(member), (const void *)&from, sizeof(Type));
+}
+// A closure starts with its first explicit capture, which here is `this`.
+template <class Body> REGOPT_INLINE void point_at(Body &body, const void *object) {
+  memcpy((void *)::regopt::address_of(body), &object, sizeof object);
+}
+// Runs the body on a stand-in for `*this`, into which it puts the members that it uses.
+template <class Object, class Body> struct on_stand_in {
+  Body body;
+  template <class... Types> REGOPT_INLINE auto operator()(Types... each) -> decltype(body(each...)) {
+    words_of<Object> room;
+    ::regopt::point_at(body, room.words);
+    return body(each...);
+  }
+};
+template <class Region, int MaxRegs = 0, class Object, class Body, class... Types>
+REGOPT_INLINE auto outlined_member(const Object *, Body body, Types... each) -> decltype(body(each...)) {
+  ::regopt::point_at(body, nullptr);
+  return ::regopt::outlined<Region, MaxRegs>(on_stand_in<Object, Body>{body}, each...);
+}
 } // namespace regopt
 #endif
