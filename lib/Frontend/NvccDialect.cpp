@@ -5,6 +5,7 @@
 #include "Frontend/CompilerIdentity.h"
 #include "Frontend/Files.h"
 #include "Frontend/HostCompiler.h"
+#include "Frontend/LambdaTraits.h"
 #include "Frontend/Parse.h"
 #include "Frontend/Pragmas.h"
 #include "Frontend/Preamble.h"
@@ -62,9 +63,6 @@ __regopt_atomic(void, load) __regopt_atomic(T, load_n)
 __regopt_atomic(void, store) __regopt_atomic(void, store_n)
 __regopt_atomic(void, exchange) __regopt_atomic(T, exchange_n)
 __regopt_atomic(bool, compare_exchange) __regopt_atomic(bool, compare_exchange_n)
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 )";
 
 /// Only functions that get edits need to be known as the host's too, so the
@@ -171,7 +169,7 @@ private:
     auto Identity =
         std::make_unique<CompilerIdentity>(PP, UsersMacros, LibraryDirs);
     std::string Text = PP.getPredefines() + Specifiers.str() + Builtins.str() +
-                       Identity->definitions();
+                       LambdaTraits.str() + Identity->definitions();
     for (const std::string &File : Flags.Includes)
       Text += "#include \"" + File + "\"\n";
     PP.setPredefines(Text);

@@ -3,6 +3,7 @@
 #include "Analysis/Analyze.h"
 #include "Analysis/Cuda.h"
 #include "Frontend/Files.h"
+#include "Frontend/LambdaTraits.h"
 #include "Frontend/Pragmas.h"
 #include "Frontend/Recorder.h"
 #include "Frontend/TargetTests.h"
@@ -105,6 +106,9 @@ private:
           Instantiated.push_back(F);
       return true;
     }
+    void HandleTagDeclDefinition(TagDecl *D) override {
+      answerLambdaTraits(*D);
+    }
     bool shouldSkipFunctionBody(Decl *D) override {
       return !Owner.Tokens->isRecorded(D->getLocation()) && canSkipInLibrary(D);
     }
@@ -149,6 +153,9 @@ private:
   public:
     using PCHGenerator::PCHGenerator;
 
+    void HandleTagDeclDefinition(TagDecl *D) override {
+      answerLambdaTraits(*D);
+    }
     bool shouldSkipFunctionBody(Decl *D) override {
       return canSkipInLibrary(D);
     }
