@@ -82,9 +82,16 @@ ConditionalText describeConditional(const FunctionModel &Model,
 
   const DeclStmt *Named = lastNamed(Model, Marks);
   const Stmt *Block = Named ? Model.Code.parent(Named) : F.getBody();
-  const TokenIndex Before =
-                       Named ? Tokens.lastOf(*Named) : Model.firstOf(*Block),
-                   After = Tokens.indexOf(Block->getEndLoc());
+  const Stmt *Last = Named;
+  // A `kernel` directive must stay first in its lambda.
+  if (!Named)
+    for (const Stmt *S : Block->children())
+      if (const RecordedDirective *D = Tokens.directiveOf(*S);
+          D && D->Parsed.Kind == DirectiveKind::Kernel &&
+          D->Next > Model.firstOf(*Block))
+        Last = S;
+  const TokenIndex Before = Last ? Tokens.lastOf(*Last) : Model.firstOf(*Block);
+  const TokenIndex After = Tokens.indexOf(Block->getEndLoc());
   const Spot Open = Tokens.spotAfter(Before, true),
              Close = Tokens.spotBefore(After, true);
   Out.Span = {Open.Span.Begin,

@@ -89,6 +89,7 @@ void all(float *p) {
 #define STEP 1
 template <class T> void sweep(T *p, int n, T scale) {
   portable::for_each(n, 64, [=] __device__(int i) {
+#pragma regopt kernel threads(64) when(sizeof(T) == 8) // stays first
     T sum = scale * STEP;
 #undef STEP
 #define STEP 2

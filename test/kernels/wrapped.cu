@@ -4,6 +4,7 @@
 // RUN: regopt nvcc %{flags} -isystem lib -cubin wrapped.cu -o after.cubin
 // RUN: nvcc %{flags} -isystem lib -w -cubin wrapped.cu -o before.cubin
 // RUN: %S/Inputs/changed.sh before.cubin after.cubin | FileCheck %s --check-prefix=CODE
+// RUN: regopt nvcc %{flags} -isystem lib -Werror all-warnings -c wrapped.cu
 // RUN: regopt nvcc %{flags} -I lib -ptx wrapped.cu -o out.ptx && %S/Inputs/bounds.sh < out.ptx | FileCheck %s
 // RUN: %if !sanitizer %{ %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only \
 // RUN:   -isystem lib -S wrapped.cu -o - | %S/Inputs/bounds.sh | FileCheck %s %}

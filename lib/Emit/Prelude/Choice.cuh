@@ -39,14 +39,14 @@ template <unsigned Id, class... Parameters> struct made {};
 template <class Type> struct key { friend constexpr __host__ __device__ auto made_of(key); };
 template <class Type, class Made> struct tag {
   friend constexpr __host__ __device__ auto made_of(key<Type>) { return Made(); }
-  typedef Type type;
 };
+// The result's type is spelled plainly, since nvcc repeats that spelling in the host's stub.
 template <class Made> struct tagger {
 #ifdef __NVCC__
 #pragma nv_diagnostic pop
 #pragma nv_exec_check_disable
 #endif
-  template <class Lambda> __host__ __device__ constexpr typename tag<Lambda, Made>::type operator->*(Lambda lambda) const {
+  template <class Lambda, unsigned = sizeof(tag<Lambda, Made>)> __host__ __device__ constexpr Lambda operator->*(Lambda lambda) const {
     return static_cast<Lambda &&>(lambda);
   }
 };
