@@ -45,15 +45,13 @@ Error Build::compileSelected(const BuildOptions &Options) {
     return IsDivisible && !J->Source.Codegen.DeviceDebug &&
            Kernels > MostVerboseKernels;
   };
-  if (!IsDivisible || Options.Filters.empty()) {
-    Step.Quiet =
-        IsCrowded(count_if(Options.Kernels, [&](const KernelSummary &K) {
-          return K.Target == Target.Target;
-        }));
-    return compileDeviceCode(*J, Target, *Files, Step).moveInto(Code);
-  }
-
+  Step.Quiet = IsCrowded(count_if(Options.Kernels, [&](const KernelSummary &K) {
+    return K.Target == Target.Target;
+  }));
   const bool SharesPtx = Options.LinesFollow && !LineInfo && !J->HasLineInfo;
+  if (!IsDivisible || (Options.Filters.empty() && !(Step.Quiet && SharesPtx)))
+    return compileDeviceCode(*J, Target, *Files, Step).moveInto(Code);
+
   DeviceCodeOptions ToPtx = Step;
   ToPtx.PtxOnly = true;
   ToPtx.LineInfo |= SharesPtx;
@@ -75,8 +73,10 @@ Error Build::compileSelected(const BuildOptions &Options) {
     (IsWanted ? Selected : Skipped).push_back(Kernel.Symbol);
   if (Selected.empty())
     return Error::success();
-  if (!canBeListed(Selected))
+  if (Skipped.empty() || !canBeListed(Selected)) {
+    Selected.clear();
     Skipped.clear();
+  }
   Step.Quiet = IsCrowded(All.size() - Skipped.size());
   return assemble(Text, Selected, Step.Quiet).moveInto(Code);
 }

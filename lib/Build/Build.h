@@ -25,7 +25,8 @@ struct BuildOptions {
   Words Filters;
   /// The source's kernels on each target, by which Filters know their lines.
   llvm::ArrayRef<KernelSummary> Kernels;
-  /// The caller will also want lines, so a selection keeps the PTX for them.
+  /// The caller will also want lines, so a selection or a large file keeps the
+  /// PTX for them.
   bool LinesFollow = false;
 };
 

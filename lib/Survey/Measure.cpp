@@ -76,10 +76,14 @@ public:
 
 private:
   BuildOptions selection(bool LineInfo = false) const {
+    const bool MeasuresRegions =
+        Options.Detail == Depth::Regions && Options.Filters.empty() &&
+        any_of(Summaries,
+               [](const KernelSummary &K) { return !K.Regions.empty(); });
     return {.LineInfo = LineInfo,
             .Filters = Options.Filters,
             .Kernels = Summaries,
-            .LinesFollow = Options.Detail == Depth::Lines};
+            .LinesFollow = Options.Detail == Depth::Lines || MeasuresRegions};
   }
 
   void describe(const Build &Shipped) {
