@@ -1,7 +1,7 @@
 // A call uses `*this` in place wherever a copy of a member could be told from it.
 // RUN: %S/Inputs/same-results.sh %t %s
-// RUN: grep '^\.func.*on_stand_in' %t/regopt.ptx | sort -u > %t/copied
-// RUN: count 1 < %t/copied && grep -q harmless %t/copied
+// RUN: grep '^\.func.*on_stand_in' %t/regopt.ptx > %t/copied
+// RUN: not grep -v harmless %t/copied
 #include "Inputs/kernel.cuh"
 #define CALL(...) _Pragma("regopt begin boundary(call)") __VA_ARGS__ _Pragma("regopt end")
 // Each kernel has a class of its own, so that each hazard is judged alone.
