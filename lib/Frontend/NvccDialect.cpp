@@ -102,6 +102,9 @@ std::vector<std::string> frontendArguments(const PassFlags &Flags,
                                    "2048",
                                    "-D__NV_NO_HOST_COMPILER_CHECK=1",
                                    "-U__CUDA__"};
+  // Clang's <limits.h> leads to GCC's, which needs this to go on to the C
+  // library's.
+  Args.emplace_back("-D_GCC_NEXT_LIMITS_H");
   if (Machine.isX86())
     llvm::append_values(Args, "-target-cpu", "x86-64");
   if (llvm::is_contained(Host.Macros, "__CHAR_UNSIGNED__ 1"))

@@ -4,10 +4,11 @@
 // RUN:   -DEDGE=call -ptx %s -o - | FileCheck %s --check-prefix=CALL
 // RUN: regopt nvcc -arch=sm_90 -rdc=true --extended-lambda -Xcompiler -fopenmp -w \
 // RUN:   -DEDGE=barrier -ptx %s -o - | FileCheck %s --check-prefix=BARRIER
-// CALL-COUNT-19: call.uni{{.*}}
-// BARRIER-COUNT-19: %dynamic_smem_size
+// CALL-COUNT-20: call.uni{{.*}}
+// BARRIER-COUNT-20: %dynamic_smem_size
 #include <cooperative_groups.h>
 #include <cuda/barrier>
+#include <limits.h>
 #include <omp.h>
 #include <stdlib.h>
 #pragma nv_diag_suppress static_var_with_dynamic_init
@@ -166,6 +167,12 @@ __global__ void leniencies(float *p) {
 #pragma optimize("", off)
   constexpr float one = Half * 2;
   p[1] = one;
+#pragma regopt end
+}
+
+__global__ void limitsOfTheSystem(int *p) {
+#pragma regopt begin boundary(EDGE)
+  p[0] = PATH_MAX;
 #pragma regopt end
 }
 
