@@ -6,8 +6,13 @@
 namespace regopt {
 
 void Generator::directive(const std::string &Words) {
-  line(Dice.oneIn(12) ? "_Pragma(\"regopt $0\")" : "#pragma regopt $0",
-       {Words});
+  const char *When =
+      Around.HasSiblings && Words != "end" && Forms.oneIn(3)
+          ? Forms.pick({" when(sizeof(T) < 4)", " when(sizeof(T) >= 4)",
+                        " when(std::is_integral<T>::value)"})
+          : "";
+  line(Dice.oneIn(12) ? "_Pragma(\"regopt $0$1\")" : "#pragma regopt $0$1",
+       {Words, When});
 }
 
 std::string Generator::boundaryClauses() {

@@ -26,7 +26,11 @@ std::string Generator::generate() {
       (this->*Dice.pick({&G::function, &G::functionTemplate, &G::memberFunction,
                          &G::recursiveFunction}))();
     });
-  define([&] { kernel(); });
+  define([&] {
+    if (!Forms.oneIn(4))
+      return kernel();
+    Forms.oneIn(2) ? launchedFunctor() : launchedLambda();
+  });
   return "namespace n" + std::to_string(Seed) + " {\n" + Definitions + "}\n";
 }
 
@@ -95,7 +99,7 @@ void Generator::function() {
 }
 
 void Generator::functionTemplate() {
-  Around = {.ReturnsValue = true, .IsTemplate = true};
+  Around = {.ReturnsValue = true, .IsTemplate = true, .HasSiblings = true};
   line("template <class T, unsigned N, class... Rest>");
   line("__device__ unsigned helper($0, T value, Rest... rest) {", {Parameters});
   body(3, [&] {
@@ -118,16 +122,18 @@ void Generator::memberFunction() {
   Around = {.ReturnsValue = true};
   line("struct Helper {");
   line("$0 first;", {Member.Name});
-  line("unsigned second[2];");
-  line("__device__ unsigned run($0) {", {Parameters});
+  line("unsigned second;");
+  line("__device__ unsigned run($0, unsigned &result) {", {Parameters});
   body(5, [&] {
-    Names.add({"this->first", &Member});
-    Names.add({"second", &typeNamed("unsigned"), {2}});
+    Names.add({"this->first", &Member}).MayAlias = Forms.oneIn(4);
+    Names.add({"second", &typeNamed("unsigned")});
+    Names.add({"result", &typeNamed("unsigned")});
   });
   line("};");
   Calls = {"{ Helper helper{" + Member.Value +
-           ", {$u}}; hash += helper.run(in, out, hash); "
-           "hash += helper.second[0] * 3 + helper.second[1]; }"};
+           ", $u}; unsigned own = $u; hash += helper.run(in, out, hash, " +
+           Forms.pick({"own", "own", "helper.second", "out[1]"}) +
+           "); hash += fold(helper.first, helper.second, own); }"};
 }
 
 void Generator::kernel() {
@@ -135,8 +141,12 @@ void Generator::kernel() {
   const std::string Threads = std::to_string(Dice.pick({launch::Threads, 64U}));
   const bool HasBounds = Dice.oneIn(3);
   Around = {.IsTemplate = Dice.oneIn(6)};
+  const bool HasSiblings = Around.HasSiblings =
+      Around.IsTemplate && Forms.oneIn(2);
 
-  if (!HasBounds)
+  if (HasSiblings)
+    kernelDirectives(HasBounds, true);
+  else if (!HasBounds)
     line("#pragma regopt kernel threads($0)$1",
          {Threads, Dice.pick({"", "", " maxregs(32)", " blocks(8)"})});
   line("$0 __global__ void $1$2(const unsigned *$3in, unsigned *$4out, "
@@ -144,27 +154,37 @@ void Generator::kernel() {
        {Around.IsTemplate ? "template <class T>" : "extern \"C\"",
         HasBounds ? "__launch_bounds__(" + Threads + ") " : "", Name,
         Dice.pick({"", "__restrict__ "}), Restricted ? "__restrict__ " : ""});
-  body(Dice.between(7, 15), [&] {
+  body(HasSiblings ? 4 : Dice.between(7, 15), [&] {
     line("const unsigned thread = threadInBlock();");
     line("unsigned hash = in[thread];");
     line("out += thread * $0;", {std::to_string(launch::OutputWordsPerThread)});
     Names.add({"salt", &typeNamed("unsigned")}).MayAlias = Dice.oneIn(4);
-    Names.add({"thread", &typeNamed("unsigned"), {}, Variable::Object, false});
-    if (Dice.oneIn(6))
-      sharedTile();
-    for (unsigned Left = Dice.between(1, 3); Left; --Left)
-      declaration();
-    if (Dice.oneIn(6))
-      shuffle();
-    if (!Calls.empty())
-      line(Calls.back());
-    if (!Dice.oneIn(3))
-      episode();
+    kernelOpening();
   });
-  if (Around.IsTemplate)
-    line("template __global__ void $0<$1>(const unsigned *, unsigned *, "
-         "unsigned);",
-         {Name, Dice.pick({"u8", "float", "u64"})});
+  auto Instance = [&](const char *Of) {
+    return "template __global__ void " + Name + "<" + Of +
+           ">(const unsigned *, unsigned *, unsigned);";
+  };
+  if (HasSiblings) {
+    line(Instance("u8"));
+    anotherKernel(Instance(Dice.pick({"float", "u64"})));
+  } else if (Around.IsTemplate) {
+    line(Instance(Dice.pick({"u8", "float", "u64"})));
+  }
+}
+
+void Generator::kernelOpening() {
+  Names.add({"thread", &typeNamed("unsigned"), {}, Variable::Object, false});
+  if (Dice.oneIn(6))
+    sharedTile();
+  for (unsigned Left = Dice.between(1, 3); Left; --Left)
+    declaration();
+  if (Dice.oneIn(6))
+    shuffle();
+  if (!Calls.empty())
+    line(Calls.back());
+  if (!Dice.oneIn(3))
+    episode();
 }
 
 /// Stands before any return, so that all threads reach the barrier.
@@ -203,6 +223,7 @@ void Generator::lambda() {
   for (Variable *V : OutOfReach)
     V->Hidden = true;
   Context Outer = std::exchange(Around, {.ReturnsValue = true,
+                                         .HasSiblings = Around.HasSiblings,
                                          .InLambda = true,
                                          .OnHost = Around.OnHost,
                                          .MayOutline = Around.MayOutline,

@@ -12,7 +12,8 @@ class Generator {
 public:
   explicit Generator(unsigned Seed) : Seed(Seed), Dice(Seed) {}
 
-  /// The kernel k<Seed> and its functions. They need Inputs/support.cuh.
+  /// The kernel k<Seed>, any others of its template or functor, and their
+  /// functions. They need Inputs/support.cuh.
   std::string generate();
 
 private:
@@ -22,6 +23,8 @@ private:
     bool CanBreak = false;
     bool CanContinue = false;
     bool IsTemplate = false;
+    /// It has instantiations in which T is narrow, and others.
+    bool HasSiblings = false;
     bool InLambda = false;
     /// It is `__host__ __device__`.
     bool OnHost = false;
@@ -48,9 +51,19 @@ private:
   void functionTemplate();
   void memberFunction();
   void kernel();
+  void kernelOpening();
   void sharedTile();
   void shuffle();
   void lambda();
+
+  // Launchers.cpp
+  void kernelDirectives(bool HasBounds, bool HasSiblings);
+  void anotherKernel(const std::string &Instantiation);
+  void launchedBody(const std::string &Output, const Action &Opening);
+  void memberDeclarations(bool IsConst);
+  void addMembers(bool IsConst);
+  void launchedFunctor();
+  void launchedLambda();
 
   // Statements.cpp
   void block(const Action &Opening = [] {});
@@ -137,6 +150,9 @@ private:
 
   unsigned Seed;
   Random Dice;
+  /// For the kernel's form and for conditions, which leave its statements
+  /// alone.
+  Random Forms{~Seed};
   /// The kernel's `out` is `__restrict__`. No object may then keep an address
   /// in it, for plain nvcc miscompiles that.
   bool Restricted = Dice.oneIn(3);

@@ -1,5 +1,6 @@
 // The one launch that every random kernel gets, on the CPU and on a GPU:
-// kernel<<<1, Block>>>(const unsigned *in, unsigned *out, unsigned salt).
+// kernel<<<1, Block>>>(const unsigned *in, unsigned *out, unsigned salt), or
+// with one parameter that is the start of Arguments.
 #ifndef REGOPT_TEST_RANDOM_LAUNCH_H
 #define REGOPT_TEST_RANDOM_LAUNCH_H
 
@@ -16,6 +17,11 @@ constexpr unsigned InputWords = 256;
 constexpr unsigned OutputWordsPerThread = 4;
 constexpr unsigned OutputWords = Threads * OutputWordsPerThread;
 constexpr uint32_t Salt = 0x9e3779b9;
+
+struct Arguments {
+  uint64_t In, Out;
+  uint32_t Words[4] = {Salt, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f};
+};
 
 inline std::vector<uint32_t> input() {
   std::mt19937 Engine(Salt); // NOLINT(bugprone-random-generator-seed)

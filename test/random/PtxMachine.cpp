@@ -42,13 +42,17 @@ public:
 
   std::vector<uint32_t> launch() {
     std::vector<uint32_t> Output(launch::OutputWords);
-    const uint64_t Arguments[] = {upload(launch::input()), upload(Output),
-                                  launch::Salt};
+    const launch::Arguments All{upload(launch::input()), upload(Output)};
     for (Thread = 0; Thread < launch::Threads; ++Thread) {
       enter(Kernel);
-      for (size_t I = 0; I < std::size(Arguments); ++I) {
-        auto &Bytes = variable(frame(), Kernel.Parameters.at(I));
-        std::memcpy(Bytes.data(), &Arguments[I], Bytes.size());
+      size_t Offset = 0;
+      for (const Operand &Parameter : Kernel.Parameters) {
+        auto &Bytes = variable(frame(), Parameter);
+        if (Offset + Bytes.size() > sizeof All)
+          fail(Kernel.Name + " has too many parameters");
+        std::memcpy(Bytes.data(), reinterpret_cast<const char *>(&All) + Offset,
+                    Bytes.size());
+        Offset += Bytes.size();
       }
     }
     auto IsRunning = [](const auto &Stack) { return !Stack.empty(); };
@@ -60,7 +64,7 @@ public:
         while (!Stacks[Thread].empty() && step())
           ;
     }
-    const auto &Written = Objects[Arguments[1] >> OffsetBits].Bytes;
+    const auto &Written = Objects[All.Out >> OffsetBits].Bytes;
     std::memcpy(Output.data(), Written.data(), Written.size());
     return Output;
   }

@@ -226,7 +226,10 @@ void Generator::jump() {
     Exits.insert(Exits.end(), {"continue;", "continue;", "CONTINUE_IF($c);"});
   for (const std::string &Label : Around.Labels) {
     const std::string Goto = "goto " + Label + ";";
-    Exits.insert(Exits.end(), {Goto, Goto, "JUMP(" + Label + ");"});
+    // `when` copies the body, and cannot rename a label in a macro.
+    Exits.insert(
+        Exits.end(),
+        {Goto, Goto, Around.HasSiblings ? Goto : "JUMP(" + Label + ");"});
   }
   line("if ($r) " + Dice.pick(Exits));
 }

@@ -28,7 +28,7 @@ batches() {
 
 # compile SEED COUNT BUILD COMPILER...
 compile() {
-  timeout "${COMPILE_SECONDS:-$((60 + 3 * $2))}" "${@:4}" -std=c++17 -fmad=false -w \
+  timeout "${COMPILE_SECONDS:-$((60 + 3 * $2))}" "${@:4}" -std=c++17 --extended-lambda -fmad=false -w \
     "-arch=$arch" "-$format" -I "$inputs" "$1.cu" -o "$1.$3.$format" && return
   (($? == 124)) && echo "error: $4 ran out of time" >&2
   return 1
@@ -104,6 +104,7 @@ equal=0
 while read -r seed; do
   differing=$(kernels_that differ "$seed")
   [[ $differing ]] && echo "$PWD/$seed.cu differs in: ${differing//$'\n'/ }"
+  count=$((count + $(grep -c '// another kernel$' "$seed.cu" || true)))
   equal=$((equal + $(kernels_that same "$seed" | wc -l)))
 done < <(sort -n built)
 count=$((count - $(wc -l <unfit)))

@@ -73,8 +73,8 @@ static std::map<std::string, CUfunction> kernelsOf(CUmodule Module) {
 static std::vector<uint32_t> run(CUfunction Kernel, CUdeviceptr In, CUdeviceptr Out) {
   static const std::vector<uint32_t> Input = launch::input();
   std::vector<uint32_t> Output(launch::OutputWords);
-  uint32_t Salt = launch::Salt;
-  void *Parameters[] = {&In, &Out, &Salt};
+  launch::Arguments All{In, Out};
+  void *Parameters[] = {&All, &All.Out, All.Words};
   const auto [X, Y, Z] = launch::Block;
   check(cuFuncLoad(Kernel));
   // A wrong kernel may have written to the input.

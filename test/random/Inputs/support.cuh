@@ -25,6 +25,11 @@ struct Built {
 };
 struct alignas(32) Wide { unsigned n; float x; };
 
+// The start of each functor, and the tags of its operators.
+struct Buffers { const unsigned *in; library::View all; };
+struct First {};
+struct Second {};
+
 // Any value as an unsigned. All NaNs give one, for their payload is not defined.
 template <class T> SUPPORT auto bits(T v) -> decltype(unsigned(v)) { return unsigned(v); }
 SUPPORT unsigned bits(u64 v) { return unsigned(v) + unsigned(v >> 32) * 5; }
