@@ -142,7 +142,9 @@ Error Program::run(const ProgramSpec &Spec) {
                     .Environment = {{"CUDA_INJECTION64_PATH", Spec.Library},
                                     {SocketVariable, Path},
                                     {CuptiVariable, Spec.Cupti}},
+                    .TimeoutSeconds = Spec.TimeoutSeconds,
                     .Cancel = &Cancel};
+  Shell.Environment.insert(Spec.Settings.begin(), Spec.Settings.end());
   Ending = std::async(std::launch::async, [Shell = std::move(Shell)] {
     Expected<ProcessResult> End = runProcess(Shell);
     return End ? std::move(*End)
@@ -164,8 +166,9 @@ Error Program::stopHere(const ProgramSpec &Spec) {
   // Other processes of the program now find nobody to ask, and run on.
   Listener = Channel();
   ucred Peer = {};
-  socklen_t Size = sizeof(Peer);
-  if (getsockopt(Link.descriptor(), SOL_SOCKET, SO_PEERCRED, &Peer, &Size) == 0)
+  socklen_t Bytes = sizeof(Peer);
+  if (getsockopt(Link.descriptor(), SOL_SOCKET, SO_PEERCRED, &Peer, &Bytes) ==
+      0)
     Stopped = Channel(syscall(SYS_pidfd_open, Peer.pid, 0));
 
   const Message Reply = ask({"stop"}, HUGE_VAL);
@@ -173,12 +176,16 @@ Error Program::stopHere(const ProgramSpec &Spec) {
     return createStringError("cannot replay launch " + Twine(Spec.Launch) +
                              " of '" + Spec.KernelName + "': " + Reply.back());
   Launch.GpuName = Reply[1];
-  if (!to_integer(Reply[2], Launch.Target) ||
-      !to_integer(Reply[3], Launch.Threads) ||
-      !to_integer(Reply[4], Launch.Blocks) ||
-      !to_integer(Reply[5], Launch.DynamicSharedBytes) ||
-      !to_integer(Reply[6], Launch.ChangedBytes) || !Launch.Threads)
+  Launch.Arguments = Reply[4];
+  Launch.WasQueried = Reply[5] == "1";
+  const auto Size = search::Geometry::decode(Reply[3]);
+  if (!to_integer(Reply[2], Launch.Target) || !Size ||
+      !to_integer(Reply[6], Launch.ChangedBytes))
     return createStringError("'" + Spec.Library + "' is not this regopt's");
+  Launch.Size = *Size;
+  if (!Size->threads() || !Size->blocks())
+    return createStringError("launch " + Twine(Spec.Launch) + " of '" +
+                             Spec.KernelName + "' has no threads");
   return Error::success();
 }
 
@@ -223,8 +230,11 @@ Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
     }
   }
   const ProcessResult End = Ending.get();
-  return End.Stopped ? createStringError("interrupted")
-                     : explainEnd(Spec, Seen, End);
+  if (!End.Stopped)
+    return explainEnd(Spec, Seen, End);
+  return createStringError(Spec.TimeoutSeconds && !pendingInterrupt()
+                               ? "it takes too long"
+                               : "interrupted");
 }
 
 Expected<std::unique_ptr<Program>> Program::start(const ProgramSpec &Spec,

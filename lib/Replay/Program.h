@@ -6,6 +6,7 @@
 #include "Replay/CubinSymbols.h"
 #include "Replay/GpuLock.h"
 #include "Replay/Protocol.h"
+#include "Search/Geometry.h"
 #include "Support/Process.h"
 #include "Support/Scratch.h"
 
@@ -44,6 +45,10 @@ struct ProgramSpec {
   LaunchFilter *Filter = nullptr;
   /// Which of the wanted launches to stop at, from 1.
   unsigned Launch = 1;
+  /// Laid over the environment.
+  Variables Settings;
+  /// 0 for no limit.
+  double TimeoutSeconds = 0;
 };
 
 /// The CUPTI library to use with the toolkit whose nvcc is in BinDir.
@@ -53,9 +58,11 @@ struct StoppedLaunch {
   std::string Symbol;
   std::string GpuName;
   Arch Target = 0;
-  unsigned Threads = 0;
-  uint64_t Blocks = 0;
-  unsigned DynamicSharedBytes = 0;
+  search::Geometry Size;
+  /// A digest of them, but for the addresses.
+  std::string Arguments;
+  /// The program has asked for the kernel's attributes or occupancy.
+  bool WasQueried = false;
   /// How many bytes of memory the launch changes.
   uint64_t ChangedBytes = 0;
 };

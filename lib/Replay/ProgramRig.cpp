@@ -13,16 +13,38 @@ namespace regopt::replay {
 Expected<StoppedLaunch> ProgramRig::start() {
   Running.reset();
   Loaded.clear();
+  const search::Deadline Watch;
   if (Error E = Program::start(Spec, Lock).moveInto(Running))
     return E;
   const StoppedLaunch &Now = Running->launch();
-  if (!First)
+  if (!First) {
     First = Now;
-  if (Now.Symbol != First->Symbol || Now.Threads != First->Threads)
+    StartSeconds = Watch.elapsed();
+  }
+  if (Now.Symbol != First->Symbol || Now.Size != First->Size)
     return createStringError("'" + Spec.Command +
                              "' had to be run again, and "
                              "made another launch than before");
   return Now;
+}
+
+std::optional<search::ChosenLaunch>
+ProgramRig::launchFor(const search::Binary &Code) {
+  Running.reset();
+  ProgramSpec Asking = Spec;
+  Asking.Settings = {{StandInFileVariable, Code.File},
+                     {StandInSymbolVariable, Code.Symbol},
+                     {StandInForVariable, First->Symbol}};
+  // Earlier launches run the program's own kernel at sizes not meant for it.
+  Asking.TimeoutSeconds = 10 + 5 * StartSeconds;
+  Expected<std::unique_ptr<Program>> Asked = Program::start(Asking, Lock);
+  if (Asked)
+    return search::ChosenLaunch{(*Asked)->launch().Size,
+                                (*Asked)->launch().Arguments};
+  const std::string Why = toString(Asked.takeError());
+  if (pendingInterrupt())
+    return std::nullopt;
+  return search::ChosenLaunch{.WhyNone = Why};
 }
 
 Expected<Message> ProgramRig::request(Message Request,
@@ -33,20 +55,25 @@ Expected<Message> ProgramRig::request(Message Request,
       return E;
 
   Message Reply = {"ok", "0"};
-  if (Code && Loaded.count(Code->File))
-    Reply[1] = Loaded[Code->File];
+  const search::Geometry Size =
+      Code ? Code->OtherLaunch.value_or(First->Size) : First->Size;
+  if (Code && Loaded.count({Code->File, Size}))
+    Reply[1] = Loaded[{Code->File, Size}];
   else if (Code)
-    Reply = Running->ask({"load", Code->File, Code->Symbol}, HUGE_VAL);
+    Reply = Running->ask({"load", Code->File, Code->Symbol, Size.encode()},
+                         HUGE_VAL);
   if (Reply[0] == "ok") {
     const search::Deadline Watch;
     if (Code)
-      Loaded[Code->File] = Reply.back();
+      Loaded[{Code->File, Size}] = Reply.back();
     Request.insert(Request.begin() + 1, Reply.back());
     Reply = Running->ask(Request, TimeoutSeconds);
     if (!Code && !OwnSeconds)
       OwnSeconds = Watch.elapsed();
   }
-  if (!is_contained({"ok", "failed", "differs", "unsure"}, Reply[0]))
+  // Another launch may have written past the program's buffers, into the copy.
+  if (!is_contained({"ok", "failed", "differs", "unsure"}, Reply[0]) ||
+      (Reply[0] == "differs" && Size != First->Size))
     Running.reset();
   return Reply;
 }

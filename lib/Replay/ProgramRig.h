@@ -18,6 +18,10 @@ public:
   /// Runs the program up to the launch. Call it first.
   llvm::Expected<StoppedLaunch> start();
 
+  /// A DerivedLaunches::Asker. It ends the program that is running, since two
+  /// may not fit on the GPU.
+  std::optional<search::ChosenLaunch> launchFor(const search::Binary &Code);
+
   /// Whether the probe shows that the launch stores anything at all.
   llvm::Expected<bool> storesAnything();
   /// Why the probe was needed and could not run, or empty.
@@ -26,6 +30,7 @@ public:
   llvm::Expected<search::Run> check(const search::Binary *Code,
                                     double Tolerance) override;
   llvm::Expected<search::Run> time(const search::Binary &Code) override;
+  bool isRunning() const override { return Running != nullptr; }
   void reserve() override { Lock.holdAlone(); }
   void release() override { Lock.release(); }
 
@@ -44,8 +49,10 @@ private:
   GpuLock Lock;
   std::optional<StoppedLaunch> First;
   std::unique_ptr<Program> Running;
-  /// The ids in the running program, by file.
-  std::map<std::string, std::string> Loaded;
+  /// The ids in the running program, by file and launch.
+  std::map<std::pair<std::string, search::Geometry>, std::string> Loaded;
+  /// How long the program first took to get to the launch.
+  double StartSeconds = 0;
   /// How long the first check of the program's own kernel took.
   double OwnSeconds = 0;
 };

@@ -19,15 +19,19 @@
 //
 // After `stop` it answers `refused REASON`, or
 //
-//   stopped GPU ARCH THREADS BLOCKS DYNAMIC_SHARED WRITTEN_BYTES
+//   stopped GPU ARCH GEOMETRY ARGUMENTS WAS_QUERIED WRITTEN_BYTES
 //
 // and serves requests until the connection closes, which ends the program.
 // Kernel 0 is the program's own.
 //
-//   load FILE SYMBOL     ->   ok ID
-//   check ID TOLERANCE   ->   ok LESSONS ALLOWANCES  |  differs REASON  |
-//   unsure time ID              ->   ok NANOSECONDS survey ID            -> ok
-//   STORES_ANYTHING no-survey 0          ->   ok
+//   load FILE SYMBOL GEOMETRY  ->  ok ID
+//   check ID TOLERANCE         ->  ok LESSONS ALLOWANCES
+//                                  | differs REASON | unsure
+//   time ID                    ->  ok NANOSECONDS
+//   survey ID                  ->  ok STORES_ANYTHING
+//   no-survey 0                ->  ok
+//
+// With a stand-in, it runs nothing at the launch and serves no request.
 //
 // A check of kernel 0 teaches the Comparer. A check is `unsure` when the bits
 // differ and there has been neither a survey, which runs the probe, nor word
@@ -55,6 +59,11 @@ namespace regopt::replay {
 constexpr const char *SocketVariable = "REGOPT_REPLAY_SOCKET";
 /// The CUPTI library to load.
 constexpr const char *CuptiVariable = "REGOPT_CUPTI";
+/// A cubin and its kernel, which stand in for the program's kernel of the third
+/// symbol whenever the program asks the driver about that.
+constexpr const char *StandInFileVariable = "REGOPT_STAND_IN_FILE";
+constexpr const char *StandInSymbolVariable = "REGOPT_STAND_IN_SYMBOL";
+constexpr const char *StandInForVariable = "REGOPT_STAND_IN_FOR";
 
 /// Never empty.
 using Message = std::vector<std::string>;

@@ -79,6 +79,8 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
       utostr(Used.Registers) + ' ' + utostr(Used.SharedBytes) + Code;
   for (const std::string &Function : make_second_range(Built.Functions))
     Identity += Function;
+  if (Kernel.HasDerivedLaunch)
+    Identity += utostr(Used.MaxThreads.value_or(0));
   Result.CodeHash = xxh3_64bits(Identity);
 
   ResidentCode OnSm{decode(Code, Home.Target.Target), Used.StackBytes,

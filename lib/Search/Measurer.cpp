@@ -42,12 +42,13 @@ std::optional<std::string> Measurer::variationWarning() const {
          LastRerun.Allowances;
 }
 
+/// When the program starts again, what was learnt of it is lost.
+void Measurer::noticeEnd() { KnowsVariation &= Launch.isRunning(); }
+
 void Measurer::record(Trial &Each, const Run &Result) {
   Each.Status = Result.Status;
   Each.Reason = Result.Reason;
-  // The program starts again, and what was learnt of it is lost.
-  if (Result.Status == Outcome::Faulted || Result.Status == Outcome::Hung)
-    KnowsVariation = false;
+  noticeEnd();
 }
 
 Error Measurer::verify(Trial &Each) {
@@ -58,7 +59,7 @@ Error Measurer::verify(Trial &Each) {
       IsVouchedFor || Each.Code.File != Original.File ? Tolerance : 0;
   Expected<Run> Result = Launch.check(&Each.Code, Allowed);
   // The first reruns may have agreed by chance.
-  if (Result && Result->Status == Outcome::Differs) {
+  if (Result && Result->Status == Outcome::Differs && Launch.isRunning()) {
     const unsigned Before = LastRerun.Lessons;
     if (Error E = learnVariation(1))
       return E;
@@ -118,7 +119,8 @@ Error Measurer::race(ArrayRef<Trial *> Trials, Care Effort) {
   Trial Pacer{{}, Original, Outcome::Ok};
   std::vector<Lane> Lanes = {{&Pacer}};
   for (Trial *Each : Trials)
-    if (Each->isOk() && Each->Code.CodeHash != Original.CodeHash)
+    if (Each->isOk() &&
+        (Each->Code.CodeHash != Original.CodeHash || Each->Code.OtherLaunch))
       Lanes.push_back({Each});
   Expected<bool> IsComplete = takeTurns(Lanes, Effort);
   if (!IsComplete)
@@ -151,10 +153,18 @@ Error Measurer::race(ArrayRef<Trial *> Trials, Care Effort) {
 Error Measurer::judge(ArrayRef<Trial *> Trials, Care Effort) {
   Launch.reserve();
   scope_exit Release([&] { Launch.release(); });
+  for (Trial *Each : Trials)
+    if (Derived && !Derived->assign(*Each, Effort))
+      return Error::success();
+  noticeEnd();
   for (Trial *Each : Trials) {
     const Outcome Before = Each->Status;
+    if (Derived && (Before > Outcome::Ok || !Derived->admits(*Each)))
+      continue;
     if (Error E = verify(*Each))
       return E;
+    if (Derived)
+      Derived->learn(*Each);
     if (Each->Status == Outcome::Built)
       Each->Status = Before;
     if (Each->Code.File == Original.File && Each->Status > Outcome::Ok)

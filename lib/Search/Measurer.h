@@ -2,7 +2,7 @@
 #ifndef REGOPT_SEARCH_MEASURER_H
 #define REGOPT_SEARCH_MEASURER_H
 
-#include "Search/Trial.h"
+#include "Search/DerivedLaunches.h"
 
 namespace regopt::search {
 
@@ -26,6 +26,9 @@ public:
   /// run is allowed from then on, and it Differs when that cannot be done.
   virtual llvm::Expected<Run> check(const Binary *Code, double Tolerance) = 0;
   virtual llvm::Expected<Run> time(const Binary &Code) = 0;
+  /// False from when the program has ended until the next check or timing,
+  /// which starts it again with nothing allowed.
+  virtual bool isRunning() const = 0;
   /// Between these two, other searches keep off the GPU.
   virtual void reserve() {}
   virtual void release() {}
@@ -35,10 +38,11 @@ class Measurer : public Judge {
 public:
   /// Tolerance is the relative error allowed in floating-point values. Unless
   /// IsVouchedFor, only its results show that Original is the program's kernel,
-  /// and so it gets none.
-  Measurer(Rig &Launch, Binary Original, double Tolerance, bool IsVouchedFor)
+  /// and so it gets none. Without Derived, all get the program's own launch.
+  Measurer(Rig &Launch, Binary Original, double Tolerance, bool IsVouchedFor,
+           DerivedLaunches *Derived = nullptr)
       : Launch(Launch), Original(std::move(Original)), Tolerance(Tolerance),
-        IsVouchedFor(IsVouchedFor) {}
+        IsVouchedFor(IsVouchedFor), Derived(Derived) {}
 
   llvm::Error judge(llvm::ArrayRef<Trial *> Trials, Care Effort) override;
 
@@ -57,11 +61,13 @@ private:
                                  Care Effort);
   llvm::Error race(llvm::ArrayRef<Trial *> Trials, Care Effort);
   void record(Trial &Each, const Run &Result);
+  void noticeEnd();
 
   Rig &Launch;
   const Binary Original;
   const double Tolerance;
   const bool IsVouchedFor;
+  DerivedLaunches *const Derived;
   Run LastRerun;
   bool KnowsVariation = false;
   /// The original's time, to which each later batch is scaled.

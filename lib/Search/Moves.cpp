@@ -1,6 +1,7 @@
 #include "Search/Moves.h"
 
 #include "Search/Ordering.h"
+#include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <array>
@@ -38,8 +39,12 @@ Moves::Moves(const Subject &Kernel, const Binary &Original)
   if (Original.MovesRegisters)
     return;
   // `blocks` takes launch bounds, and counts blocks of their size.
+  // They also keep a program that takes the largest block from taking a larger.
+  const bool TakesLargest =
+      Kernel.HasDerivedLaunch &&
+      Kernel.largestBlock() == largestBlock(*Kernel.Card, {Original.Registers});
   const bool HasBounds =
-      Kernel.Kernel.Threads ||
+      Kernel.Kernel.Threads || TakesLargest ||
       (Kernel.MostThreads && Kernel.MostThreads == Kernel.Threads);
   const unsigned Threads = HasBounds
                                ? Kernel.largestBlock()

@@ -47,6 +47,12 @@ Diagnostics Patch::sideEffects() const {
         {}, formatv("a launch of '{0}' has {1} bytes less for dynamic "
                     "shared memory",
                     Name, Winner.Code.SharedBytes - Original.Code.SharedBytes));
+  if (Kernel.HasDerivedLaunch &&
+      (Winner.Code.Occupancy != Original.Code.Occupancy ||
+       Winner.Code.OtherLaunch))
+    Diags.warning({}, "the program asks the driver about this kernel, so its "
+                      "other launches may get other sizes; only this one was "
+                      "checked");
   if (Kernel.isLoosenedBy(Plan.Limit))
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");

@@ -104,6 +104,8 @@ Error Search::judge(ArrayRef<Trial *> Batch, Care Effort) {
       Each.Reason = Twin->second->Reason;
       Each.Cost = Twin->second->Cost;
       Each.Noise = Twin->second->Noise;
+      Each.Code.OtherLaunch = Twin->second->Code.OtherLaunch;
+      Each.Code.Occupancy = Twin->second->Code.Occupancy;
     }
   return Error::success();
 }

@@ -62,7 +62,8 @@ static Error findFunctions(const ParsedFile &File, const ProjectInput &Input,
 static Error checkWord(const Subject &Result, const FileLaunches &Known,
                        const LaunchSize &Seen) {
   const std::string &Name = Result.Kernel.Name;
-  const auto &[Threads, Shared] = Result.Stated;
+  const std::optional<unsigned> Threads = Result.Stated.Threads,
+                                Shared = Result.Stated.SharedBytes;
   if (Threads > Result.Kernel.Threads.value_or(MaxThreadsPerBlock))
     return createStringError(
         formatv("'{0}' is declared for blocks of at most {1} threads", Name,
@@ -87,7 +88,8 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
   Subject Result{.Kernel = File.Parsed.Kernels[Kernel],
                  .Card = findGpu(File.Target.Target),
                  .Codegen = File.Build.Source.Codegen,
-                 .Stated = Stated};
+                 .Stated = Stated,
+                 .HasDerivedLaunch = Seen.MayBeDerived};
   if (!Result.Card)
     return createStringError("the limits of " + File.Target.Real +
                              " are not known");

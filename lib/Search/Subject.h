@@ -17,6 +17,9 @@ struct ParsedFile;
 /// Threads in a block, and its dynamic shared memory.
 struct LaunchSize {
   std::optional<unsigned> Threads, SharedBytes;
+  /// The program has asked the driver about the kernel, and may have chosen
+  /// them by the answer.
+  bool MayBeDerived = false;
 };
 
 struct Subject {
@@ -52,6 +55,8 @@ struct Subject {
   std::map<std::string, std::string> LeftAlone;
   /// A run has shown a launch that the source does not have.
   bool HasHiddenLaunch = false;
+  /// A run has shown that another build may get another launch.
+  bool HasDerivedLaunch = false;
 
   /// Of a kernel of the project, by the source and by the user's word.
   FileLaunches launchesOf(const KernelSummary &Each) const;

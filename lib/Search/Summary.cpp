@@ -55,7 +55,10 @@ static Row rowFor(const Summary &All, StringRef Label, const Trial &Each,
   Cells.push_back(Code.Registers && All.Kernel.isLaunchKnown()
                       ? formatv("{0:P0}", Code.Occupancy).str()
                       : "-");
-  Cells.push_back(Each.isOk() ? Description
+  const std::string Launch =
+      Code.OtherLaunch ? " (launched as " + Code.OtherLaunch->describe() + ")"
+                       : "";
+  Cells.push_back(Each.isOk() ? Description + Launch
                               : (Description + " (" + nameOf(Each.Status) +
                                  ": " + firstLine(Each.Reason) + ")")
                                     .str());
@@ -69,7 +72,7 @@ static void printDropped(raw_ostream &OS, ArrayRef<Trial> Candidates) {
   for (const Trial &Each : Candidates) {
     if (Each.Status < Outcome::Differs)
       continue;
-    MayBeRounding |= Each.Status == Outcome::Differs;
+    MayBeRounding |= Each.Status == Outcome::Differs && !Each.Code.OtherLaunch;
     if (++Dropped <= MostShown)
       OS << "Dropped " << Each.Plan.describe() << " (" << nameOf(Each.Status)
          << ": " << Each.Reason << ")\n";
@@ -256,6 +259,12 @@ static json::Value recordOf(const KernelFigures &Figures) {
                       {"max_threads", Figures.MaxThreads}};
 }
 
+static json::Value recordOf(const Geometry &Size) {
+  return json::Object{{"blocks", Size.blocks()},
+                      {"threads", Size.threads()},
+                      {"dynamic_shared_bytes", Size.SharedBytes}};
+}
+
 static json::Value recordOf(const Summary &All, const Trial &Each,
                             StringRef Description) {
   const Binary &Code = Each.Code;
@@ -277,6 +286,8 @@ static json::Value recordOf(const Summary &All, const Trial &Each,
       {"shared_bytes", onlyIf(IsKnown, Code.SharedBytes)},
       {"occupancy",
        onlyIf(IsKnown && All.Kernel.isLaunchKnown(), Code.Occupancy)},
+      {"other_launch",
+       Code.OtherLaunch ? recordOf(*Code.OtherLaunch) : nullptr},
       {"code_hash", onlyIf(IsKnown, formatv("{0:x-16}", Code.CodeHash).str())}};
 }
 

@@ -4,6 +4,7 @@
 #define REGOPT_SEARCH_TRIAL_H
 
 #include "Search/Candidate.h"
+#include "Search/Geometry.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt::search {
@@ -47,6 +48,8 @@ struct Binary {
   bool HasDynamicShared = false;
   /// It uses `setmaxnreg`, so its count of registers must stay.
   bool MovesRegisters = false;
+  /// The launch that the program gives this build, if not the original's.
+  std::optional<Geometry> OtherLaunch;
 
   bool spills() const { return SpillStoreBytes || SpillLoadBytes; }
   bool usesLocalMemory() const { return spills() || StackBytes; }

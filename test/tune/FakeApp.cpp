@@ -7,9 +7,14 @@
 // with the machine code that the cubin has for them. A candidate is fast if it
 // has shared memory, and misbehaves if its file is called wrong.cubin,
 // fault.cubin or hang.cubin. With $REFUSE, that is the answer to `stop`.
+//
+// With $DERIVED it asks about its kernel, and halves the block for a build that
+// has shared memory. The value says what then happens: `fast`, `slow`,
+// `differs`, `arguments` (it passes others) or `exits`.
 #include "Replay/CubinSymbols.h"
 #include "Replay/Marks.h"
 #include "Replay/Protocol.h"
+#include "Search/Geometry.h"
 
 #include <cstdlib>
 #include <fstream>
@@ -47,27 +52,40 @@ static void serve(const Channel &Link) {
     Link.send({"refused", setting("REFUSE")});
     return;
   }
-  Link.send({"stopped", "Fake GPU", "90", setting("THREADS", "1024"), "1", "0",
-             "4096"});
-  std::vector<std::string> Files = {""};
+  const std::string Derived = setting("DERIVED");
+  const bool IsHalved = hasSharedMemory(setting(StandInFileVariable));
+  if (IsHalved && Derived == "exits")
+    return;
+  regopt::search::Geometry Size;
+  Size.Grid[0] += IsHalved;
+  Size.Block[0] = std::stoul(setting("THREADS", "1024")) / Size.Grid[0];
+  Link.send({"stopped", "Fake GPU", "90", Size.encode(),
+             IsHalved && Derived == "arguments" ? "2" : "1",
+             Derived.empty() ? "0" : "1", "4096"});
+  std::vector<std::string> Files = {""}, Sizes = {Size.encode()};
   bool IsSurveyed = false;
   while (std::optional<Message> Request = Link.receive()) {
     if (Request->front() == "load") {
       Files.push_back((*Request)[1]);
+      Sizes.push_back(Request->back());
       Link.send({"ok", std::to_string(Files.size() - 1)});
       continue;
     }
-    const std::string &File = Files[std::stoul((*Request)[1])];
+    const size_t Id = std::stoul((*Request)[1]);
+    const std::string &File = Files[Id];
+    const std::string Effect = Sizes[Id] == Sizes[0] ? "" : Derived;
     if (File.ends_with("/hang.cubin"))
       pause();
     if (File.ends_with("/fault.cubin")) {
       Link.send({"faulted", "an illegal memory access was encountered"});
       return;
     }
-    const bool IsWrong = File.ends_with("/wrong.cubin");
+    const bool IsWrong = File.ends_with("/wrong.cubin") || Effect == "differs";
     const std::string &Verb = Request->front();
     IsSurveyed |= Verb.ends_with("survey");
-    if (Verb == "time")
+    if (Verb == "time" && Effect == "slow")
+      Link.send({"ok", "3e6"});
+    else if (Verb == "time")
       Link.send({"ok", IsWrong || hasSharedMemory(File) ? "1e6" : "2e6"});
     else if (Verb == "survey" &&
              !symbolsOf(File).Variables.contains(ProbeVariable))

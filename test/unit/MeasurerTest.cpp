@@ -1,6 +1,7 @@
 #include "Search/Measurer.h"
 
 #include "Search/Statistics.h"
+#include "Target/Occupancy.h"
 #include "gmock/gmock.h"
 
 #include <random>
@@ -54,6 +55,8 @@ public:
     Clock *= Drift;
     return regopt::search::Run{.Milliseconds = Code.Estimate * Clock};
   }
+
+  bool isRunning() const override { return true; }
 
   std::map<std::string, regopt::search::Run> Checks;
   std::map<std::string, double> Errors;
@@ -137,6 +140,55 @@ TEST_F(MeasurerTest, DriftingClocksFavourNobody) {
   Launch.Clock *= 2;
   cantFail(Referee.judge(&Later, Care::Quick));
   EXPECT_NEAR(Later.Cost / First.Cost, 1, 0.05);
+}
+
+/// The program takes the largest block that a build allows.
+class DerivedLaunchesTest : public MeasurerTest {
+protected:
+  static Trial withRegisters(char Name, unsigned Registers) {
+    Trial Result = build(Name, 1);
+    Result.Code.Registers = Registers;
+    return Result;
+  }
+  std::optional<ChosenLaunch> ask(const Binary &Code) {
+    Asked += Code.File;
+    return ChosenLaunch{
+        {.Block = {regopt::largestBlock(Card, {Code.Registers}), 1, 1}}};
+  }
+
+  const regopt::Gpu &Card = *regopt::findGpu(90);
+  const Binary Own = withRegisters('o', 128).Code;
+  std::string Asked;
+  DerivedLaunches Derived{Card,
+                          Own,
+                          {{.Block = {512, 1, 1}}},
+                          [&](const Binary &Code) { return ask(Code); }};
+  Measurer Referee{Launch, Own, 0, true, &Derived};
+};
+
+TEST_F(DerivedLaunchesTest, AsksOnceForLikeBuildsAndAgainForAFinalist) {
+  Trial Near = withRegisters('n', 120), First = withRegisters('a', 64),
+        Second = withRegisters('b', 60);
+  cantFail(Referee.judge({&Near, &First, &Second}, Care::Quick));
+  EXPECT_EQ(Asked, "a");
+  EXPECT_FALSE(Near.Code.OtherLaunch);
+  EXPECT_EQ(Second.Code.OtherLaunch.value_or(Geometry()).threads(), 1024U);
+  EXPECT_EQ(Second.Code.Occupancy, 0.5);
+  cantFail(Referee.judge({&Near, &First, &Second}, Care::Final));
+  EXPECT_EQ(Asked, "anb");
+}
+
+TEST_F(DerivedLaunchesTest, NeverRepeatsALaunchThatChangedTheResult) {
+  std::string Checked;
+  Launch.OnCheck = [&](const std::string &File) { Checked += File; };
+  Launch.Errors["a"] = 1;
+  Trial First = withRegisters('a', 64), Second = withRegisters('b', 60),
+        Other = withRegisters('c', 80);
+  cantFail(Referee.judge({&First, &Second, &Other}, Care::Quick));
+  EXPECT_EQ(Checked, "ac");
+  EXPECT_EQ(Second.Status, Outcome::Differs);
+  EXPECT_THAT(Second.Reason, HasSubstr("1024 threads, which changes"));
+  EXPECT_TRUE(Other.isOk());
 }
 
 } // namespace

@@ -125,8 +125,9 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
          const replay::StoppedLaunch &Launch, unsigned &Registers) {
   const KernelFile &File = Wanted.fileForGpu();
   const size_t Index = Wanted.kernelIndex();
-  Expected<Subject> Kernel =
-      Self.subject(File, Index, {Launch.Threads, Launch.DynamicSharedBytes});
+  Expected<Subject> Kernel = Self.subject(
+      File, Index,
+      {Launch.Size.threads(), Launch.Size.SharedBytes, Launch.WasQueried});
   if (!Kernel)
     return fail(Kernel.takeError());
 
@@ -149,9 +150,13 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
   const Recognizer::Evidence Shown = Wanted.evidence();
   warnOfEvidence(Shown);
 
+  DerivedLaunches Derived(
+      *Kernel->Card, Original->Code, {Launch.Size, Launch.Arguments},
+      [&](const Binary &Code) { return Replay.launchFor(Code); });
   Measurer Referee(Replay, Original->Code, Tolerance,
                    Shown == Recognizer::Evidence::SameCode ||
-                       Shown == Recognizer::Evidence::PlainCode);
+                       Shown == Recognizer::Evidence::PlainCode,
+                   Launch.WasQueried ? &Derived : nullptr);
   Expected<Verdict> Result = compete(Candidates, *Kernel, Referee, *Original);
   if (!Replay.probeFailure().empty())
     warn("what the kernel stores where could not be found, so all of it was "

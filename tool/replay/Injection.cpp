@@ -3,6 +3,7 @@
 // runtime's calls end in the driver's, so those need no hooks of their own.
 #include "Failure.h"
 #include "LoadedKernel.h"
+#include "Queries.h"
 #include "Replayer.h"
 
 #include <atomic>
@@ -22,6 +23,8 @@ struct Process {
   /// By handle, those that regopt has asked about. None once it has said that
   /// it wants another function of that symbol.
   std::map<std::pair<void *, std::string>, std::optional<Message>> Identities;
+  /// By the context that it is loaded in.
+  std::map<CUcontext, CUfunction> StandIns;
   std::atomic<bool> IsStopped = false;
 };
 
@@ -91,11 +94,43 @@ static void onLaunch(const Launch &Call) {
   serve(Link, Call, Kernel, Self.History);
 }
 
+static void onQuery(const Query &Question) {
+  bool IsLibraryKernel = false;
+  const char *Symbol = symbolOf(Question.Handle, IsLibraryKernel);
+  if (!Symbol)
+    return;
+  Process &Self = process();
+  Self.History.recordQuery(Symbol);
+  const char *Replaced = std::getenv(StandInForVariable);
+  if (!Replaced || std::strcmp(Replaced, Symbol) != 0)
+    return;
+
+  std::scoped_lock Lock(Self.Asking);
+  const Channel Link = Channel::connectTo(Self.Socket);
+  reportFailuresAs("refused", Link);
+  CUcontext Context = nullptr;
+  cuCtxGetCurrent(&Context);
+  CUfunction &StandIn = Self.StandIns[Context];
+  if (CUmodule Module = nullptr; !StandIn) {
+    require(cuModuleLoad(&Module, std::getenv(StandInFileVariable)),
+            "load the candidate");
+    require(cuModuleGetFunction(&StandIn, Module,
+                                std::getenv(StandInSymbolVariable)),
+            "find the candidate's kernel");
+  }
+  LoadedKernel(Question.Handle, IsLibraryKernel, Symbol)
+      .copySettings(StandIn, Self.History);
+  require(Question.AnswerFor(StandIn), "ask the driver about the candidate");
+}
+
 static void onDriverCall(CUpti_CallbackId Call,
                          const CUpti_CallbackData &Data) {
   if (Data.callbackSite == CUPTI_API_EXIT) {
-    if (*static_cast<CUresult *>(Data.functionReturnValue) == CUDA_SUCCESS)
-      process().History.recordCall(Call, Data.functionParams);
+    if (*static_cast<CUresult *>(Data.functionReturnValue) != CUDA_SUCCESS)
+      return;
+    process().History.recordCall(Call, Data.functionParams);
+    if (std::optional<Query> Question = readQuery(Call, Data.functionParams))
+      onQuery(*Question);
     return;
   }
   // The program's other threads must leave the GPU alone from now on.

@@ -1,5 +1,7 @@
 #include "Launch.h"
 
+#include "Replay/Forgiving.h"
+
 namespace regopt::replay {
 
 template <typename Call> static Launch fromPlainCall(const Call &From) {
@@ -100,12 +102,21 @@ bool Launch::isRecorded() const {
   return IsGraphNode || Status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-CUresult Launch::repeat(CUfunction Kernel, CUstream Stream) const {
+search::Geometry Launch::size() const {
+  return {{Config.gridDimX, Config.gridDimY, Config.gridDimZ},
+          {Config.blockDimX, Config.blockDimY, Config.blockDimZ},
+          Config.sharedMemBytes};
+}
+
+CUresult Launch::repeat(CUfunction Kernel, const search::Geometry &Size,
+                        CUstream Stream) const {
   std::vector<CUlaunchAttribute> Writable = Attributes;
-  CUlaunchConfig Again = Config;
-  Again.hStream = Stream;
-  Again.attrs = Writable.data();
-  Again.numAttrs = Writable.size();
+  const auto &[Grid, Block, SharedBytes] = Size;
+  const CUlaunchConfig Again = {Grid[0],         Grid[1],
+                                Grid[2],         Block[0],
+                                Block[1],        Block[2],
+                                SharedBytes,     Stream,
+                                Writable.data(), unsigned(Writable.size())};
   return cuLaunchKernelEx(&Again, Kernel, Parameters, Extra);
 }
 
@@ -123,6 +134,20 @@ std::vector<std::string_view> Launch::arguments(CUfunction Kernel) const {
                  : static_cast<const char *>(Parameters[Result.size()]),
           Size);
   return Result;
+}
+
+uint64_t Launch::digestOfArguments(CUfunction Kernel) const {
+  // Linux puts heaps, stacks and mappings at random between these.
+  constexpr uint64_t Lowest = 0x55ULL << 40, Highest = 1ULL << 48;
+  uint64_t Digest = 0;
+  for (std::string_view Argument : arguments(Kernel))
+    for (size_t At = 0; At < Argument.size(); At += sizeof(uint64_t)) {
+      uint64_t Word = 0;
+      Argument.copy(reinterpret_cast<char *>(&Word), sizeof(Word), At);
+      Digest =
+          scrambled(Digest + (Word >= Lowest && Word < Highest ? 1 : Word));
+    }
+  return Digest;
 }
 
 std::vector<std::pair<size_t, size_t>> parameterLayout(CUfunction Kernel) {

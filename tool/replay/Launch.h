@@ -2,6 +2,8 @@
 #ifndef REGOPT_TOOL_REPLAY_LAUNCH_H
 #define REGOPT_TOOL_REPLAY_LAUNCH_H
 
+#include "Search/Geometry.h"
+
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -25,10 +27,14 @@ struct Launch {
 
   /// Whether it goes into a graph and not to the GPU.
   bool isRecorded() const;
-  /// Queues the same launch with another kernel, on another stream.
-  CUresult repeat(CUfunction Kernel, CUstream Stream) const;
+  search::Geometry size() const;
+  /// Queues the launch with another kernel and size, on another stream.
+  CUresult repeat(CUfunction Kernel, const search::Geometry &Size,
+                  CUstream Stream) const;
   /// The bytes of each argument.
   std::vector<std::string_view> arguments(CUfunction Kernel) const;
+  /// Of the arguments, less the addresses, which differ from run to run.
+  uint64_t digestOfArguments(CUfunction Kernel) const;
 };
 
 /// None when the call launches no kernel.

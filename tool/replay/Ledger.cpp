@@ -56,6 +56,16 @@ void Ledger::recordModule(std::string_view Cubin) {
   Modules.push_back(std::move(Symbols));
 }
 
+void Ledger::recordQuery(const std::string &Kernel) {
+  std::scoped_lock Lock(Guard);
+  Queried.insert(Kernel);
+}
+
+bool Ledger::wasQueried(const std::string &Kernel) {
+  std::scoped_lock Lock(Guard);
+  return Queried.contains(Kernel);
+}
+
 std::vector<Span> Ledger::allocations() {
   std::scoped_lock Lock(Guard);
   std::vector<Span> Result;

@@ -6,6 +6,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include <cupti.h>
@@ -23,6 +24,7 @@ public:
   /// Call has returned with success.
   void recordCall(CUpti_CallbackId Call, const void *Arguments);
   void recordModule(std::string_view Cubin);
+  void recordQuery(const std::string &Kernel);
 
   /// What is allocated, mapped or pinned, on any device.
   std::vector<Span> allocations();
@@ -32,6 +34,8 @@ public:
   const void *imageOf(CUlibrary Library);
   /// Handle is a CUfunction or a CUkernel.
   std::optional<CUfunc_cache> cachePreference(const void *Handle);
+  /// Whether the program has asked about a kernel of this symbol.
+  bool wasQueried(const std::string &Kernel);
 
 private:
   std::mutex Guard;
@@ -39,6 +43,7 @@ private:
   std::vector<CubinSymbols> Modules;
   std::map<CUlibrary, const void *> Images;
   std::map<const void *, CUfunc_cache> CachePreferences;
+  std::set<std::string> Queried;
 };
 
 } // namespace regopt::replay

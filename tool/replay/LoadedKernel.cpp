@@ -10,7 +10,8 @@ namespace regopt::replay {
 
 LoadedKernel::LoadedKernel(void *Handle, bool IsLibraryKernel,
                            std::string Symbol)
-    : Symbol(std::move(Symbol)), Function(static_cast<CUfunction>(Handle)) {
+    : Handle(Handle), Symbol(std::move(Symbol)),
+      Function(static_cast<CUfunction>(Handle)) {
   if (IsLibraryKernel) {
     auto *Kernel = static_cast<CUkernel>(Handle);
     require(cuKernelGetFunction(&Function, Kernel),
@@ -18,6 +19,28 @@ LoadedKernel::LoadedKernel(void *Handle, bool IsLibraryKernel,
     cuKernelGetLibrary(&Library, Kernel);
   }
   require(cuFuncLoad(Function), "load the program's kernel");
+}
+
+void LoadedKernel::copySettings(CUfunction To, Ledger &History) const {
+  auto Copy = [&](CUfunction_attribute Attribute) {
+    int Value = 0;
+    if (cuFuncGetAttribute(&Value, Attribute, Function) == CUDA_SUCCESS)
+      cuFuncSetAttribute(To, Attribute, Value);
+  };
+  Copy(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  Copy(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
+  for (const void *Each : {static_cast<void *>(Function), Handle})
+    if (std::optional<CUfunc_cache> Cache = History.cachePreference(Each))
+      cuFuncSetCacheConfig(To, *Cache);
+
+  // The default limit shrinks as static shared memory grows, and would do so
+  // in the rebuilt program too. Only a raised one carries over.
+  int Static = 0, Dynamic = 0;
+  cuFuncGetAttribute(&Static, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, Function);
+  cuFuncGetAttribute(&Dynamic, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     Function);
+  if (Static + Dynamic > 48 * 1024)
+    Copy(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 }
 
 int currentArch() {

@@ -13,7 +13,11 @@ struct LoadedKernel {
 
   /// The protocol's `code` message.
   Message identify(Ledger &History) const;
+  /// Repeats what the program has set on this kernel. A setting that To cannot
+  /// take shows when it is launched.
+  void copySettings(CUfunction To, Ledger &History) const;
 
+  void *Handle;
   std::string Symbol;
   CUfunction Function = nullptr;
   /// Null unless the launch named a CUkernel.

@@ -15,6 +15,7 @@ namespace {
 /// A kernel that can stand in for the program's.
 struct Variant {
   CUfunction Kernel = nullptr;
+  search::Geometry Size;
   CUmodule Module = nullptr;
   /// Its module has its own copy of each `__device__` variable: Actual, for
   /// the program's at Expected.
@@ -23,35 +24,33 @@ struct Variant {
 
 class Replayer {
 public:
-  Replayer(const Launch &Call, CUfunction Kernel, Variables Globals,
+  Replayer(const Launch &Call, const LoadedKernel &Own, Variables Globals,
            Ledger &History)
-      : Call(Call), Globals(std::move(Globals)),
-        Memory(Gpu, writableMemory(Call, Kernel, History.allocations(),
+      : Call(Call), Own(Own), History(History), Globals(std::move(Globals)),
+        Memory(Gpu, writableMemory(Call, Own.Function, History.allocations(),
                                    this->Globals)),
-        Variants{{Kernel}} {
-    Cache = History.cachePreference(Call.Handle);
-    if (!Cache)
-      Cache = History.cachePreference(Kernel);
-  }
+        Variants{{Own.Function, Call.size()}} {}
 
-  Message runOriginal();
+  /// Returns how many bytes it changes.
+  size_t runOriginal();
   Message answer(const Message &Request);
 
 private:
-  Message load(const std::string &File, const std::string &Symbol);
+  Message load(const std::string &File, const std::string &Symbol,
+               const search::Geometry &Size);
   CUresult runAfresh(const Variant &Which);
   Message check(const Variant &Which, double Tolerance);
   Message survey(const Variant &Probe);
   Message time(const Variant &Which);
-  void copySettings(CUfunction To);
   void fillTwins(const Variant &Which);
 
   const Launch &Call;
+  const LoadedKernel &Own;
+  Ledger &History;
   Variables Globals;
   Device Gpu;
   Snapshot Memory;
   std::vector<Variant> Variants;
-  std::optional<CUfunc_cache> Cache;
   GpuOutputs Results{Gpu, Memory};
   /// None until the bits first differ.
   std::optional<Comparer> Rules;
@@ -69,56 +68,33 @@ static Message cannotLaunch(CUresult Status) {
   return {"failed", "cannot be launched: " + describe(Status)};
 }
 
-Message Replayer::runOriginal() {
-  require(Call.repeat(Variants[0].Kernel, Gpu.stream()),
+size_t Replayer::runOriginal() {
+  require(Call.repeat(Own.Function, Call.size(), Gpu.stream()),
           "repeat the program's launch");
   require(cuStreamSynchronize(Gpu.stream()), "run the program's own kernel");
-  size_t Written = Memory.keepResult();
+  return Memory.keepResult();
+}
 
+static Message stopped(const Launch &Call, const LoadedKernel &Kernel,
+                       Ledger &History, size_t Written) {
   CUdevice Card = 0;
   char Name[256] = "";
   require(cuCtxGetDevice(&Card), "identify the GPU");
   cuDeviceGetName(Name, sizeof(Name), Card);
-  const CUlaunchConfig &Shape = Call.Config;
-  return {
-      "stopped",
-      Name,
-      std::to_string(currentArch()),
-      std::to_string(Shape.blockDimX * Shape.blockDimY * Shape.blockDimZ),
-      std::to_string(size_t(Shape.gridDimX) * Shape.gridDimY * Shape.gridDimZ),
-      std::to_string(Shape.sharedMemBytes),
-      std::to_string(Written)};
+  return {"stopped",
+          Name,
+          std::to_string(currentArch()),
+          Call.size().encode(),
+          std::to_string(Call.digestOfArguments(Kernel.Function)),
+          std::to_string(History.wasQueried(Kernel.Symbol)),
+          std::to_string(Written)};
 }
 
-/// Repeats what the program has set on its own kernel. A setting that To
-/// cannot take shows when it is launched.
-void Replayer::copySettings(CUfunction To) {
-  auto Copy = [&](CUfunction_attribute Attribute) {
-    int Value = 0;
-    if (cuFuncGetAttribute(&Value, Attribute, Variants[0].Kernel) ==
-        CUDA_SUCCESS)
-      cuFuncSetAttribute(To, Attribute, Value);
-  };
-  Copy(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
-  Copy(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
-  if (Cache)
-    cuFuncSetCacheConfig(To, *Cache);
-
-  // The default limit shrinks as static shared memory grows, and would do so
-  // in the rebuilt program too. Only a raised one carries over.
-  int Static = 0, Dynamic = 0;
-  cuFuncGetAttribute(&Static, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-                     Variants[0].Kernel);
-  cuFuncGetAttribute(&Dynamic, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                     Variants[0].Kernel);
-  if (Static + Dynamic > 48 * 1024)
-    Copy(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-}
-
-Message Replayer::load(const std::string &File, const std::string &Symbol) {
+Message Replayer::load(const std::string &File, const std::string &Symbol,
+                       const search::Geometry &Size) {
   std::ifstream Stream(File, std::ios::binary);
   std::string Image(std::istreambuf_iterator<char>(Stream), {});
-  Variant New;
+  Variant New{.Size = Size};
   CUmodule &Module = New.Module;
   CUresult Status = cuModuleLoadData(&Module, Image.c_str());
   if (Status == CUDA_SUCCESS)
@@ -127,20 +103,20 @@ Message Replayer::load(const std::string &File, const std::string &Symbol) {
     return {"failed", "cannot be loaded: " + describe(Status)};
   if (parameterLayout(New.Kernel) != parameterLayout(Variants[0].Kernel))
     return {"failed", "takes other parameters than the program's kernel"};
-  copySettings(New.Kernel);
+  Own.copySettings(New.Kernel, History);
 
-  for (const auto &[Name, Own] :
+  for (const auto &[Name, Twin] :
        locateVariables(Module, nullptr, readSymbols(Image).Variables)) {
     auto Program = Globals.find(Name);
     if (Program == Globals.end())
       continue;
     const Span &From = Program->second.Where;
-    if (From.Bytes != Own.Where.Bytes)
+    if (From.Bytes != Twin.Where.Bytes)
       return {"failed", "has another size for '" + Name + "' than the program"};
     if (Program->second.IsConstant)
-      Gpu.copy(Own.Where.Address, From.Address, From.Bytes);
+      Gpu.copy(Twin.Where.Address, From.Address, From.Bytes);
     else
-      New.Twins.push_back({From.Address, Own.Where.Address, From.Bytes});
+      New.Twins.push_back({From.Address, Twin.Where.Address, From.Bytes});
   }
   Gpu.finish();
   Variants.push_back(std::move(New));
@@ -155,7 +131,7 @@ void Replayer::fillTwins(const Variant &Which) {
 CUresult Replayer::runAfresh(const Variant &Which) {
   Memory.undoAll();
   fillTwins(Which);
-  if (CUresult Status = Call.repeat(Which.Kernel, Gpu.stream()))
+  if (CUresult Status = Call.repeat(Which.Kernel, Which.Size, Gpu.stream()))
     return Status;
   Gpu.finish();
 
@@ -203,15 +179,16 @@ Message Replayer::time(const Variant &Which) {
   Memory.undoResult();
   fillTwins(Which);
   Gpu.startClock();
-  if (CUresult Status = Call.repeat(Which.Kernel, Gpu.stream()))
+  if (CUresult Status = Call.repeat(Which.Kernel, Which.Size, Gpu.stream()))
     return cannotLaunch(Status);
   Gpu.stopClock();
   return {"ok", spell(Gpu.nanoseconds())};
 }
 
 Message Replayer::answer(const Message &Request) {
-  if (Request[0] == "load" && Request.size() == 3)
-    return load(Request[1], Request[2]);
+  if (Request[0] == "load" && Request.size() == 4)
+    if (const auto Size = search::Geometry::decode(Request[3]))
+      return load(Request[1], Request[2], *Size);
   const size_t Id = std::strtoul(Request.at(1).c_str(), nullptr, 10);
   if (Request[0] == "check" && Id < Variants.size()) {
     const std::string &Text = Request.back();
@@ -232,6 +209,10 @@ Message Replayer::answer(const Message &Request) {
 
 void serve(const Channel &Link, const Launch &Call, const LoadedKernel &Kernel,
            Ledger &History) {
+  if (std::getenv(StandInFileVariable)) {
+    Link.send(stopped(Call, Kernel, History, 0));
+    _exit(0);
+  }
   require(cuCtxSynchronize(), "finish the program's earlier work");
   CUmodule Module = nullptr;
   require(cuFuncGetModule(&Module, Kernel.Function),
@@ -240,8 +221,8 @@ void serve(const Channel &Link, const Launch &Call, const LoadedKernel &Kernel,
   Variables Globals;
   for (const CubinSymbols &Each : History.modulesWith(Kernel.Symbol))
     Globals.merge(locateVariables(Module, Kernel.Library, Each.Variables));
-  Replayer Replay(Call, Kernel.Function, std::move(Globals), History);
-  Link.send(Replay.runOriginal());
+  Replayer Replay(Call, Kernel, std::move(Globals), History);
+  Link.send(stopped(Call, Kernel, History, Replay.runOriginal()));
   reportFailuresAs("faulted", Link);
   while (std::optional<Message> Request = Link.receive())
     Link.send(Replay.answer(*Request));
