@@ -1,6 +1,6 @@
 #include "Replay/Program.h"
 
-#include "Binary/Symbols.h"
+#include "Binary/KernelNames.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -219,7 +219,7 @@ Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
     if (!IsWanted)
       return IsWanted.takeError();
     if (!*IsWanted) {
-      Seen.OtherKernels.insert(demangledName(Said.back()));
+      Seen.OtherKernels.insert(labelOf(Said.back()));
       Caller->send({"ignore"});
     } else if (++Seen.Launches < Spec.Launch) {
       Caller->send({"pass"});

@@ -137,8 +137,9 @@ namespace {
 
 struct Insertion {
   SourcePos Where;
-  /// The order of those at one place: `place` must touch its declaration.
-  enum { End, Cut, Begin, Place, Kernel, Argument } Rank;
+  /// The order of those at one place: `kernel` comes first in a lambda, and
+  /// `place` must touch its declaration.
+  enum { Kernel, End, Cut, Begin, Place, Argument } Rank;
   Directive What;
   std::vector<Pragma> Owners;
 };
@@ -159,6 +160,20 @@ static std::vector<Insertion> placeLines(const Candidate &Plan) {
     Lines.push_back({Group[0].Where, Insertion::Place, D, Group});
   }
   return Lines;
+}
+
+static std::string conditionOf(const Insertion &New,
+                               ArrayRef<FunctionOutline> Functions) {
+  const FunctionOutline *Home = nullptr;
+  for (const FunctionOutline &Each : Functions) {
+    if (New.Rank == Insertion::Kernel)
+      return Each.When.value_or("");
+    // A statement may start with a lambda, and stands outside it.
+    if (Each.Begin < New.Where && !(Each.End < New.Where) &&
+        (!Home || Home->Begin < Each.Begin))
+      Home = &Each;
+  }
+  return Home ? Home->When.value_or("") : "";
 }
 
 static std::vector<Insertion> insertionsFor(const Candidate &Plan,
@@ -182,9 +197,13 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
       All.push_back({P.Where, Insertion::Begin, directiveFor(P), {P}});
       All.push_back({P.End, Insertion::End, {DirectiveKind::End}, {P}});
     }
-  for (Insertion &Each : All)
-    if (Style.Only && Each.Rank != Insertion::End)
+  for (Insertion &Each : All) {
+    if (Each.Rank == Insertion::End)
+      continue;
+    Each.What.When = {conditionOf(Each, Style.Functions)};
+    if (Style.Only)
       Each.What.Targets = {Style.Only};
+  }
   sortBy(All, [](const Insertion &Each) {
     return std::pair(Each.Where, Each.Rank);
   });
@@ -223,6 +242,10 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
     Text += Head.drop_front(std::exchange(Copied[File], Head.size()));
 
     if (New.Rank == Insertion::Argument) {
+      if (const std::string &When = New.What.When.Text; !When.empty()) {
+        Text += When + " ? " + utostr(Plan.Limit.Blocks) + " : ";
+        continue;
+      }
       Text += utostr(Plan.Limit.Blocks);
       Copied[File] += Style.MinBlocks.Length;
       continue;

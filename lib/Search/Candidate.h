@@ -74,6 +74,9 @@ struct PatchStyle {
   Arch Only = 0;
   /// When valid, a number of blocks replaces this text and needs no directive.
   SourceSpan MinBlocks;
+  /// The functions that are edited. Each directive takes the condition of the
+  /// innermost, and the `kernel` directive that of the first.
+  llvm::ArrayRef<FunctionOutline> Functions;
 };
 
 /// The second argument of an attribute that reads `__launch_bounds__(...)`, or

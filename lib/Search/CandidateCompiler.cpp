@@ -18,9 +18,10 @@ CandidateCompiler::CandidateCompiler(const Subject &Kernel,
                                      unsigned Jobs)
     : Kernel(Kernel), Home(Kernel.Related->home()),
       Rewriting(std::move(Rewriting)),
-      Style{Kernel.Functions.front().Begin,
+      Style{Kernel.Functions.front().KernelDirectiveAt,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
-            MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText},
+            MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText,
+            Kernel.Functions},
       Jobs(Jobs), Program(Kernel.Linkable, this->Rewriting, Jobs) {}
 
 Expected<Trial> CandidateCompiler::start() {
@@ -53,8 +54,8 @@ Expected<Trial> CandidateCompiler::start() {
 Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   auto Found = Built.Kernels.find(Check->subjectKey());
   if (Found == Built.Kernels.end())
-    return createStringError("the compiler made no code for '" +
-                             Kernel.Kernel.Name + "'");
+    return createStringError("the compiler made no code for '" + Kernel.Label +
+                             "'");
   const auto &[Symbol, Used, Code, Regions] = Found->second;
   const LaunchDemands &Demands = Check->demandsOf(Found->first);
   Binary Result{.File = Folder->file(Twine(Made++) + ".cubin"),
@@ -183,7 +184,7 @@ void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
     append_range(Finalist.Others, Each.Others);
     Finalist.NeedsThreads |= Each.NeedsThreads;
     Finalist.NeedsShared |= Each.NeedsShared;
-    if (Each.Status == Outcome::Unsafe) {
+    if (Each.Status != Outcome::Built) {
       Finalist.Status = Each.Status;
       Finalist.Reason = Each.Reason;
     }
@@ -209,7 +210,7 @@ Expected<Trial> CandidateCompiler::adopt(const std::string &CubinFile) const {
       return Trial{
           {}, {absolutePath(CubinFile), Each.Mangled, xxh3_64bits(*Bytes)}};
   return createStringError("'" + CubinFile + "' has no kernel '" +
-                           Kernel.Kernel.Name + "'");
+                           Kernel.Label + "'");
 }
 
 } // namespace regopt::search

@@ -1,6 +1,5 @@
 #include "Search/Patch.h"
 
-#include "Binary/Symbols.h"
 #include "Search/RelatedFiles.h"
 #include "Support/Files.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,7 +22,7 @@ std::string Patch::diff() const {
 
 Diagnostics Patch::sideEffects() const {
   const Candidate &Plan = Winner.Plan;
-  const std::string Name = templateName(Kernel.Kernel.Name);
+  const std::string &Name = Kernel.Label;
   auto LargestBlock = [&](const Trial &Build) {
     return std::min(Kernel.Kernel.Threads.value_or(MaxThreadsPerBlock),
                     largestBlock(*Kernel.Card, {Build.Code.Registers}));
@@ -61,9 +60,10 @@ Diagnostics Patch::sideEffects() const {
       Plan.size() && !Why.empty())
     Diags.warning(
         {}, formatv("other builds of '{0}' are not listed: {1}", Name, Why));
-  if (Plan.size() && StringRef(Kernel.Kernel.Name).ends_with(">"))
-    Diags.warning({}, "the patch was found for '" + Kernel.Kernel.Name +
-                          "' and applies to every instantiation");
+  if (Plan.size() && Kernel.Reach.coversOthers())
+    Diags.warning({}, "no 'when' can tell '" + Name +
+                          "' from the other instantiations, so the patch "
+                          "applies to them too");
   return Diags;
 }
 

@@ -1,5 +1,6 @@
 #include "Search/PatchCheck.h"
 
+#include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
 #include "Search/LaunchCheck.h"
 #include "Search/RelatedFiles.h"
@@ -18,46 +19,66 @@ PatchCheck::PatchCheck(const Subject &Kernel, const ParsedFile &File,
   std::vector<KernelResources> Symbols;
   for (const CompiledKernel &Each : make_second_range(AsWritten.Kernels))
     Symbols.push_back({Each.Symbol, File.Target.PassTarget});
-  std::map<SourcePos, FileLaunches> OfDefinition;
+  auto TextOf = [](const KernelSummary &Each) {
+    return std::pair(Each.Where, Each.Body ? Each.Body->Where : SourcePos());
+  };
+  std::map<std::pair<SourcePos, SourcePos>, FileLaunches> OfText;
   for (const KernelSummary &Each : Written)
-    OfDefinition[Each.Where].add(Kernel.launchesOf(Each));
+    OfText[TextOf(Each)].add(Kernel.Related->launchesOf(Each));
 
-  for (auto [Entry, Source] :
-       zip(AsWritten.Kernels, matchKernels(Symbols, Written))) {
+  for (auto [Entry, Source, Name] :
+       zip(AsWritten.Kernels, matchKernels(Symbols, Written),
+           nameKernels(Symbols, Written))) {
     const std::string &Symbol = Entry.second.Symbol;
     Original &Each = Kernels[Entry.first];
-    Each = {demangledName(Symbol), {}, std::move(Demands[Symbol])};
+    Each = {Name.Label, std::move(Demands[Symbol])};
     if (!Source)
       continue;
-    Each.Where = Source->Where;
+    Each.Kin = Kernel.Reach.kinshipOf(*Source);
     // Any other match may be to a sibling among the instantiations.
     Each.Launches =
         demangledSignature(Symbol) == demangledSignature(Source->Mangled)
             ? Kernel.launchesOf(*Source)
-            : OfDefinition[Each.Where];
+            : Kernel.withWord(*Source, OfText[TextOf(*Source)]);
     // The PTX may show a use that the source hides.
     if (Each.Demands.ReadsDynamicShared &&
         Each.Launches.DynamicSharedBytes == 0U)
-      Each.Launches.DynamicSharedBytes = Each.Where == Kernel.Kernel.Where
-                                             ? Kernel.Stated.SharedBytes
-                                             : std::nullopt;
+      Each.Launches.DynamicSharedBytes =
+          Each.Kin == Kinship::Same ? Kernel.Stated.SharedBytes : std::nullopt;
     if (&File == &Kernel.Related->home() &&
         Source->Mangled == Kernel.Kernel.Mangled)
       SubjectKey = Entry.first;
   }
 }
 
+/// An instruction has 16 bytes, and its constant in the second 4.
+static bool differsBeyondConstants(StringRef Old, StringRef New) {
+  if (Old.size() != New.size())
+    return true;
+  for (size_t At = 0; At < Old.size(); ++At)
+    if (At % 16 / 4 != 1 && Old[At] != New[At])
+      return true;
+  return false;
+}
+
 bool PatchCheck::changes(const std::string &Key,
                          const CompiledFile &Patched) const {
+  // Any new line moves the `__LINE__` of the assertions below it.
+  auto Differs = [&](StringRef Old, StringRef New) {
+    return Kernels.at(Key).Kin == Kinship::Sibling
+               ? differsBeyondConstants(Old, New)
+               : Old != New;
+  };
   const CompiledKernel &Before = AsWritten.Kernels.at(Key),
                        &After = Patched.Kernels.at(Key);
-  return Before.Code != After.Code || Before.Figures != After.Figures ||
+  return Differs(Before.Code, After.Code) || Before.Figures != After.Figures ||
          any_of(demandsOf(Key).Callees, [&](const std::string &Symbol) {
            auto Old = AsWritten.Functions.find(demangledSignature(Symbol));
            if (Old == AsWritten.Functions.end())
              return false;
            auto New = Patched.Functions.find(Old->first);
-           return New == Patched.Functions.end() || *New != *Old;
+           return New == Patched.Functions.end() ||
+                  Differs(Old->second, New->second);
          });
 }
 
@@ -74,8 +95,7 @@ void PatchCheck::checkLaunches(const Original &Each,
     return findBrokenLaunch(Before, After, Launches, Each.Demands,
                             *Kernel.Card);
   };
-  // The user's word would hold for each instantiation of the subject.
-  const bool TakesWord = Each.Where == Kernel.Kernel.Where;
+  const bool TakesWord = Each.Kin == Kinship::Same;
   if (std::optional<std::string> Why = BreaksWith(TakesWord, TakesWord)) {
     Result.Status = Outcome::Unsafe;
     Result.Reason = "a launch of '" + Each.Name + "' could fail: " + *Why;
@@ -94,6 +114,11 @@ void PatchCheck::check(const CompiledFile &Patched, Trial &Result) const {
     }
     if (!changes(Key, Patched))
       continue;
+    if (Each.Kin == Kinship::Sibling) {
+      Result.Status = Outcome::ChangesSibling;
+      Result.Reason = "it would change '" + Each.Name + "' too";
+      return;
+    }
     const KernelFigures &Before = AsWritten.Kernels.at(Key).Figures,
                         &After = Patched.Kernels.at(Key).Figures;
     checkLaunches(Each, Before, After, Result);

@@ -21,14 +21,15 @@ public:
     return Kernels.at(Key).Demands;
   }
   /// Lists the other kernels that change in Result, and marks it unsafe, or
-  /// safe on the user's word alone, where a launch could fail.
+  /// safe on the user's word alone, where a launch could fail. No sibling may
+  /// change.
   void check(const CompiledFile &Patched, Trial &Result) const;
 
 private:
   struct Original {
     std::string Name;
-    SourcePos Where;
     LaunchDemands Demands;
+    Kinship Kin = Kinship::None;
     FileLaunches Launches{std::nullopt, std::nullopt};
   };
 

@@ -57,8 +57,11 @@ RelatedFiles::RelatedFiles(const ParsedFile &Home,
       append_range(Sources, sourcesUnder(commonFolder(File, Main)));
   Sources.push_back(Main);
   Index.emplace(Sources, includeDirs(Home.Build.Source, Input.Database));
+  // Users of Kokkos and its like keep their CUDA in .cpp files.
+  const StringRef Extensions[] = {".cu", sys::path::extension(Main)};
   for (const std::string &File : Sources)
-    if (Input.Database.empty() && StringRef(File).ends_with(".cu") &&
+    if (Input.Database.empty() &&
+        is_contained(Extensions, sys::path::extension(File)) &&
         !Index->isIncluded(File))
       Units.insert(File);
 
@@ -133,6 +136,11 @@ std::string RelatedFiles::whyUnchecked(const FunctionOutline &Function) const {
   if (const std::string &Includer = Unparsed.at(Function.Begin.File);
       !Includer.empty())
     return "'" + displayPath(Includer) + "' includes it and was not read";
+  return whyCallersUnseen(Function);
+}
+
+std::string
+RelatedFiles::whyCallersUnseen(const FunctionOutline &Function) const {
   if (!Function.IsKernel && Function.HasUnseenCallers &&
       home().Build.Source.Codegen.Relocatable)
     return "under -rdc, other files may call it";

@@ -30,6 +30,8 @@ public:
   llvm::ArrayRef<ParsedFile> files() const { return Files; }
   /// Why some kernel that Function may be part of cannot be checked, or empty.
   std::string whyUnchecked(const FunctionOutline &Function) const;
+  /// The same, for kernels that do not have its text.
+  std::string whyCallersUnseen(const FunctionOutline &Function) const;
   /// All launches of a kernel of these files, in any file.
   FileLaunches launchesOf(const KernelSummary &Kernel) const;
   /// A file that may launch it and that was not parsed for that, or empty.

@@ -1,5 +1,6 @@
 #include "Search/Subject.h"
 
+#include "Binary/KernelNames.h"
 #include "Search/RelatedFiles.h"
 #include "Support/Scratch.h"
 #include "Target/Occupancy.h"
@@ -11,57 +12,94 @@ using namespace llvm;
 namespace regopt::search {
 
 FileLaunches Subject::launchesOf(const KernelSummary &Each) const {
-  FileLaunches All = Related->launchesOf(Each);
-  if (Each.Where != Kernel.Where)
-    return All;
+  return withWord(Each, Related->launchesOf(Each));
+}
+
+FileLaunches Subject::withWord(const KernelSummary &Each,
+                               FileLaunches Known) const {
+  if (Reach.kinshipOf(Each) != Kinship::Same)
+    return Known;
   if (HasHiddenLaunch)
-    All.add({std::nullopt, std::nullopt});
+    Known.add({std::nullopt, std::nullopt});
   // A missing figure is the smaller of two.
-  All.Threads = std::max(All.Threads, Stated.Threads);
-  All.DynamicSharedBytes = std::max(All.DynamicSharedBytes, Stated.SharedBytes);
-  return All;
+  Known.Threads = std::max(Known.Threads, Stated.Threads);
+  Known.DynamicSharedBytes =
+      std::max(Known.DynamicSharedBytes, Stated.SharedBytes);
+  return Known;
+}
+
+static Error findMinBlocksText(Subject &Result) {
+  const std::optional<RegisterCap> &Cap = Result.Kernel.Cap;
+  const auto Own = find_if(Result.Functions, [&](const FunctionOutline &Each) {
+    return Each.Mangled == Result.Kernel.Mangled;
+  });
+  if (!Cap || Cap->FromDirective || Own == Result.Functions.end() ||
+      Own->BoundAttributes.size() != 1)
+    return Error::success();
+  const SourceSpan &Attribute = Own->BoundAttributes.front();
+  // Another declaration may give the template's parameters other names.
+  if (Own->When != "" &&
+      (Attribute.Begin < Own->Begin || Own->End < Attribute.Begin))
+    return Error::success();
+  Expected<std::string> Text = readFile(Attribute.Begin.File);
+  if (!Text)
+    return Text.takeError();
+  Result.MinBlocksText = findMinBlocks(Attribute, *Text);
+  return Error::success();
+}
+
+/// Takes out the functions for which Why gives a reason. The first stays for
+/// its budget, which governs its own kernels alone.
+static void leaveAlone(Subject &Result,
+                       function_ref<std::string(const FunctionOutline &)> Why) {
+  auto HasReason = [&](const FunctionOutline &Each) {
+    const std::string Reason = Why(Each);
+    if (!Reason.empty())
+      Result.LeftAlone[Each.Name] = Reason;
+    return !Reason.empty();
+  };
+  std::vector<FunctionOutline> &All = Result.Functions;
+  All.erase(std::remove_if(All.begin() + 1, All.end(), HasReason), All.end());
+  if (HasReason(All.front())) {
+    All.front().Gaps.clear();
+    All.front().Variables.clear();
+  }
+}
+
+static void spareSiblings(Subject &Result, ArrayRef<ParsedFile> Files) {
+  Result.Reach = Scope(Result.Kernel, Result.Functions.front(), Files);
+  leaveAlone(Result, [&](const FunctionOutline &Each) {
+    const std::string Sibling = Result.Reach.siblingIn(Each);
+    return Sibling.empty() ? "" : "'" + Sibling + "' runs the same code";
+  });
 }
 
 static Error findFunctions(const ParsedFile &File, const ProjectInput &Input,
                            Subject &Result) {
-  const std::vector<FunctionOutline> &All = File.Parsed.Outlines;
-  auto Own = find_if(All, [&](const FunctionOutline &Each) {
-    return Each.IsKernel && Each.Mangled == Result.Kernel.Mangled;
-  });
-  if (Own == All.end() || !Own->Begin.isValid())
-    return createStringError("no directive can be added to '" +
-                             Result.Kernel.Name +
-                             "', since a macro or a system header defines it");
-  if (const std::optional<RegisterCap> &Cap = Result.Kernel.Cap;
-      Cap && !Cap->FromDirective && Own->BoundAttributes.size() == 1) {
-    const SourceSpan &Attribute = Own->BoundAttributes.front();
-    Expected<std::string> Text = readFile(Attribute.Begin.File);
-    if (!Text)
-      return Text.takeError();
-    Result.MinBlocksText = findMinBlocks(Attribute, *Text);
-  }
-  Result.Functions.push_back(*Own);
-  for (unsigned Callee : Own->Reaches)
-    if (All[Callee].Begin.isValid())
-      Result.Functions.push_back(All[Callee]);
-
+  if (Error E = usersFunctions(File, Result.Kernel).moveInto(Result.Functions))
+    return createStringError("no directive can be added to '" + Result.Label +
+                             "', since " + toString(std::move(E)));
+  // The fewer headers a patch may edit, the fewer files are parsed.
+  spareSiblings(Result, File);
   Result.Related =
       std::make_shared<RelatedFiles>(File, Result.Functions, Input);
-  erase_if(Result.Functions, [&](const FunctionOutline &Each) {
-    const bool IsInKernel = !(Each.Begin < Own->Begin || Own->End < Each.End);
-    const std::string Why =
-        IsInKernel ? "" : Result.Related->whyUnchecked(Each);
-    if (!Why.empty())
-      Result.LeftAlone[Each.Name] = Why;
-    return !Why.empty();
+  spareSiblings(Result, Result.Related->files());
+
+  FunctionOutline &Holder = Result.Functions.front();
+  leaveAlone(Result, [&](const FunctionOutline &Each) {
+    // In the kernel itself, launch bounds make up for includers not read.
+    return Each.Begin < Holder.Begin || Holder.End < Each.End
+               ? Result.Related->whyUnchecked(Each)
+               : Result.Related->whyCallersUnseen(Holder);
   });
-  return Error::success();
+  Holder.IsKernel = true;
+  return findMinBlocksText(Result);
 }
 
 /// The user's word must not be less than what the source or a run shows.
 static Error checkWord(const Subject &Result, const FileLaunches &Known,
                        const LaunchSize &Seen) {
-  const std::string &Name = Result.Kernel.Name;
+  const std::string &Name = Result.Label;
   const std::optional<unsigned> Threads = Result.Stated.Threads,
                                 Shared = Result.Stated.SharedBytes;
   if (Threads > Result.Kernel.Threads.value_or(MaxThreadsPerBlock))
@@ -89,7 +127,8 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
                  .Card = findGpu(File.Target.Target),
                  .Codegen = File.Build.Source.Codegen,
                  .Stated = Stated,
-                 .HasDerivedLaunch = Seen.MayBeDerived};
+                 .HasDerivedLaunch = Seen.MayBeDerived,
+                 .Label = nameKernels(File.Parsed.Kernels)[Kernel].Label};
   if (!Result.Card)
     return createStringError("the limits of " + File.Target.Real +
                              " are not known");
@@ -110,9 +149,9 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
       Seen.SharedBytes ? Seen.SharedBytes : Own.DynamicSharedBytes;
   FileLaunches All;
   for (const ParsedFile &Each : Result.Related->files())
-    for (const KernelSummary &Sibling : Each.Parsed.Kernels)
-      if (Sibling.Where == Result.Kernel.Where)
-        All.add(Result.launchesOf(Sibling));
+    for (const KernelSummary &Other : Each.Parsed.Kernels)
+      if (Result.Reach.kinshipOf(Other) == Kinship::Same)
+        All.add(Result.launchesOf(Other));
   Result.MostThreads = All.Threads;
   return Result;
 }

@@ -4,6 +4,7 @@
 
 #include "Model/Rewrite.h"
 #include "Search/Candidate.h"
+#include "Search/Scope.h"
 #include "Target/Gpu.h"
 #include "Toolchain/Job.h"
 #include "llvm/Support/Error.h"
@@ -12,7 +13,6 @@ namespace regopt::search {
 
 class RelatedFiles;
 struct ProjectInput;
-struct ParsedFile;
 
 /// Threads in a block, and its dynamic shared memory.
 struct LaunchSize {
@@ -33,8 +33,8 @@ struct Subject {
                                           LaunchSize Stated, LaunchSize Seen);
 
   KernelSummary Kernel;
-  /// The kernel first, then the functions that it reaches and that a patch may
-  /// edit.
+  /// The functions that a patch may edit. The first takes the `kernel`
+  /// directive, and counts as the kernel even if it is a lambda or a functor's.
   std::vector<FunctionOutline> Functions;
   /// The number of blocks in its `__launch_bounds__`, where that can be edited.
   SourceSpan MinBlocksText;
@@ -42,7 +42,7 @@ struct Subject {
   CodegenOptions Codegen;
   /// The launch that candidates are judged for, where known.
   std::optional<unsigned> Threads, DynamicSharedBytes = 0;
-  /// The largest block of any launch of any instantiation, where known.
+  /// The largest block of all kernels that its budget governs, where known.
   std::optional<unsigned> MostThreads;
   /// The user's `--maxregs`.
   std::optional<unsigned> MaxRegisters;
@@ -57,9 +57,14 @@ struct Subject {
   bool HasHiddenLaunch = false;
   /// A run has shown that another build may get another launch.
   bool HasDerivedLaunch = false;
+  /// What messages call the kernel.
+  std::string Label;
+  Scope Reach;
 
   /// Of a kernel of the project, by the source and by the user's word.
   FileLaunches launchesOf(const KernelSummary &Each) const;
+  /// The same, where the source shows these launches.
+  FileLaunches withWord(const KernelSummary &Each, FileLaunches Known) const;
   bool isLaunchKnown() const { return Threads && DynamicSharedBytes; }
   /// Whether the budget takes an edit of the kernel's `__launch_bounds__`.
   bool isLoosenedBy(const Budget &Limit) const {

@@ -11,9 +11,9 @@ using namespace llvm;
 namespace regopt::search {
 
 static StringRef nameOf(Outcome Status) {
-  constexpr StringLiteral Names[] = {"untimed",     "ok",     "failed",
-                                     "over budget", "unsafe", "differs",
-                                     "faulted",     "hung"};
+  constexpr StringLiteral Names[] = {
+      "untimed",           "ok",      "failed",  "over budget", "unsafe",
+      "changes a sibling", "differs", "faulted", "hung"};
   return Names[static_cast<int>(Status)];
 }
 
@@ -137,15 +137,17 @@ static std::vector<std::string> optionsFor(const Subject &Kernel,
 static void printRestraints(raw_ostream &OS, const Summary &All) {
   const Subject &Kernel = All.Kernel;
   const std::vector<Trial> &Candidates = All.Result.Candidates;
-  auto Unsafe = make_filter_range(Candidates, [](const Trial &Each) {
-    return Each.Status == Outcome::Unsafe;
-  });
-  if (const size_t Count = range_size(Unsafe))
-    OS << formatv("Left out {0} candidate{1} that could break a launch. {2}: "
-                  "{3}.\n",
-                  Count, Count == 1 ? "" : "s",
-                  Count == 1 ? "Why" : "The first",
-                  firstLine(Unsafe.begin()->Reason));
+  auto PrintLeftOut = [&](Outcome Status, StringRef Fault) {
+    auto Those = make_filter_range(
+        Candidates, [&](const Trial &Each) { return Each.Status == Status; });
+    if (const size_t Count = range_size(Those))
+      OS << formatv("Left out {0} candidate{1} that {2}. {3}: {4}.\n", Count,
+                    Count == 1 ? "" : "s", Fault,
+                    Count == 1 ? "Why" : "The first",
+                    firstLine(Those.begin()->Reason));
+  };
+  PrintLeftOut(Outcome::Unsafe, "could break a launch");
+  PrintLeftOut(Outcome::ChangesSibling, "would not keep to this kernel");
   std::map<std::string, std::vector<std::string>> ByReason;
   for (const auto &[Name, Why] : Kernel.LeftAlone)
     ByReason[Why].push_back("'" + Name + "'");
@@ -176,6 +178,10 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
   if (!Result.Winner)
     return;
   const Trial &Winner = *Result.Winner;
+  if (Result.WasCutShort && !Result.changesSource()) {
+    OS << "The search stopped before it found a gain, so nothing changes.\n";
+    return;
+  }
   if (!All.GpuName.empty()) {
     if (!Result.changesSource())
       OS << "Nothing beats the original beyond the noise, so nothing "
@@ -188,8 +194,6 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
   if (Result.changesSource())
     OS << "This ranking is an estimate from the machine code; 'regopt tune' "
           "measures.\n";
-  else if (Result.WasCutShort)
-    OS << "The search stopped before it found a gain, so nothing changes.\n";
   else if (Winner.Code.usesLocalMemory() || All.Kernel.isLaunchKnown())
     OS << "By the estimate no directive clearly pays, so nothing changes.\n"
           "'regopt tune' measures.\n";
@@ -210,7 +214,7 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
 
 void Summary::printText(raw_ostream &OS) const {
   const bool IsMeasured = !GpuName.empty();
-  OS << Kernel.Kernel.Name << " on " << (IsMeasured ? GpuName + ", " : "")
+  OS << Kernel.Label << " on " << (IsMeasured ? GpuName + ", " : "")
      << archName(Kernel.Card->Target);
   if (Kernel.Threads)
     OS << ", blocks of " << *Kernel.Threads << " threads";
@@ -298,7 +302,7 @@ void Summary::printJson(raw_ostream &OS) const {
   json::OStream Out(OS, 2);
   Out.object([&] {
     Out.attribute("version", 1);
-    Out.attribute("kernel", textOf(Kernel.Kernel.Name));
+    Out.attribute("kernel", textOf(Kernel.Label));
     Out.attribute("gpu", onlyIf(!GpuName.empty(), textOf(GpuName)));
     Out.attribute("arch", archName(Kernel.Card->Target));
     Out.attribute("threads", Kernel.Threads);

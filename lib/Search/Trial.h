@@ -64,6 +64,8 @@ enum class Outcome {
   OverBudget,
   /// It could break a launch, so it is never run.
   Unsafe,
+  /// It changes a sibling of the kernel, and is never run either.
+  ChangesSibling,
   Differs,
   Faulted,
   Hung,
@@ -91,7 +93,7 @@ struct Trial {
 class Compiler {
 public:
   virtual ~Compiler() = default;
-  /// The result is Built, Failed or Unsafe. Its plan lacks the pragmas that
+  /// The result is Built, or dropped. Its plan lacks the pragmas that
   /// turned out not to be allowed. Several threads call it at once.
   virtual Trial compile(const Candidate &Plan, double TimeoutSeconds) = 0;
   /// Holds it against the kernels of other files too, which costs a compile of

@@ -30,12 +30,12 @@
 // DEFINE:   -gencode arch=compute_90,code=sm_90
 // RUN: cp %s k.cu
 // RUN: regopt suggest k.cu --kernel 'lookup<8>' --arch sm_80 -i -- %{flags}
-// RUN: grep -x '#pragma regopt place(registers) arch(sm_80)' k.cu
+// RUN: grep -x '#pragma regopt place(registers) arch(sm_80) when(Size == 8)' k.cu
 // RUN: not regopt suggest k.cu --kernel lookup -- %{flags} 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CHOOSE
 // CHOOSE: error: 'lookup' names several kernels
-// CHOOSE-DAG: --kernel 'tables::lookup<8>(float*)'
-// CHOOSE-DAG: --kernel 'tables::lookup<12>(float*)'
+// CHOOSE-DAG: --kernel 'tables::lookup<8>'
+// CHOOSE-DAG: --kernel 'tables::lookup<12>'
 
 #ifndef LOOKUP
 __global__ void phases(const float *__restrict__ In, float *Out) {

@@ -23,7 +23,6 @@
 // TABLE: rival - {{.*}} hang.cubin (hung: it did not end within
 // TABLE: rival 2.0000 {{.*}} fine.cubin
 // TABLE: winner 1.0000 0.0% 2.00x {{[0-9]+}} 0 0 32768 100% Bins in shared
-// TABLE: warning: the patch was found for 'count<float>' and applies to every
 // PATCH: +++ b/k.cu
 // PATCH: {{^}}+#pragma regopt place(shared) arch(sm_90){{$}}
 // PATCH-NEXT: Real Bins[8]

@@ -73,9 +73,10 @@ TEST_F(RelatedFilesTest, AHeadersKernelHasTheLaunchesOfAllItsIncluders) {
   write("k.cuh", "template <int N> __global__ void k() {}");
   write("all.cuh", "#include \"k.cuh\"");
   write("a.cu", "#include \"k.cuh\"\nvoid a() { k<1><<<1, 64>>>(); }");
-  write("b.cu", "#include \"all.cuh\"\nvoid b() { k<2><<<1, 256>>>(); }");
+  write("b.cu", "#include \"all.cuh\"\nvoid b() { k<1><<<1, 256>>>(); }");
+  write("c.cu", "#include \"k.cuh\"\nvoid c() { k<2><<<1, 512>>>(); }");
   const Subject Kernel = subject();
-  EXPECT_EQ(Kernel.Threads, 64U);
+  EXPECT_EQ(Kernel.Functions[0].When, "N == 1");
   EXPECT_EQ(Kernel.MostThreads, 256U);
 }
 
@@ -109,6 +110,25 @@ TEST_F(RelatedFilesTest, ACallerInAnotherFileKeepsItsSharedMemory) {
   EXPECT_EQ(Registers.Others[0].Name, "other");
   EXPECT_EQ(Registers.Others[0].Before.StackBytes, 64U);
   EXPECT_EQ(Registers.Others[0].After.StackBytes, 0U);
+}
+
+TEST_F(RelatedFilesTest, ACandidateThatChangesASiblingIsLeftOut) {
+  write("a.cu", R"(
+    template <int N> __global__ void k(int *p) {
+      int bins[N] = {};
+      ++bins[p[0]];
+      *p = bins[p[1]];
+    }
+    template __global__ void k<8>(int *);
+    template __global__ void k<12>(int *);)");
+  Subject Kernel = subject();
+  CandidateCompiler Candidates(Kernel, Rewriting, false, 1);
+  cantFail(Candidates.start());
+  const Candidate Plan = Candidate().with(Pragma::place(
+      Kernel.Functions[0].Variables.back(), Placement::Registers));
+  EXPECT_EQ(Candidates.compile(Plan, 600).Status, Outcome::Built);
+  Kernel.Functions[0].When = "";
+  EXPECT_EQ(Candidates.compile(Plan, 600).Status, Outcome::ChangesSibling);
 }
 
 TEST_F(RelatedFilesTest, AFunctionWhoseCallersCannotBeCheckedIsLeftAlone) {

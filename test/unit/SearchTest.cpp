@@ -403,6 +403,31 @@ TEST(SearchPatch, LoosensLaunchBoundsWhereTheyAreWritten) {
         findMinBlocks({{"/k.cu", 0}, unsigned(Other.size())}, Other).isValid());
 }
 
+TEST(SearchPatch, GivesEachDirectiveTheConditionOfItsFunction) {
+  const StringRef Text = "T k() { [] { f(); }(); }\nT BOUNDS(64, 4) g() { }";
+  auto At = [&](StringRef Word) {
+    return SourcePos{"/k.cu", unsigned(Text.find(Word))};
+  };
+  const FunctionOutline Functions[] = {
+      {.Begin = At("[]"), .End = At("}();"), .When = "Inner"},
+      {.Begin = At("T k"), .End = At("}\n"), .When = "Outer"},
+      {.Begin = At("T B"), .End = {"/k.cu", 99}, .When = "N == 1"}};
+  const Candidate Plan =
+      Candidate()
+          .with(Budget{.Blocks = 2})
+          .with({{Pragma::Cut, At("[]")}, {Pragma::Cut, At("f()")}});
+  EXPECT_EQ(applyCandidate(Plan, {At("f()"), 64, 0, {At("4) g"), 1}, Functions},
+                           {{"/k.cu", Text.str()}})
+                .Files.at("/k.cu"),
+            "T k() {\n"
+            "#pragma regopt cut when(Outer)\n"
+            "[] {\n"
+            "#pragma regopt kernel threads(64) when(Inner)\n"
+            "#pragma regopt cut when(Inner)\n"
+            "f(); }(); }\n"
+            "T BOUNDS(64, N == 1 ? 2 : 4) g() { }");
+}
+
 TEST(SearchPatch, KeepsLineEndsAndStatesNoBlockSizeWithoutNeed) {
   EXPECT_EQ(
       patched("void k() {\r\n}\r\n", Candidate().with(Budget{.MaxRegs = 64})),

@@ -79,7 +79,7 @@ Expected<bool> Recognizer::isWanted(const Sighting &Launch) {
   }
 
   // It may be another file's, and the program may run for long.
-  if (const std::string Name = demangledName(Launch.Symbol);
+  if (const std::string &Name = ForGpu->Names[Found->second.second].Label;
       Strangers.insert(Name).second) {
     ProgressLine().show("");
     errs() << "Passing over a '" << Name

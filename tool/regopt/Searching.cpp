@@ -1,7 +1,6 @@
 #include "Searching.h"
 
 #include "Binary/KernelFilter.h"
-#include "Binary/Symbols.h"
 #include "Search/Ordering.h"
 #include "Search/Patch.h"
 #include "Search/RelatedFiles.h"
@@ -60,7 +59,7 @@ SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
     : Command(Help, Run), Inputs(*this),
       Kernel(
           "kernel", cl::sub(*this), cl::value_desc("NAME"),
-          cl::desc("The kernel: step, ns::step, 'step<float>' or its symbol")),
+          cl::desc("The kernel: step, 'step<float>', a functor or FILE:LINE")),
       Formats(*this, {Format::Json}),
       MaxRegs("maxregs", cl::sub(*this), cl::value_desc("N"),
               cl::desc("Use at most N registers, even if that is slower")),
@@ -99,20 +98,12 @@ int SearchCommand::checkOptions() const {
   return ExitSuccess;
 }
 
-static std::vector<KernelName> namesOf(ArrayRef<KernelSummary> Kernels) {
-  std::vector<KernelName> Names;
-  for (const KernelSummary &Each : Kernels)
-    Names.push_back({Each.Name, Each.Mangled});
-  return Names;
-}
-
 /// Leaves kernels named only in the files that have the closest match.
 static void keepClosest(const KernelFilter &Filter,
                         MutableArrayRef<KernelFile> Files) {
   auto MatchIn = [&](const KernelFile &File) {
-    return File.Named.empty()
-               ? KernelFilter::None
-               : Filter.match(namesOf(File.Parsed.Kernels[File.Named[0]])[0]);
+    return File.Named.empty() ? KernelFilter::None
+                              : Filter.match(File.Names[File.Named[0]]);
   };
   const KernelFilter::Match Best =
       std::ranges::max(to_vector(map_range(Files, MatchIn)));
@@ -124,8 +115,8 @@ static void keepClosest(const KernelFilter &Filter,
 KernelFile SearchCommand::survey(const Job &Build,
                                  std::optional<Arch> Wanted) const {
   KernelFile Result{parseFile(Build, Wanted, defaultRewriteOptions())};
-  Result.Named = KernelFilter(Kernel).select(namesOf(Result.Parsed.Kernels),
-                                             KernelFilter::Exact);
+  Result.Names = nameKernels(Result.Parsed.Kernels);
+  Result.Named = KernelFilter(Kernel).select(Result.Names, KernelFilter::Exact);
   return Result;
 }
 
@@ -137,8 +128,8 @@ static void reportMissing(StringRef Wanted, ArrayRef<KernelFile> Files) {
       reportRewrite(File.Parsed, File.Build);
       return;
     }
-    for (const KernelSummary &Each : File.Parsed.Kernels)
-      Distinct.insert(Each.Name);
+    for (const KernelName &Each : File.Names)
+      Distinct.insert(Each.Label);
   }
   Words Names(Distinct.begin(), Distinct.end());
   search::sortBy(Names, [&](auto &Each) { return Wanted.edit_distance(Each); });
@@ -172,11 +163,10 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
     reportMissing(Kernel, Files);
     return std::nullopt;
   }
-  const SourcePos &Here = Home->Parsed.Kernels[Home->Named.front()].Where;
+  const SourcePos &Here = Home->Names[Home->Named.front()].Where;
   for (const KernelFile &Other : Files)
     if (!Other.Named.empty())
-      if (const SourcePos &There =
-              Other.Parsed.Kernels[Other.Named.front()].Where;
+      if (const SourcePos &There = Other.Names[Other.Named.front()].Where;
           There != Here) {
         Diagnostics Diags;
         Diags

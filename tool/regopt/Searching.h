@@ -3,6 +3,7 @@
 #ifndef REGOPT_TOOL_SEARCHING_H
 #define REGOPT_TOOL_SEARCHING_H
 
+#include "Binary/KernelNames.h"
 #include "Input.h"
 #include "Options.h"
 #include "Search/CandidateCompiler.h"
@@ -12,6 +13,8 @@ namespace regopt {
 
 /// One file as it is built for one GPU, with the kernels that were asked for.
 struct KernelFile : search::ParsedFile {
+  /// One for each of Parsed.Kernels.
+  std::vector<KernelName> Names;
   /// Indices into Parsed.Kernels; never empty.
   std::vector<size_t> Named;
   /// For the other files that a patch bears on.

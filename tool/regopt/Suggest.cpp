@@ -1,5 +1,5 @@
 // regopt suggest
-#include "Binary/Symbols.h"
+#include "Binary/KernelFilter.h"
 #include "Searching.h"
 
 using namespace llvm;
@@ -32,8 +32,7 @@ int reportChoice(const KernelFile &File) {
   Diagnostic &Choice = Diags.error(
       {}, "'" + Self.kernelName() + "' names several kernels; choose one");
   for (size_t Index : File.Named)
-    Choice.advise("--kernel '" +
-                  demangledSignature(File.Parsed.Kernels[Index].Mangled) + "'");
+    Choice.advise(kernelOption(File.Names[Index], File.Names));
   Diags.print(errs());
   return ExitFailure;
 }

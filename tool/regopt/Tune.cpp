@@ -137,11 +137,11 @@ int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
   if (!Original)
     return fail(Original.takeError());
   if (!Original->Code.Unreplayable.empty())
-    return fail("cannot replay '" + Kernel->Kernel.Name +
+    return fail("cannot replay '" + Kernel->Label +
                 "': " + Original->Code.Unreplayable);
   if (demangledSignature(Original->Code.Symbol) !=
       demangledSignature(Launch.Symbol))
-    return fail("cannot tell '" + demangledName(Launch.Symbol) +
+    return fail("cannot tell '" + Kernel->Label +
                 "' from the other instantiations in its file");
   Registers = Original->Code.Registers;
   if (!Launch.ChangedBytes)
