@@ -13,7 +13,13 @@ namespace regopt {
 namespace {
 
 /// From the surest reason to the weakest.
-enum class Cause { Placed, RuntimeIndex, AddressTaken, LoopIndex };
+enum class Cause {
+  Placed,
+  RuntimeIndex,
+  AddressTaken,
+  LoopIndex,
+  UsedByLibrary
+};
 
 struct Suspect {
   const OutlineVariable *Variable;
@@ -22,6 +28,10 @@ struct Suspect {
   SourceLine Where;
   /// Grows with the share of its lines that access local memory.
   double Share;
+  /// A small variable whose address goes to no real call, and that its
+  /// declaration does not store. Inlining mostly frees such a one, and the
+  /// accesses on its lines may well be another's.
+  bool IsDoubtful;
 };
 
 class LocalMemory {
@@ -40,6 +50,7 @@ public:
                                                      : VariableBytes) +=
             F->LocalBytes;
         Calls.insert(F->CallLines.begin(), F->CallLines.end());
+        Stores.insert(F->LocalStores.begin(), F->LocalStores.end());
         Accesses.insert(F->LocalLoads.begin(), F->LocalLoads.end());
         std::ranges::set_difference(F->LocalStores, F->PrintLines,
                                     std::inserter(Accesses, Accesses.end()));
@@ -50,8 +61,11 @@ public:
     std::set<const OutlineVariable *> Found;
     std::set<std::pair<SourcePos, std::string>> Declarations;
     unsigned Unexplained = VariableBytes;
+    bool HasBetter = false;
     for (const Suspect &S : suspects()) {
       const OutlineVariable &V = *S.Variable;
+      if (S.IsDoubtful && HasBetter)
+        break;
       // Variables whose lives do not overlap share their bytes, so one with the
       // surest evidence need only fit by itself.
       bool IsSure = S.Reason == Cause::RuntimeIndex && Accesses.count(S.Where);
@@ -59,6 +73,7 @@ public:
                              Facts.Kernel.Built.StackBytes))
         continue;
       Found.insert(&V);
+      HasBetter |= !S.IsDoubtful;
       Unexplained -= std::min(V.Bytes, Unexplained);
       // Each instantiation of a template has an outline of its own.
       if (Declarations.emplace(V.Where, V.Name).second)
@@ -80,7 +95,8 @@ private:
           All.push_back(*S);
     auto Rank = [](const Suspect &S) {
       const OutlineVariable &V = *S.Variable;
-      return std::tuple(S.Reason > Cause::RuntimeIndex, -S.Share, S.Reason,
+      return std::tuple(S.IsDoubtful, S.Reason == Cause::UsedByLibrary,
+                        S.Reason > Cause::RuntimeIndex, -S.Share, S.Reason,
                         -int64_t{V.Bytes}, V.IsInteger, V.Where.Offset);
     };
     sort(All,
@@ -105,8 +121,15 @@ private:
     // An array that is passed on may be accessed by the callee alone.
     if (!Hits && !(Call && V.IsArray))
       return std::nullopt;
+    constexpr unsigned SmallBytes = 16;
     auto Because = [&](Cause Reason, const SourceLine &Line) {
-      return Suspect{&V, &Owner, Reason, Line, Hits / (Hits + Misses + 1.0)};
+      return Suspect{&V,
+                     &Owner,
+                     Reason,
+                     Line,
+                     Hits / (Hits + Misses + 1.0),
+                     Reason == Cause::AddressTaken && V.Bytes <= SmallBytes &&
+                         !Call && !Has(Stores, V.Where.Line)};
     };
 
     if (V.IsPlaced && Facts.Summary)
@@ -128,6 +151,10 @@ private:
       return Because(Cause::AddressTaken, *Call);
     if (V.LoopIndex && Accesses.count(lineOf(*V.LoopIndex)))
       return Because(Cause::LoopIndex, lineOf(*V.LoopIndex));
+    // The analysis does not read the loops of a system header's functions.
+    if (!Misses && !V.IsParameter && V.Bytes > SmallBytes &&
+        !V.UseLines.empty())
+      return Because(Cause::UsedByLibrary, {V.Where.File, V.UseLines.back()});
     return std::nullopt;
   }
 
@@ -155,6 +182,10 @@ private:
       F.Cause = "loop_index";
       Why = "the loop that indexes it at " + There + " was not unrolled";
       break;
+    case Cause::UsedByLibrary:
+      F.Cause = "address_taken";
+      Why = "the code that it is handed to at " + There + " keeps it there";
+      break;
     }
     F.Message =
         formatv("'{}' ({}, {}) is in local memory: {}.", V.Name,
@@ -181,13 +212,17 @@ private:
         S.Reason == Cause::LoopIndex || !May(Placement::Shared)
             ? V.Bytes <= MostUnrolledBytes
             : S.Reason == Cause::RuntimeIndex && V.Bytes <= MostSelectedBytes;
+    // Where all calls were inlined, none is to blame.
+    const bool GoesToCall = S.Reason == Cause::AddressTaken &&
+                            any_of(V.UseLines, [&](unsigned Line) {
+                              return Calls.count({V.Where.File, Line});
+                            });
     const bool InRegisters = IsCheapInRegisters && May(Placement::Registers);
     if (!InRegisters && !May(Placement::Shared)) {
       F.Details.push_back("'place(shared)' cannot take it: " +
                           V.WhyNotPlaced[size_t(Placement::Shared)] + ".");
-      F.Advice = S.Reason == Cause::AddressTaken
-                     ? "Pass it by value or let the callee be inlined"
-                     : "Shrink it, or index it by constants";
+      F.Advice = GoesToCall ? "Pass it by value or let the callee be inlined"
+                            : "Shrink it, or index it by constants";
       return;
     }
     if (!InRegisters && !FitsShared) {
@@ -195,7 +230,7 @@ private:
                                   "static shared memory.",
                                   Threads));
       F.Advice = "Shrink it or the block, and then try before its declaration";
-    } else if (S.Reason == Cause::AddressTaken) {
+    } else if (GoesToCall) {
       F.Advice = "Pass it by value or let the callee be inlined, or try before "
                  "its declaration";
     } else if (V.IsParameter) {
@@ -253,6 +288,7 @@ private:
   const Evidence &Facts;
   std::set<std::string> Symbols;
   std::set<SourceLine> Accesses;
+  std::set<SourceLine> Stores;
   std::set<SourceLine> Calls;
   unsigned VariableBytes = 0;
   unsigned LibraryBytes = 0;
