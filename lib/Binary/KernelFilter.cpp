@@ -74,6 +74,9 @@ KernelFilter::Match KernelFilter::matchName(const KernelName &Kernel) const {
     if (is_contained(Forms, Squeezed))
       return Exact;
     const std::string Short = withoutScopes(Name);
+    if (StringRef Cut = Text;
+        Cut.consume_back(checksumOf(Name)) && abbreviates(Cut, Short))
+      return Exact;
     return any_of(Forms,
                   [&](StringRef Form) {
                     return Form.ends_with("::" + Squeezed);

@@ -37,11 +37,15 @@ const SymbolTree *innermostLambda(const SymbolTree &Tree) {
              : nullptr;
 }
 
+/// `launch(Driver<Functor, Policy>)`, which does nothing of its own.
+bool runsDriver(const SymbolTree &Kernel) {
+  return Kernel.outerScope() == "Kokkos" || Kernel.TakesItsArgument;
+}
+
 /// A symbol does not say which class is called, so this goes by the habits of
 /// launchers, and finds nothing in an ordinary template.
 const SymbolTree *likelyFunctor(const SymbolTree &Kernel) {
-  // `launch(Driver<Functor, Policy>)`.
-  if (Kernel.outerScope() == "Kokkos" || Kernel.TakesItsArgument) {
+  if (runsDriver(Kernel)) {
     const SymbolTree *First = &Kernel;
     while (First->outerScope() == Kernel.outerScope() &&
            !First->Arguments.empty())
@@ -154,14 +158,11 @@ void adopt(const KernelBody &Body, const SymbolTree &Kernel, Draft &D) {
     *Text += "[" + asTag(Type ? Type->Text : Body.Tag) + "]";
 }
 
-bool runsUsersBody(const KernelSummary &K) {
-  return K.Body && !K.Body->InLibrary;
-}
-
 void place(KernelName &Name, const KernelSummary &K) {
+  const bool InBody = Name.hasBody() && K.Body;
   Name.Definition = K.Where;
-  Name.Where = runsUsersBody(K) ? K.Body->Where : K.Where;
-  Name.End = runsUsersBody(K) ? K.Body->End : K.End;
+  Name.Where = InBody ? K.Body->Where : K.Where;
+  Name.End = InBody ? K.Body->End : K.End;
 }
 
 /// Source is null where there is only the symbol.
@@ -179,7 +180,9 @@ Draft draftName(const std::string &Symbol, const KernelSummary *Source) {
   if (Source)
     D = {Plain};
   D.Result.Aliases = std::move(Aliases);
-  if (Source && runsUsersBody(*Source))
+  // A library's algorithm says more than the `plus` that it is given.
+  if (Source && Source->Body &&
+      (!Source->Body->InLibrary || runsDriver(Kernel)))
     adopt(*Source->Body, Kernel, D);
   if (D.Result.hasBody())
     D.Tags = tagsIn(Kernel);

@@ -12,8 +12,8 @@ struct KernelName {
   /// The `__global__` function: "ns::step<float>".
   std::string Name;
   std::string Symbol;
-  /// What to show. It is Name, unless the kernel runs a lambda or a functor of
-  /// the user's: "Solver::advance::lambda#2", "Heavy", or "Force[TagHalf]"
+  /// What to show. It is Name, unless the kernel is there to run a lambda or a
+  /// functor: "Solver::advance::lambda#2", "Heavy", or "Force[TagHalf]"
   /// where several kernels run that one.
   std::string Label;
   /// The functor's type, or the function that holds the lambda. Empty for a

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -109,6 +110,10 @@ static std::string flattened(StringRef Name) {
     else if (!StringRef(Result).ends_with(","))
       Result += ',';
   return Result;
+}
+
+std::string checksumOf(StringRef Name) {
+  return "@" + utohexstr(uint16_t(xxh3_64bits(Name)), /*LowerCase=*/true, 4);
 }
 
 bool abbreviates(StringRef Short, StringRef Name) {

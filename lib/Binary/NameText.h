@@ -26,6 +26,9 @@ std::string withoutParameters(llvm::StringRef Signature);
 /// scope around that: "Solver::advance::lambda#1".
 std::string withoutScopes(llvm::StringRef Name);
 
+/// "@3fa2": ends a name that is cut too short to tell it from the others.
+std::string checksumOf(llvm::StringRef Name);
+
 /// Whether Short is Name with ellipses in place of some of it.
 bool abbreviates(llvm::StringRef Short, llvm::StringRef Name);
 

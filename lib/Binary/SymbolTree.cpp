@@ -18,7 +18,9 @@ public:
   template <typename T, typename... Args> T *makeNode(Args &&...Values) {
     return new (Pool.Allocate<T>()) T(std::forward<Args>(Values)...);
   }
-  void *allocateNodeArray(size_t Count) { return Pool.Allocate<Node *>(Count); }
+  void *allocateNodeArray(size_t Count) {
+    return Pool.Allocate(Count * sizeof(Node *), alignof(Node *));
+  }
 
 private:
   BumpPtrAllocator Pool;
@@ -147,17 +149,17 @@ bool isBuiltIn(StringRef Type) {
 }
 
 /// `const F &` stands for F.
-const Node &withoutQualifiers(const Node &N) {
+const Node *withoutQualifiers(const Node *N) {
   const Node *Inner = nullptr;
-  if (const auto *Qualified = as<QualType>(&N))
+  if (const auto *Qualified = as<QualType>(N))
     Inner = Qualified->getChild();
-  else if (const auto *Reference = as<ReferenceType>(&N))
+  else if (const auto *Reference = as<ReferenceType>(N))
     Reference->match([&](const Node *To, ReferenceKind) { Inner = To; });
-  return Inner ? withoutQualifiers(*Inner) : N;
+  return Inner ? withoutQualifiers(Inner) : N;
 }
 
 SymbolTree treeOf(const Node &Qualified) {
-  const Node &N = withoutQualifiers(Qualified);
+  const Node &N = *withoutQualifiers(&Qualified);
   SymbolTree Tree{.Text = Printer::print(N, false),
                   .WithParameters = Printer::print(N, true)};
   if (!as<NameType>(&N) || !isBuiltIn(Tree.Text))
@@ -193,7 +195,7 @@ SymbolTree parseSymbol(StringRef Mangled) {
   const NodeArray Parameters = Function->getParams();
   Tree.TakesItsArgument =
       Tree.Arguments.size() == 1 && Parameters.size() == 1 &&
-      Printer::print(withoutQualifiers(*Parameters[0]), false) ==
+      Printer::print(*withoutQualifiers(Parameters[0]), false) ==
           Tree.Arguments.front().Text;
   return Tree;
 }

@@ -57,8 +57,10 @@ KernelProfile withoutLibraryLines(const KernelProfile &Profile,
       return Library.contains(Line.File);
     });
     if (Kept.empty() && !Chain.empty())
-      Kept = K.Called.hasBody() && K.Called.Where.isValid() ? LineChain{K.Where}
-                                                            : Chain;
+      Kept = K.Called.hasBody() && K.Called.Where.isValid() &&
+                     !Library.contains(K.Where.File)
+                 ? LineChain{K.Where}
+                 : Chain;
     // Line 0 marks code that belongs to no line.
     erase_if(Kept, [&](const SourceLine &Line) {
       size_t Length = Sources.linesOf(Line.File).size();

@@ -35,22 +35,30 @@ std::string withOnly(const std::set<size_t> &Kept, StringRef List) {
 }
 
 /// The pieces that set List apart from the others of its Family, for a reader
-/// and for `--kernel`.
+/// and for `--kernel`. Where they exceed Room, the first of them, and IsCut.
 std::string distinguishingParts(StringRef List,
-                                const std::map<StringRef, Pieces> &Family) {
+                                const std::map<StringRef, Pieces> &Family,
+                                size_t Room, bool &IsCut) {
   const Pieces &Own = Family.at(List);
   std::set<size_t> Telling;
   for (const Pieces &Other : make_second_range(Family))
     if (auto Differs = std::ranges::mismatch(Own, Other).in1;
         Differs != Own.end())
       Telling.insert(Differs - Own.begin());
-  std::string Text = withOnly(Telling, List);
+  // An ellipsis does not say how many pieces it stands for.
+  std::set<size_t> Enough = Telling;
+  std::string Text = withOnly(Enough, List);
   size_t Next = 0;
   for (StringRef Other : make_first_range(Family))
     while (Other != List && Next < Own.size() && abbreviates(Text, Other)) {
-      Telling.insert(Next++);
-      Text = withOnly(Telling, List);
+      Enough.insert(Next++);
+      Text = withOnly(Enough, List);
     }
+  if (widthOf(Text) <= Room || Family.size() == 1)
+    return Text;
+  IsCut = true;
+  while (widthOf(Text = withOnly(Telling, List)) > Room && !Telling.empty())
+    Telling.erase(*Telling.rbegin());
   return Text;
 }
 
@@ -76,22 +84,22 @@ std::vector<std::string> shortenNames(ArrayRef<std::string> Names,
       Text = Unscoped;
     if (widthOf(Text) <= Width)
       continue;
-    constexpr size_t NarrowestList = 12;
-    const std::vector<StringRef> Parts = splitAtLists(Unscoped);
-    const std::string Stem = withoutLists(Unscoped);
-    size_t Room = Width - std::min(Width, widthOf(Stem));
+    const std::string Stem = withoutLists(Unscoped), Sum = checksumOf(Name);
+    size_t Room = Width - std::min(Width, widthOf(Stem) + Sum.size());
+    bool IsCut = false;
     Text.clear();
-    for (auto [Index, Part] : enumerate(Parts)) {
+    for (auto [Index, Part] : enumerate(splitAtLists(Unscoped))) {
       if (Index % 2 == 0) {
         Text += Part;
         continue;
       }
       const std::string List =
-          cutMiddle(distinguishingParts(Part, Families[{Stem, Index}]),
-                    std::max(Room, NarrowestList));
+          distinguishingParts(Part, Families[{Stem, Index}], Room, IsCut);
       Room -= std::min(Room, widthOf(List));
       Text += List;
     }
+    if (IsCut)
+      Text += Sum;
     constexpr size_t WidestName = 80;
     Text = cutMiddle(Text, std::max(Width, WidestName));
   }

@@ -12,8 +12,8 @@ namespace regopt {
 
 /// Printable labels that `--kernel` still takes. One that is wider than Width
 /// loses its namespaces, then the arguments that it shares with the other
-/// instantiations among Names, and last the middle of those that remain. The
-/// rest may stay wider: it is cut only past 80 columns.
+/// instantiations among Names, and last the others, for which it gets a
+/// checksum. The rest may stay wider: it is cut only past 80 columns.
 std::vector<std::string> shortenNames(llvm::ArrayRef<std::string> Names,
                                       size_t Width);
 

@@ -102,7 +102,7 @@ TEST(Names, WhatTellsKernelsApartGoesLast) {
   EXPECT_EQ(shortenNames(Names, 80), Names);
   EXPECT_EQ(shortenNames(Names, 50)[0],
             "sort<Policy<int, 128>, Less, float, Identity>");
-  EXPECT_THAT(shortenNames(Names, 36),
+  EXPECT_THAT(shortenNames(Names, 38),
               ElementsAre("sort<..., 128, ..., float, ...>",
                           "sort<..., 128, ..., double, ...>",
                           "sort<..., 256, ...>", "scan<Policy<int, 128>>",
@@ -114,17 +114,21 @@ TEST(Names, ShorteningKeepsTheUsersPartAndSelectsTheSameKernel) {
       "app::Solver<app::Mesh<3, double>, app::Upwind>::advance::lambda#2",
       "app::Force<app::List<1, 4, 8, app::Device>>[TagHalf<true>]",
       "app::Force<app::List<1, 8, 4, app::Device>>[TagHalf<true>]"};
-  const std::vector<std::string> Short = shortenNames(Labels, 40);
+  const std::vector<std::string> Short = shortenNames(Labels, 42);
   EXPECT_THAT(Short, ElementsAre("Solver<...>::advance::lambda#2",
                                  "Force<List, 1, 4, ...>[TagHalf<true>]",
                                  "Force<List, 1, 8, ...>[TagHalf<true>]"));
-  EXPECT_EQ(shortenNames(Labels, 10)[0], Short[0]);
+  EXPECT_THAT(shortenNames(Labels, 10),
+              ElementsAre(Short[0],
+                          testing::StartsWith("Force<...>[TagHalf<true>]@"),
+                          testing::StartsWith("Force<...>[TagHalf<true>]@")));
   std::vector<KernelName> Kernels;
   for (const std::string &Label : Labels)
     Kernels.push_back({"launch", "launch", Label});
-  for (auto [Index, Text] : enumerate(Short))
-    EXPECT_THAT(KernelFilter(Text).select(Kernels, KernelFilter::Exact),
-                ElementsAre(Index));
+  for (size_t Width : {10, 42})
+    for (auto [Index, Text] : enumerate(shortenNames(Labels, Width)))
+      EXPECT_THAT(KernelFilter(Text).select(Kernels, KernelFilter::Exact),
+                  ElementsAre(Index));
 }
 
 TEST(Notes, ManyKernelsShareOne) {
