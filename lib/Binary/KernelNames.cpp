@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -132,7 +133,8 @@ std::vector<Tag> tagsIn(const SymbolTree &Kernel) {
 /// A name, and what may be added to tell it from another.
 struct Draft {
   KernelName Result;
-  std::string WithParameters;
+  /// The label with the lambda's parameters, and with its function's too.
+  std::array<std::string, 2> Longer;
   std::vector<Tag> Tags;
   std::set<std::string> TagTexts;
 };
@@ -141,20 +143,22 @@ struct Draft {
 void adopt(const SymbolTree &Body, Draft &D) {
   D.Result.Label = withoutAnonymous(Body.Text);
   D.Result.Owner = holderOf(D.Result.Label);
-  D.WithParameters = withoutAnonymous(Body.WithParameters);
+  D.Longer.fill(withoutAnonymous(Body.WithParameters));
+  if (const StringRef Short = D.Result.Label; Body.Kind == SymbolTree::Lambda)
+    D.Longer[0] = (Short.rsplit("::lambda#").first + Body.closure()).str();
 }
 
 /// The symbol's spelling goes before the source's, since built files have it.
 void adopt(const KernelBody &Body, const SymbolTree &Kernel, Draft &D) {
   KernelName &K = D.Result;
-  K.Label = K.Owner = D.WithParameters = Body.Name;
+  D.Longer.fill(K.Label = K.Owner = Body.Name);
   if (const SymbolTree *Type = findArgument(Kernel, Body.Name, Body.IsLambda))
     adopt(*Type, D);
-  append_values(K.Aliases, Body.Name, K.Label, D.WithParameters);
+  append_values(K.Aliases, Body.Name, K.Label, D.Longer[0], D.Longer[1]);
   if (Body.Tag.empty())
     return;
   const SymbolTree *Type = findArgument(Kernel, Body.Tag, /*IsLambda=*/false);
-  for (std::string *Text : {&K.Label, &D.WithParameters})
+  for (std::string *Text : {&K.Label, &D.Longer[0], &D.Longer[1]})
     *Text += "[" + asTag(Type ? Type->Text : Body.Tag) + "]";
 }
 
@@ -175,7 +179,7 @@ Draft draftName(const std::string &Symbol, const KernelSummary *Source) {
   std::vector<std::string> Aliases = {Name};
   if (const SymbolTree *Body = likelyBody(Kernel)) {
     adopt(*Body, D);
-    append_values(Aliases, D.Result.Label, D.WithParameters);
+    append_values(Aliases, D.Result.Label, D.Longer[0], D.Longer[1]);
   }
   if (Source)
     D = {Plain};
@@ -227,11 +231,13 @@ void tellApart(std::map<std::string, Draft> &Drafts) {
       if (Same.size() > 1)
         Resolve(Same);
   };
-  ForEachClash([](ArrayRef<Draft *> Same) {
-    if (!all_equal(map_range(Same, [](Draft *D) { return D->WithParameters; })))
-      for (Draft *D : Same)
-        D->Result.Label = D->WithParameters;
-  });
+  for (size_t Step : {0, 1})
+    ForEachClash([&](ArrayRef<Draft *> Same) {
+      auto LongerOf = [&](Draft *D) { return D->Longer[Step]; };
+      if (!all_equal(map_range(Same, LongerOf)))
+        for (Draft *D : Same)
+          D->Result.Label = LongerOf(D);
+    });
   ForEachClash([](ArrayRef<Draft *> Same) {
     for (Draft *D : Same)
       addTags(*D, Same);

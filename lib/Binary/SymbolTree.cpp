@@ -169,6 +169,10 @@ SymbolTree treeOf(const Node &Qualified) {
 
 } // namespace
 
+StringRef SymbolTree::closure() const {
+  return StringRef(WithParameters).substr(WithParameters.rfind("::lambda("));
+}
+
 StringRef SymbolTree::outerScope() const {
   const StringRef Word =
       StringRef(Text).take_while([](char C) { return isAlnum(C) || C == '_'; });

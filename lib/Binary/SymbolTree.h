@@ -26,6 +26,8 @@ struct SymbolTree {
   /// For a kernel: its one parameter is its one template argument.
   bool TakesItsArgument = false;
 
+  /// For a lambda: "::lambda(int)#2".
+  llvm::StringRef closure() const;
   /// The outermost scope, or empty.
   llvm::StringRef outerScope() const;
   /// Everything below this one, parents first.

@@ -104,10 +104,7 @@ struct Keys {
     for (const SymbolTree *Type : Tree.descendants())
       if (Type->Kind == SymbolTree::Lambda) {
         // Without its parameters, a lambda's number does not tell it.
-        const std::string Closure =
-            StringRef(Type->WithParameters)
-                .substr(StringRef(Type->WithParameters).rfind("::lambda("))
-                .str();
+        const std::string Closure = Type->closure().str();
         Texts[Bare] += Closure;
         Texts[Template] += " " + withoutLists(Type->Text) + Closure;
         HasLambda = true;

@@ -48,11 +48,11 @@ std::string plain(int *p, std::string name) {
 }
 
 static void internal(int *p) {
-  // CHECK-NEXT: internal(int*)::lambda(int)#1
+  // CHECK-NEXT: internal::lambda(int)#1
   run([=] __device__(int) { MARK; });
-  // CHECK-NEXT: internal(int*)::lambda(long)#1
+  // CHECK-NEXT: internal::lambda(long)#1
   run([=] __device__(long) { MARK; });
-  // CHECK-NEXT: internal(int*)::lambda(auto)#1
+  // CHECK-NEXT: internal::lambda(auto)#1
   run([=] __device__(auto) { MARK; });
 }
 
