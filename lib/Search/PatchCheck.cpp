@@ -98,7 +98,7 @@ void PatchCheck::checkLaunches(const Original &Each,
   const bool TakesWord = Each.Kin == Kinship::Same;
   if (std::optional<std::string> Why = BreaksWith(TakesWord, TakesWord)) {
     Result.Status = Outcome::Unsafe;
-    Result.Reason = "a launch of '" + Each.Name + "' could fail: " + *Why;
+    Result.Reason = "a launch of '" + Each.Label + "' could fail: " + *Why;
   } else if (TakesWord) {
     Result.NeedsThreads |= BreaksWith(false, true).has_value();
     Result.NeedsShared |= BreaksWith(true, false).has_value();
@@ -109,22 +109,23 @@ void PatchCheck::check(const CompiledFile &Patched, Trial &Result) const {
   for (const auto &[Key, Each] : Kernels) {
     if (!Patched.Kernels.contains(Key)) {
       Result.Status = Outcome::Unsafe;
-      Result.Reason = "the build would lose '" + Each.Name + "'";
+      Result.Reason = "the build would lose '" + Each.Label + "'";
       return;
     }
     if (!changes(Key, Patched))
       continue;
     if (Each.Kin == Kinship::Sibling) {
       Result.Status = Outcome::ChangesSibling;
-      Result.Reason = "it would change '" + Each.Name + "' too";
+      Result.Reason = "it would change '" + Each.Label + "' too";
       return;
     }
     const KernelFigures &Before = AsWritten.Kernels.at(Key).Figures,
                         &After = Patched.Kernels.at(Key).Figures;
     checkLaunches(Each, Before, After, Result);
     if (Key != SubjectKey)
-      Result.Others.push_back(
-          {Each.Name, File.Build.realFile(), Before, After});
+      Result.Others.push_back({demangledName(AsWritten.Kernels.at(Key).Symbol),
+                               File.Build.realFile(), Before, After,
+                               Each.Label});
   }
 }
 

@@ -27,7 +27,7 @@ public:
 
 private:
   struct Original {
-    std::string Name;
+    std::string Label;
     LaunchDemands Demands;
     Kinship Kin = Kinship::None;
     FileLaunches Launches{std::nullopt, std::nullopt};

@@ -26,19 +26,18 @@ static bool isUsers(const FunctionOutline &Function) {
   return !Function.InLibrary && Function.Begin.isValid();
 }
 
-static const FunctionOutline &holderOf(const FunctionOutline &Kernel,
+static const FunctionOutline *holderOf(const FunctionOutline *Kernel,
                                        ArrayRef<FunctionOutline> All) {
-  return Kernel.Body && isUsers(All[*Kernel.Body]) &&
-                 All[*Kernel.Body].KernelDirectiveAt.isValid()
-             ? All[*Kernel.Body]
-             : Kernel;
+  const FunctionOutline *Body = Kernel->Body ? &All[*Kernel->Body] : nullptr;
+  return Body && isUsers(*Body) && Body->KernelDirectiveAt.isValid() ? Body
+                                                                     : Kernel;
 }
 
 Expected<std::vector<FunctionOutline>>
 usersFunctions(const ParsedFile &File, const KernelSummary &Kernel) {
   const std::vector<FunctionOutline> &All = File.Parsed.Outlines;
   const FunctionOutline *Own = kernelsOf(File).lookup(Kernel.Mangled);
-  const FunctionOutline *Holder = Own ? &holderOf(*Own, All) : nullptr;
+  const FunctionOutline *Holder = Own ? holderOf(Own, All) : nullptr;
   if (!Holder || !isUsers(*Holder) || !Holder->KernelDirectiveAt.isValid())
     return createStringError(
         Kernel.Body && !Kernel.Body->InLibrary
@@ -87,7 +86,7 @@ Scope::Scope(const KernelSummary &Kernel, const FunctionOutline &Holder,
       const FunctionOutline *Own = Outlines.lookup(Other.Mangled);
       if (!Own)
         continue;
-      const FunctionOutline &Theirs = holderOf(*Own, All);
+      const FunctionOutline &Theirs = *holderOf(Own, All);
       const bool SharesText = Theirs.Begin == Holder.Begin;
       if (SharesText && covers(Holder, Theirs.When.value_or(""))) {
         Kin[keyOf(Other)] = Kinship::Same;

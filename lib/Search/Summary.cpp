@@ -90,7 +90,7 @@ static void printOthers(raw_ostream &OS, const Summary &All) {
   std::vector<Row> Rows = {
       {"", "registers", "spill B", "stack B", "shared B", "file"}};
   for (const KernelChange &Other : All.Result.Winner->Others) {
-    Row &Cells = Rows.emplace_back(Row{Other.Name});
+    Row &Cells = Rows.emplace_back(Row{Other.Label});
     for (auto Figure :
          {&KernelFigures::Registers, &KernelFigures::SpillStoreBytes,
           &KernelFigures::StackBytes, &KernelFigures::SharedBytes})
@@ -302,7 +302,8 @@ void Summary::printJson(raw_ostream &OS) const {
   json::OStream Out(OS, 2);
   Out.object([&] {
     Out.attribute("version", 1);
-    Out.attribute("kernel", textOf(Kernel.Label));
+    Out.attribute("kernel", textOf(Kernel.Kernel.Name));
+    Out.attribute("label", textOf(Kernel.Label));
     Out.attribute("gpu", onlyIf(!GpuName.empty(), textOf(GpuName)));
     Out.attribute("arch", archName(Kernel.Card->Target));
     Out.attribute("threads", Kernel.Threads);
@@ -323,6 +324,7 @@ void Summary::printJson(raw_ostream &OS) const {
       if (Result.changesSource())
         for (const KernelChange &Other : Result.Winner->Others)
           Out.value(json::Object{{"kernel", textOf(Other.Name)},
+                                 {"label", textOf(Other.Label)},
                                  {"file", textOf(Other.File)},
                                  {"before", recordOf(Other.Before)},
                                  {"after", recordOf(Other.After)}});

@@ -26,6 +26,8 @@ struct KernelChange {
   /// The main file of the compile that makes it.
   std::string File;
   KernelFigures Before, After;
+  /// What messages call it.
+  std::string Label;
 };
 
 /// One build of the kernel.

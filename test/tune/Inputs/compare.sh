@@ -88,7 +88,7 @@ if [[ $groups == *kernels* ]]; then
   source=$here/namesakes.cu
   own='blocks of 256 threads.*original'
   other="error: this source and these flags do not give the machine code"
-  expect instantiation "^fromConstant<OwnJob> on .*$own" fromConstant ./plain -- -arch=native
+  expect instantiation "^OwnJob on .*$own" fromConstant ./plain -- -arch=native
   expect static "$own" local ./plain -- -arch=native
   expect unnamed "$own" unnamed ./plain -- -arch=native
   expect fast-math "$other" local ./fast --tolerance 1e-3 -- -arch=native
