@@ -37,7 +37,8 @@ template <unsigned Id, class... Parameters> struct made {};
 #pragma nv_diag_suppress 1301
 #endif
 template <class Type> struct key { friend constexpr __host__ __device__ auto made_of(key); };
-template <class Type, class Made> struct tag {
+// nvcc 12.4 must meet the declaration in the base before this definition.
+template <class Type, class Made> struct tag : key<Type> {
   friend constexpr __host__ __device__ auto made_of(key<Type>) { return Made(); }
 };
 // The result's type is spelled plainly, since nvcc repeats that spelling in the host's stub.
