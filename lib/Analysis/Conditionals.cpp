@@ -1,7 +1,6 @@
 #include "Analysis/Conditionals.h"
 
 #include "Analysis/Cuda.h"
-#include "Directive/Identifiers.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 
@@ -9,40 +8,120 @@ using namespace clang;
 
 namespace regopt {
 
-/// The last declaration in the body, before its directive, of a name that a
-/// condition has. A template's instantiation no longer shows which it means.
-static const DeclStmt *lastNamed(const FunctionModel &Model,
-                                 const ConditionalMarks &Marks) {
-  const DeclStmt *Last = nullptr;
-  for (const Stmt *S : Model.Code.Nodes) {
-    const auto *Group = dyn_cast<DeclStmt>(S);
-    if (!Group)
-      continue;
-    std::vector<const Decl *> Declared(Group->decl_begin(), Group->decl_end());
-    for (const Decl *D : Group->decls())
-      if (const auto *Enum = dyn_cast<EnumDecl>(D))
-        llvm::append_range(Declared, Enum->enumerators());
-    for (const ConditionalMark &M : Marks)
-      for (const Decl *D : Declared)
-        if (const auto *Named = dyn_cast<NamedDecl>(D);
-            Named && Named->getIdentifier() &&
-            llvm::is_contained(identifiersIn(M.When.Text), Named->getName()) &&
-            Model.firstOf(*S) < Model.firstOf(*M.Statement) &&
-            Model.Code.contains(Model.Code.parent(S), M.Statement))
-          Last = Group;
-  }
-  return Last;
-}
+namespace {
 
-static std::vector<std::string> implicitCaptures(const FunctionDecl &F) {
+/// Where a copy starts. It runs to the end of the block.
+struct Start {
+  const Stmt *Block;
+  /// The token that it follows, unless it starts at a directive.
+  TokenIndex After;
+  const RecordedDirective *At = nullptr;
+};
+
+/// Finds the earliest place where a directive's condition means what it means
+/// at the directive.
+class StartFinder {
+public:
+  StartFinder(const FunctionModel &Model, const Stmt &Mark)
+      : Model(Model), Tokens(Model.Tokens), Code(Model.Code), Mark(Mark),
+        Found{Code.Function.getBody(),
+              Model.firstOf(*Code.Function.getBody())} {}
+
+  Start find() {
+    if (readCondition())
+      return {blockAround(Mark), Model.firstOf(Mark) - 1,
+              Tokens.directiveOf(Mark)};
+    for (const Stmt *S = &Mark, *Block = nullptr; S; S = Code.parent(S)) {
+      if (const auto *If = dyn_cast<IfStmt>(S); If && If->isConstexpr())
+        delay(Block, Model.firstOf(*Block));
+      if (!isa<CompoundStmt>(S))
+        continue;
+      Block = S;
+      for (const Stmt *Earlier : S->children())
+        if (Model.firstOf(*Earlier) < Model.firstOf(Mark) &&
+            mustPrecede(*Earlier))
+          delay(Block, Tokens.lastOf(*Earlier));
+    }
+    return Found;
+  }
+
+private:
+  /// Notes its names. Returns whether it uses a macro that the body defines.
+  bool readCondition() {
+    const SourceManager &SM = Model.Context.getSourceManager();
+    const SourceLocation Body = SM.getExpansionLoc(Found.Block->getBeginLoc());
+    const SourceLocation Own =
+        SM.getExpansionLoc(Tokens.directiveOf(Mark)->Range.getBegin());
+    bool UsesLocalMacro = false;
+    for (TokenIndex At = Model.firstOf(Mark); At < Tokens.lastOf(Mark); ++At) {
+      const Token &Tok = Tokens[At].Tok;
+      if (Tok.is(tok::identifier))
+        Names.insert(Tok.getIdentifierInfo());
+      for (SourceLocation Loc = Tok.getLocation(); Loc.isMacroID();
+           Loc = SM.getImmediateMacroCallerLoc(Loc)) {
+        const SourceLocation Spelled = SM.getSpellingLoc(Loc);
+        UsesLocalMacro |= SM.isWrittenInSameFile(Body, Spelled) &&
+                          Body < Spelled && Spelled < Own;
+      }
+    }
+    return UsesLocalMacro;
+  }
+
+  bool mustPrecede(const Stmt &S) const {
+    // A `kernel` directive stays first in its lambda.
+    if (const RecordedDirective *D = Tokens.directiveOf(S))
+      return D->Parsed.Kind == DirectiveKind::Kernel &&
+             D->Next > Model.firstOf(*Code.Function.getBody());
+    const auto *Group = dyn_cast<DeclStmt>(&S);
+    auto IsNamed = [&](const Decl *D) {
+      const auto *Named = dyn_cast<NamedDecl>(D);
+      return Named && Names.contains(Named->getIdentifier());
+    };
+    return Group && llvm::any_of(Group->decls(), [&](const Decl *D) {
+             const auto *Enum = dyn_cast<EnumDecl>(D);
+             return isa<UsingDirectiveDecl, UsingEnumDecl>(D) || IsNamed(D) ||
+                    (Enum && llvm::any_of(Enum->enumerators(), IsNamed));
+           });
+  }
+
+  const Stmt *blockAround(const Stmt &S) const {
+    const Stmt *Parent = Code.parent(&S);
+    return isa<CompoundStmt>(Parent) ? Parent : blockAround(*Parent);
+  }
+
+  void delay(const Stmt *Block, TokenIndex After) {
+    if (After > Found.After)
+      Found = {Block, After};
+  }
+
+  const FunctionModel &Model;
+  const Recording &Tokens;
+  const Body &Code;
+  const Stmt &Mark;
+  Start Found;
+  llvm::DenseSet<const IdentifierInfo *> Names;
+};
+
+} // namespace
+
+/// Those that the lambda first uses from First to Last.
+static std::vector<std::string> implicitCaptures(const FunctionModel &Model,
+                                                 TokenIndex First,
+                                                 TokenIndex Last) {
   std::vector<std::string> Names;
+  const FunctionDecl &F = Model.Code.Function;
   if (!isLambdaCallOperator(&F))
     return Names;
-  for (const LambdaCapture &C : cast<CXXMethodDecl>(F).getParent()->captures())
-    if (C.isImplicit() && C.capturesThis())
+  for (const LambdaCapture &C :
+       cast<CXXMethodDecl>(F).getParent()->captures()) {
+    const TokenIndex Use = Model.Tokens.indexOf(C.getLocation());
+    if (!C.isImplicit() || Use < First || Last < Use)
+      continue;
+    if (C.capturesThis())
       Names.emplace_back("this");
-    else if (C.isImplicit() && C.capturesVariable())
+    else if (C.capturesVariable())
       Names.push_back(C.getCapturedVar()->getNameAsString());
+  }
   return Names;
 }
 
@@ -72,33 +151,25 @@ static void findLabels(const Stmt *S, const Recording &Tokens,
     findLabels(Child, Tokens, Out);
 }
 
-ConditionalText describeConditional(const FunctionModel &Model,
-                                    const ConditionalMarks &Marks) {
+static ConditionalText textFrom(const Start &From, const FunctionModel &Model) {
   const Recording &Tokens = Model.Tokens;
   const FunctionDecl &F = Model.Code.Function;
-  ConditionalText Out{.Captures = implicitCaptures(F)};
-  for (const ConditionalMark &M : Marks)
-    Out.Conditions[M.Where] = M.When;
-
-  const DeclStmt *Named = lastNamed(Model, Marks);
-  const Stmt *Block = Named ? Model.Code.parent(Named) : F.getBody();
-  const Stmt *Last = Named;
-  // A `kernel` directive must stay first in its lambda.
-  if (!Named)
-    for (const Stmt *S : Block->children())
-      if (const RecordedDirective *D = Tokens.directiveOf(*S);
-          D && D->Parsed.Kind == DirectiveKind::Kernel &&
-          D->Next > Model.firstOf(*Block))
-        Last = S;
-  const TokenIndex Before = Last ? Tokens.lastOf(*Last) : Model.firstOf(*Block);
-  const TokenIndex After = Tokens.indexOf(Block->getEndLoc());
-  const Spot Open = Tokens.spotAfter(Before, true),
-             Close = Tokens.spotBefore(After, true);
-  Out.Span = {Open.Span.Begin,
-              Close.Span.Begin.Offset - Open.Span.Begin.Offset};
   const SourceManager &SM = Model.Context.getSourceManager();
-  Out.Line = SM.getPresumedLineNumber(
-      SM.getExpansionRange(Tokens[Before].Tok.getLocation()).getEnd());
+  const Stmt *Block = From.Block;
+  const TokenIndex Before = From.After,
+                   After = Tokens.indexOf(Block->getEndLoc());
+  const Spot Open = From.At
+                        ? Spot{{Tokens.position(From.At->Range.getBegin()), 0}}
+                        : Tokens.spotAfter(Before, true),
+             Close = Tokens.spotBefore(After, true);
+  ConditionalText Out{
+      .Span = {Open.Span.Begin,
+               Close.Span.Begin.Offset - Open.Span.Begin.Offset},
+      .Line = SM.getPresumedLineNumber(
+          From.At ? From.At->Range.getBegin()
+                  : SM.getExpansionRange(Tokens[Before].Tok.getLocation())
+                        .getEnd()),
+      .Captures = implicitCaptures(Model, Before, After)};
   if (Open.Macro || Close.Macro ||
       Open.Span.Begin.File != Close.Span.Begin.File) {
     Out.WhyNoCopy = "its braces come from a macro";
@@ -119,13 +190,9 @@ ConditionalText describeConditional(const FunctionModel &Model,
     if (isa<SwitchCase>(S) && Model.Code.parent(S) == Block)
       Out.WhyNoCopy = "a 'case' leads into it";
   }
-  if (OpenRegions || !isa<CompoundStmt>(Block) ||
-      llvm::any_of(Marks, [&](const ConditionalMark &M) {
-        const TokenIndex At = Model.firstOf(*M.Statement);
-        return At < Before || After < At;
-      }))
-    Out.WhyNoCopy = "a condition names a constant that is declared too late; "
-                    "declare it before the function's first directive";
+  if (OpenRegions)
+    Out.WhyNoCopy = "its condition names something that is declared inside a "
+                    "region; declare that before the 'begin'";
   if (!F.getTemplateInstantiationPattern())
     Out.WhyNoCopy = "it is no template: macros give the condition another "
                     "value each time it is compiled";
@@ -137,6 +204,21 @@ ConditionalText describeConditional(const FunctionModel &Model,
   findLabels((Pattern && Pattern->getBody() ? Pattern : &F)->getBody(), Tokens,
              Out);
   return Out;
+}
+
+std::vector<ConditionalText>
+describeConditionals(const FunctionModel &Model,
+                     const ConditionalMarks &Marks) {
+  std::map<TokenIndex, ConditionalText> ByStart;
+  for (const ConditionalMark &M : Marks) {
+    const Start From = StartFinder(Model, *M.Statement).find();
+    auto [Known, IsNew] = ByStart.try_emplace(From.After);
+    if (IsNew)
+      Known->second = textFrom(From, Model);
+    Known->second.Conditions[M.Where] = M.When;
+  }
+  const auto All = llvm::make_second_range(ByStart);
+  return {All.begin(), All.end()};
 }
 
 } // namespace regopt

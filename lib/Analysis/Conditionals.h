@@ -14,10 +14,10 @@ struct ConditionalMark {
 };
 using ConditionalMarks = std::vector<ConditionalMark>;
 
-/// The function's body, or the rest of a block after the last local constant
-/// that a condition names.
-ConditionalText describeConditional(const FunctionModel &Model,
-                                    const ConditionalMarks &Marks);
+/// For most directives that is the function's body. It is the rest of a block
+/// where a condition rests on a local name, or on an `if constexpr` around it.
+std::vector<ConditionalText>
+describeConditionals(const FunctionModel &Model, const ConditionalMarks &Marks);
 
 } // namespace regopt
 

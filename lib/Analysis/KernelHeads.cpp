@@ -101,6 +101,8 @@ static void spell(const FunctionDecl &Written, KernelHead &Head) {
   if (isNoexceptExceptionSpec(Written.getExceptionSpecType()) ||
       Written.getExceptionSpecType() == EST_BasicNoexcept)
     Head.Signature += " noexcept";
+  if (Written.getType()->castAs<FunctionProtoType>()->hasTrailingReturn())
+    Head.Signature += " -> " + std::exchange(Head.ReturnType, "auto");
   if (const AssociatedConstraint &Clause = Written.getTrailingRequiresClause())
     Head.Signature += " requires " + printed(*Clause.ConstraintExpr, Context);
 }

@@ -156,20 +156,20 @@ private:
     Hint.Where = Tokens.position(D.Range.getBegin());
     if (Own.size() != D.Parsed.expressions().size())
       return;
-    unsigned Index = 0;
-    auto Read = [&](const Word &Text) {
+    auto Read = [&](const Word &Text, const Expr *E) {
       return Number{forDefinition(Text.Text, On),
                     Tokens.position(D.Words.at(Text.Offset)), std::nullopt,
-                    Written[Index]->isValueDependent()};
+                    E->isValueDependent()};
     };
-    for (const auto &[What, Text] : D.Parsed.Numbers) {
-      Hint.Numbers[What] =
-          evaluate(Read(Text), What, *Own[Index], Whole.Context, Diags);
-      ++Index;
-    }
-    if (Index < Own.size())
-      Hint.When = evaluateCondition(Read(D.Parsed.When), *Own[Index],
-                                    Whole.Context, Diags);
+    if (!D.Parsed.When.Text.empty())
+      Hint.When = evaluateCondition(Read(D.Parsed.When, Written.back()),
+                                    *Own.back(), Whole.Context, Diags);
+    if (Hint.isChosen())
+      for (auto [Clause, AsWritten, E] :
+           llvm::zip(D.Parsed.Numbers, Written, Own))
+        Hint.Numbers[Clause.first] = evaluate(
+            Read(Clause.second, numberIn(*AsWritten, D.Parsed)), Clause.first,
+            *numberIn(*E, D.Parsed), Whole.Context, Diags);
   }
 
   std::string textOf(const Expr &E) const {

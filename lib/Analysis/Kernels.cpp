@@ -6,6 +6,7 @@
 #include "Analysis/KernelHeads.h"
 #include "Analysis/KernelHints.h"
 #include "Analysis/Launches.h"
+#include "Analysis/Parameters.h"
 #include "Analysis/RegisterRequests.h"
 #include "Directive/Identifiers.h"
 #include "Target/Gpu.h"
@@ -87,6 +88,7 @@ public:
           }))
         K.StaticSharedBytes += MaxStaticSharedBytes;
     }
+    refuseTemplateArguments(Reached.getArrayRef());
     if (Governing.empty() && Own && Whole.Functions.contains(Own->Code))
       Governing.push_back(*Own);
     Instances.add(F, Governing, K);
@@ -107,6 +109,28 @@ private:
             Out.Diags.error(Hint.Where,
                             "a kernel's budget cannot depend on the pack '" +
                                 Name + "': nvcc takes it for empty there");
+  }
+
+  /// Launch bounds can test types and numbers, and not templates.
+  void refuseTemplateArguments(ArrayRef<const Body *> Reached) const {
+    for (const BoundParameter &P : parametersIn(F)) {
+      if (P.Value->getKind() != TemplateArgument::Template)
+        continue;
+      for (const Body *Each : Reached)
+        if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(
+                Each->Function.getDeclContext());
+            Class &&
+            declaresSameEntity(Class->getSpecializedTemplate(),
+                               P.Value->getAsTemplate().getAsTemplateDecl()))
+          for (const RecordedDirective *D :
+               kernelDirectives(Each->Function, Tokens))
+            Out.Diags
+                .error(Tokens.position(D->Range.getBegin()),
+                       "cannot give this budget to '" + K.Name +
+                           "', which takes the functor as a template")
+                .advise(
+                    "pass it as a type, or put the directive on the kernel");
+    }
   }
 
   /// Returns whether the lambda or functor has any.
@@ -220,7 +244,9 @@ static void reportUnused(const RecordedDirective &D, const FunctionDecl *Holder,
     return;
   }
   if (Holder) {
-    if (Written.InMainFile && !Holder->isDependentContext())
+    if (!Holder->isDependentContext() &&
+        (Written.InMainFile ||
+         !Whole.calls().callersOf(*Whole.Definitions.of(Holder)).empty()))
       Out.Diags.warning(Written.where(),
                         "this directive has no effect: no kernel in this file "
                         "is instantiated with the functor and calls this "

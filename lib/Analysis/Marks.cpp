@@ -173,8 +173,9 @@ private:
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
     }
-    if (!Conditional.empty() && !Code.Function.isDependentContext())
-      Out.Conditionals.push_back(describeConditional(Model, Conditional));
+    if (!Code.Function.isDependentContext())
+      llvm::append_range(Out.Conditionals,
+                         describeConditionals(Model, Conditional));
     Liveness Live(Model, Statements);
     Crossings Held(Model, Legal);
     MarkContext In{Model, Legal, Live, Held};
@@ -251,11 +252,6 @@ private:
       return Number{Text.Text,
                     Tokens.position(M.Written->Words.at(Text.Offset))};
     };
-    if (auto Budget = Facts.Parsed.Numbers.find(Quantity::MaxRegs);
-        Budget != Facts.Parsed.Numbers.end())
-      Facts.MaxRegs =
-          evaluate(Written(Budget->second), Quantity::MaxRegs,
-                   *Operands.front(), Whole.Context, Facts.Problems);
     if (!Facts.Parsed.When.Text.empty() &&
         Facts.Parsed.Kind != DirectiveKind::End) {
       const Number When =
@@ -265,6 +261,11 @@ private:
       if (When.Value)
         Conditional.push_back({M.Statement, Facts.where(), When});
     }
+    if (auto Budget = Facts.Parsed.Numbers.find(Quantity::MaxRegs);
+        Facts.IsChosen && Budget != Facts.Parsed.Numbers.end())
+      Facts.MaxRegs = evaluate(Written(Budget->second), Quantity::MaxRegs,
+                               *numberIn(*Operands.front(), Facts.Parsed),
+                               Whole.Context, Facts.Problems);
     return Facts;
   }
 

@@ -91,6 +91,12 @@ SmallVector<const Expr *, 4> operandsOf(const Stmt &S) {
   }
 }
 
+const Expr *numberIn(const Expr &Operand, const Directive &D) {
+  const auto *Choice =
+      dyn_cast<ConditionalOperator>(Operand.IgnoreParenImpCasts());
+  return Choice && !D.When.Text.empty() ? Choice->getTrueExpr() : &Operand;
+}
+
 std::string printed(const Expr &E, const ASTContext &Context) {
   std::string Text;
   llvm::raw_string_ostream OS(Text);

@@ -18,6 +18,10 @@ Number evaluateCondition(Number Written, const clang::Expr &E,
 /// The expressions of a directive that is parsed as a statement.
 llvm::SmallVector<const clang::Expr *, 4> operandsOf(const clang::Stmt &S);
 
+/// Under `when` a number is parsed as `(condition) ? (number) : 0`, since it
+/// may make no sense elsewhere. This gives the number itself.
+const clang::Expr *numberIn(const clang::Expr &Operand, const Directive &D);
+
 /// With the macros in it expanded.
 std::string printed(const clang::Expr &E, const clang::ASTContext &Context);
 

@@ -22,6 +22,7 @@ struct Slot {
   };
   unsigned Length = 0;
   bool IsDirective = false, DeviceOnly = false;
+  std::string ThenForAll;
   /// For a directive, just the targets whose preprocessor reaches it.
   std::map<Arch, Change> ByTarget;
 };
@@ -98,6 +99,8 @@ private:
           continue;
         Slot &S = Slots[E.At.Span.Begin.Offset];
         S.DeviceOnly |= E.DeviceOnly;
+        if (!E.ThenForAll.empty())
+          S.ThenForAll = "\n" + E.ThenForAll;
         S.Length = std::max(S.Length, E.At.Span.Length);
         if (E.At.Span.Length) {
           S.ByTarget[Target].Replacement = E.Text;
@@ -242,7 +245,7 @@ private:
       Branch("defined(__CUDA_ARCH__)", Default);
     if (!Unchanged.empty())
       Chain += "#else\n" + Unchanged + "\n";
-    writeOnOwnLines(S, Chain + "#endif", Indent);
+    writeOnOwnLines(S, Chain + "#endif" + S.ThenForAll, Indent);
   }
 
   void writeInLine(const Slot &S, const std::string &Code) {

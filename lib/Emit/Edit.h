@@ -40,6 +40,8 @@ struct Edit {
   Rank Order = Rank::Replace;
   /// Host code must not see it.
   bool DeviceOnly = false;
+  /// A line after such a text, which the host sees too.
+  std::string ThenForAll;
 };
 
 struct Edits {

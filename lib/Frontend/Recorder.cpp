@@ -235,14 +235,28 @@ private:
   /// Appends `, (number)` for each number, and for the condition.
   void addNumbers(const RecordedDirective &D, const DirectiveText &Written,
                   SmallVectorImpl<Token> &Tokens) {
-    for (const Word &Number : D.Parsed.expressions()) {
-      Tokens.push_back(make(",", tok::comma, D.Range));
+    auto Add = [&](const Word &Text) {
       Tokens.push_back(make("(", tok::l_paren, D.Range));
-      for (auto It = Written.Tokens.lower_bound(Number.Offset);
+      for (auto It = Written.Tokens.lower_bound(Text.Offset);
            It != Written.Tokens.end() &&
-           It->first < Number.Offset + Number.Text.size();
+           It->first < Text.Offset + Text.Text.size();
            ++It)
         Tokens.push_back(It->second);
+      Tokens.push_back(make(")", tok::r_paren, D.Range));
+    };
+    const Word &When = D.Parsed.When;
+    for (const Word &Each : D.Parsed.expressions()) {
+      const bool IsGuarded = !When.Text.empty() && Each.Offset != When.Offset;
+      Tokens.append(
+          {make(",", tok::comma, D.Range), make("(", tok::l_paren, D.Range)});
+      if (IsGuarded) {
+        Add(When);
+        Tokens.push_back(make("?", tok::question, D.Range));
+      }
+      Add(Each);
+      if (IsGuarded)
+        Tokens.append({make(":", tok::colon, D.Range),
+                       make("0", tok::numeric_constant, D.Range)});
       Tokens.push_back(make(")", tok::r_paren, D.Range));
     }
   }

@@ -57,14 +57,18 @@ struct FileLaunches {
   std::optional<unsigned> DynamicSharedBytes = 0;
   /// The whole grid may have to be resident at once.
   bool Cooperative = false;
+  /// The largest block among those launches that can be read.
+  unsigned LargestSeen = 0;
 
   void add(const FileLaunches &Other) {
     auto Larger = [](std::optional<unsigned> A, std::optional<unsigned> B) {
       return A && B ? std::max(A, B) : std::nullopt;
     };
-    *this = {Larger(Threads, Other.Threads),
-             Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
-             Cooperative || Other.Cooperative};
+    *this = {
+        Larger(Threads, Other.Threads),
+        Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
+        Cooperative || Other.Cooperative,
+        std::max({LargestSeen, Other.LargestSeen, Other.Threads.value_or(0)})};
   }
 };
 

@@ -89,7 +89,8 @@ static void settleBlockSize(BudgetRequest &Own, BudgetRequest &Body,
   if (!Asked)
     return;
   const Stated Threads = Body.Numbers[Quantity::Threads];
-  const unsigned Launched = Own.Kernel->Launches.InFile.Threads.value_or(0);
+  const LaunchLimits &Launches = Own.Kernel->Launches;
+  const unsigned Launched = Launches.InFile.LargestSeen;
   if (Launched > Asked)
     Diags.error(Threads.N.Where, spell(Quantity::Threads, Threads) +
                                      " would break a launch of this kernel "
@@ -97,7 +98,7 @@ static void settleBlockSize(BudgetRequest &Own, BudgetRequest &Body,
                                      Twine(Launched) + " threads");
   if (!Allowed)
     return;
-  const bool Narrows = Asked < Allowed && Launched && !Own.BlockSizeBy;
+  const bool Narrows = Asked < Allowed && Launches.Threads && !Own.BlockSizeBy;
   if (Asked < Allowed && !Narrows)
     Diags
         .warning(Threads.N.Where,

@@ -85,10 +85,11 @@ static Error addCopies(const Instances &All, const std::string &Text,
   SourcePos End = Own.Span.Begin;
   End.Offset += Own.Span.Length;
   Out.Changes.push_back({{{Own.Span.Begin, 0}},
-                         StringRef(Opening + "{").ltrim().str(),
+                         StringRef(Opening).trim().str(),
                          Rank::Replace,
-                         true});
-  Out.Changes.push_back({{{End, 0}}, "}", Rank::Replace, true});
+                         true,
+                         "{"});
+  Out.Changes.push_back({{{End, 0}}, "}"});
   return Error::success();
 }
 

@@ -237,7 +237,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
                           function_ref<Parses(const RewriteOptions &)> Parse) {
   // One round frees the directives, one the code that they edit, one rewrites.
   // The others copy functions for `when`, and the lambdas in them.
-  constexpr unsigned MaxRounds = 8;
+  constexpr unsigned MaxRounds = 12;
   RewriteOptions Now = Options;
   Now.Codegen = What.Codegen;
   FileContents Expanded;
@@ -266,7 +266,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
   RewriteResult Stuck;
   Stuck.Diags.error({Expanded.begin()->first},
                     "a directive needs an edit inside a macro that expands to "
-                    "itself, or lambdas with 'when' nest too deep");
+                    "itself, or too many kinds of 'when' nest");
   return Stuck;
 }
 

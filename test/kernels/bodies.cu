@@ -133,3 +133,14 @@ void own(float *p) {
 // CHECK-DAG: behind<Fill, 0>{{.*}} : .
 // CHECK-DAG: behind<Capped, 0>{{.*}} : maxnreg 72 .
 // CHECK-DAG: takes(Capped) : maxnreg 72 .
+
+template <char Sign> struct Compare {
+#pragma regopt kernel threads(Sign * 2) maxregs(128)
+  __device__ void operator()(int) const {}
+};
+void signs() {
+  portable::launch_returning<<<1, 32>>>(Compare<'<'>());
+  portable::launch_returning<<<1, 32>>>(Compare<'>'>());
+}
+// CHECK-DAG: Compare<(char)60>{{.*}} : maxntid 120 minnctapersm 4 .
+// CHECK-DAG: Compare<(char)62>{{.*}} : maxntid 124 minnctapersm 4 .

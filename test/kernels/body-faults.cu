@@ -36,18 +36,27 @@ __global__ void k(int n) {
 #pragma regopt kernel maxregs(32) when(sizeof...(T) > 1)
 template <class... T> __global__ void many(T...) {}
 template __global__ void many(int, int);
+template <class T> struct Store {
+  // PLACES-DAG: body-faults.cu:[[#@LINE+2]]:1: warning: this directive has no effect
+  // PLACES-DAG: body-faults.cu:[[#@LINE+1]]:1: error: cannot give this budget to 'made<Store>', which takes the functor as a template
+#pragma regopt kernel maxregs(32)
+  __device__ void operator()(T *p) const { *p = 1; }
+};
+template <template <class> class Op> __global__ void made(int *p) { Op<int>()(p); }
+template __global__ void made<Store>(int *);
 #endif
 
 #ifdef BUDGETS
-template <class F> __global__ void wide(F f) { f(threadIdx.x); }
 template <class... F> __global__ void all(F... f) { (f(0), ...); }
 #include <launcher.h>
 void run(float *p) {
-  wide<<<1, 256>>>([=] __device__(int i) {
+  auto narrow = [=] __device__(int i) {
     // BUDGETS-DAG: body-faults.cu:[[#@LINE+1]]:31: error: threads(128) would break a launch of this kernel with 256 threads
 #pragma regopt kernel threads(128)
     p[i] = 1;
-  });
+  };
+  portable::launch_with<<<1, 256>>>(narrow, 0);
+  portable::launch_with<<<1, *p>>>(narrow, 0);
   all<<<1, 32>>>([=] __device__(int i) { p[i] = 2; });
   all<<<1, 32>>>([=] __device__(int i) {
     // BUDGETS-DAG: body-faults.cu:[[#@LINE+1]]:31: error: cannot give this budget to {{.*}} alone: launch bounds cannot tell it from
@@ -71,7 +80,7 @@ template <int N> __global__ void counts(int *p) {
 template <int N> __global__ void late(int *p) {
 #pragma regopt begin
   constexpr int M = N;
-  // COPIES: body-faults.cu:[[#@LINE+1]]:1: error: 'when' needs a copy {{.*}} a condition names a constant that is declared too late
+  // COPIES: body-faults.cu:[[#@LINE+1]]:1: error: 'when' needs a copy {{.*}} its condition names something that is declared inside a region
 #pragma regopt cut when(M == 1)
   *p = M;
 #pragma regopt end

@@ -4,7 +4,7 @@
 // RUN: regopt nvcc %{flags} -Werror all-warnings -cubin %s -o %t.after 2>&1 | count 0
 // RUN: %S/Inputs/changed.sh %t.before %t.after | FileCheck %s
 // RUN: regopt rewrite %s -o %t.cu -- %{flags}
-// RUN: nvcc %{flags} -std=c++14 -Werror all-warnings -c %t.cu -o %t.o
+// RUN: nvcc %{flags} -std=c++14 -diag-suppress 2912 -Werror all-warnings -c %t.cu -o %t.o
 // RUN: nvcc %{flags} -cubin %t.cu -o %t.kept
 // RUN: %S/Inputs/changed.sh %t.before %t.kept | FileCheck %s
 // RUN: nvcc %{flags} -ptx %t.cu -o - | %S/Inputs/bounds.sh | FileCheck %s --check-prefix=BOUNDS
@@ -110,3 +110,38 @@ __global__ void never(float *p) {
   p[1] = x;
 }
 // CHECK-DAG: never(float*) : same
+
+// A condition means what it means where it stands, and guards the numbers.
+namespace limits { constexpr int Two = 2; }
+constexpr int Twice = 0;
+#define IS_SIX (Twice == 6)
+template <int N> struct Traits { static constexpr bool wide = N > 0; static constexpr int width = N; };
+template <> struct Traits<0> { static constexpr bool wide = false; };
+#pragma regopt kernel threads(64) blocks(10 / N) when(N == 5)
+template <int N> __global__ void scoped(float *p) {
+  float a = p[3];
+  if constexpr (Traits<N>::wide) {
+#pragma regopt cut when(Traits<N>::width == 1)
+    a *= p[7];
+  }
+  using namespace limits;
+#pragma regopt cut when(N == Two)
+  constexpr int Twice = 2 * N;
+  a += p[8];
+#pragma regopt cut when(IS_SIX)
+  a -= p[9];
+#define FOUR 4
+#pragma regopt cut when(N == FOUR)
+#undef FOUR
+  p[0] = a;
+}
+void scopes(float *p) {
+  scoped<0><<<1, 64>>>(p); scoped<1><<<1, 64>>>(p); scoped<2><<<1, 64>>>(p);
+  scoped<3><<<1, 64>>>(p); scoped<4><<<1, 64>>>(p); scoped<5><<<1, 64>>>(p);
+}
+// CHECK-DAG: scoped<0>{{.*}} : same
+// CHECK-DAG: scoped<1>{{.*}} : changed
+// CHECK-DAG: scoped<2>{{.*}} : changed
+// CHECK-DAG: scoped<3>{{.*}} : changed
+// CHECK-DAG: scoped<4>{{.*}} : changed
+// BOUNDS-DAG: scoped<5>{{.*}} : maxntid 64 minnctapersm 2 .

@@ -25,7 +25,8 @@ template <class Type> __host__ __device__ constexpr bool has_name(const char *na
   const char *text = __PRETTY_FUNCTION__;
   int at = sizeof __PRETTY_FUNCTION__ - 3, left = 0;
   for (int depth = 0; at > 0 && (depth || text[at] == '>' || text[at] == ' '); --at)
-    depth += (text[at] == '>' && text[at - 1] != '-') - (text[at] == '<');
+    if (text[at] == '\'' && text[at - 2] == '\'') at -= 2;
+    else depth += (text[at] == '>' && text[at - 1] != '-') - (text[at] == '<');
   while (name[left]) ++left;
   while (left && at > 0 && text[at] == name[left - 1]) --left, --at;
   return !left && (text[at] == ' ' || text[at] == ':') && !same<Type, const Type>;

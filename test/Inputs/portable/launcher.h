@@ -46,6 +46,11 @@ __global__ void launch_with(Functor functor, Arguments... arguments) {
   functor(arguments...);
 }
 
+template <class Functor>
+__global__ auto launch_returning(Functor functor) -> decltype(void(functor)) {
+  functor(0);
+}
+
 template <int Threads, class Lambda>
 __global__ void __launch_bounds__(Threads) launch_bounded(Lambda lambda) {
   lambda();
