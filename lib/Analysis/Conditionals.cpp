@@ -104,27 +104,6 @@ private:
 
 } // namespace
 
-/// Those that the lambda first uses from First to Last.
-static std::vector<std::string> implicitCaptures(const FunctionModel &Model,
-                                                 TokenIndex First,
-                                                 TokenIndex Last) {
-  std::vector<std::string> Names;
-  const FunctionDecl &F = Model.Code.Function;
-  if (!isLambdaCallOperator(&F))
-    return Names;
-  for (const LambdaCapture &C :
-       cast<CXXMethodDecl>(F).getParent()->captures()) {
-    const TokenIndex Use = Model.Tokens.indexOf(C.getLocation());
-    if (!C.isImplicit() || Use < First || Last < Use)
-      continue;
-    if (C.capturesThis())
-      Names.emplace_back("this");
-    else if (C.capturesVariable())
-      Names.push_back(C.getCapturedVar()->getNameAsString());
-  }
-  return Names;
-}
-
 /// A template's own text has the labels that an instantiation discards, too.
 static void findLabels(const Stmt *S, const Recording &Tokens,
                        ConditionalText &Out) {
@@ -169,7 +148,7 @@ static ConditionalText textFrom(const Start &From, const FunctionModel &Model) {
           From.At ? From.At->Range.getBegin()
                   : SM.getExpansionRange(Tokens[Before].Tok.getLocation())
                         .getEnd()),
-      .Captures = implicitCaptures(Model, Before, After)};
+      .InLambda = isLambdaCallOperator(&F)};
   if (Open.Macro || Close.Macro ||
       Open.Span.Begin.File != Close.Span.Begin.File) {
     Out.WhyNoCopy = "its braces come from a macro";

@@ -1,5 +1,6 @@
 #include "Analysis/Marks.h"
 
+#include "Analysis/Captures.h"
 #include "Analysis/Conditionals.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/Numbers.h"
@@ -225,6 +226,12 @@ private:
     Facts.FromPattern = F.isDependentContext();
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
+    if (Facts.Parsed.Edge == Boundary::Call ||
+        !Facts.Parsed.When.Text.empty()) {
+      if (!Captures)
+        Captures = capturesAround(F, Tokens);
+      Facts.Captures = *Captures;
+    }
     Facts.HasUnseenCallers = Whole.calls().hasUnseenCallers(Code);
     // A cast can take a pointer anywhere, and other macros can add callers.
     Facts.MayMeetLargerBlock = Facts.HasUnseenCallers ||
@@ -322,6 +329,7 @@ private:
   llvm::DenseMap<const CompoundStmt *, std::vector<BlockEntry>> Blocks;
   std::map<unsigned, unsigned> Ends;
   ConditionalMarks Conditional;
+  std::optional<CaptureOrder> Captures;
 };
 
 Marks::Marks(ParsedUnit &Whole, Facts &Out) {

@@ -50,12 +50,6 @@ public:
 
   std::string opening() {
     Lines.clear();
-    // nvcc lays out a lambda's captures in order of first use, and the host,
-    // which sees no call, must find the same order.
-    if (any_of(Call.Arguments, [](auto *N) { return N->IsCaptured; }))
-      add(join(map_range(Call.Captures,
-                         [](auto *N) { return "(void)" + N->Name + ";"; }),
-               " "));
     std::vector<std::string> Captures = {"&"}, Parameters;
     if (Call.Members)
       Captures.emplace_back("this");

@@ -20,6 +20,7 @@ enum class Support {
 
 /// Orders the edits that share an offset.
 enum class Rank {
+  Captures,
   FunctionEntry,
   AfterDeclaration,
   Declaration,
@@ -60,6 +61,12 @@ struct Edits {
 
 /// The empty span where a directive starts.
 inline Spot before(const Site &Directive) { return {{Directive.where(), 0}}; }
+
+/// The same constant. In an array's bound, it makes nvcc capture none of the
+/// local constants that it names.
+inline std::string capturingNothing(const std::string &Condition) {
+  return "sizeof(char[1 + !(" + Condition + ")]) == 1";
+}
 
 enum class Dialect { Nvcc, Clang };
 

@@ -30,6 +30,10 @@ Edits emit(const Plan &Planned, Dialect For) {
   Edits Out;
   for (const Site *Directive : Planned.Sites)
     Out.Directives.push_back(Directive->Text.Span);
+  for (const CaptureOrder *Lambda : Planned.Captures)
+    Out.Changes.push_back({Lambda->Entry,
+                           "(void)" + join(Lambda->Names, "; (void)") + ";",
+                           Rank::Captures});
   for (const BoundaryPlan &Edge : Planned.Boundaries)
     emitBoundary(Edge, Out);
   for (const CallPlan &Call : Planned.Calls)
@@ -65,7 +69,7 @@ Edits emit(const Plan &Planned, Dialect For) {
   for (const auto &[Entry, When] : Planned.SharedSpills)
     Out.Changes.push_back(
         {Entry,
-         (When.empty() ? "" : "if (" + When + ") ") +
+         (When.empty() ? "" : "if (" + capturingNothing(When) + ") ") +
              R"(asm volatile(".pragma \"enable_smem_spilling\";");)",
          Rank::FunctionEntry});
   return Out;

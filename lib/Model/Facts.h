@@ -218,12 +218,20 @@ struct Site {
   const SourcePos &where() const { return Text.Span.Begin; }
 };
 
+/// What an extended lambda captures without being told, in nvcc's order.
+struct CaptureOrder {
+  /// The empty span just inside its opening brace.
+  Spot Entry;
+  std::vector<std::string> Names;
+};
+
 /// A directive between the statements of a function.
 struct MarkFacts : Site {
   /// Taken from a template itself, not from an instantiation.
   bool FromPattern = false;
   /// The empty span just inside the function's opening brace.
   Spot FunctionEntry;
+  CaptureOrder Captures;
   /// Kernels that are not among the facts may run it.
   bool HasUnseenCallers = false;
   /// No launch bounds keep every block that runs it within a known size.
@@ -282,8 +290,7 @@ struct ConditionalText {
   unsigned Line = 0;
   /// By the place of each directive.
   std::map<SourcePos, Number> Conditions;
-  /// What the lambda around it captures without being told, in order.
-  std::vector<std::string> Captures;
+  bool InLambda = false;
   /// The offset in Span of the end of each name of a label that it defines.
   std::set<unsigned> Labels;
   std::string WhyNoCopy;

@@ -45,6 +45,18 @@ void joinSites(Site &A, const Site &B) {
              by<&Site::Home>(Smaller), by<&Site::InMainFile>(Either));
 }
 
+/// A template's instantiations capture alike, unless one discards a branch.
+void joinCaptures(CaptureOrder &A, const CaptureOrder &B) {
+  auto Longer = [](auto &Own, const auto &Other) {
+    if (std::pair(Own.size(), Own) < std::pair(Other.size(), Other))
+      Own = Other;
+  };
+  if (!A.Entry.Span.isValid())
+    A.Entry = B.Entry;
+  joinFields(A, B, by<&CaptureOrder::Entry>(joinSpots),
+             by<&CaptureOrder::Names>(Longer));
+}
+
 void joinBudgets(std::optional<Number> &A, const std::optional<Number> &B) {
   if (A && B)
     joinFields(*A, *B, by<&Number::Text>(Smaller), by<&Number::Where>(Same),
@@ -258,16 +270,16 @@ void joinMarks(MarkFacts &A, const MarkFacts &B, bool HasPattern) {
   auto Problems = [](Diagnostics &Own, const auto &Other) {
     Own.append(Other);
   };
-  joinFields(A, B, by<Site>(joinSites), by<&M::FromPattern>(Both),
-             by<&M::FunctionEntry>(joinSpots), by<&M::HasUnseenCallers>(Either),
-             by<&M::MayMeetLargerBlock>(Either),
-             by<&M::InConstexprFunction>(Either),
-             by<&M::MayRunAtCompileTime>(Either), by<&M::Follows>(Agreed),
-             by<&M::SeparatesNothing>(Both), by<&M::WhyNoBoundary>(AnyGiven),
-             by<&M::Restricts>(Appended), by<&M::Live>(keepCommon),
-             by<&M::IsChosen>(Either), by<&M::MaxRegs>(joinBudgets),
-             by<&M::Region>(Regions), by<&M::Variables>(Variables),
-             by<&M::Problems>(Problems));
+  joinFields(
+      A, B, by<Site>(joinSites), by<&M::FromPattern>(Both),
+      by<&M::FunctionEntry>(joinSpots), by<&M::Captures>(joinCaptures),
+      by<&M::HasUnseenCallers>(Either), by<&M::MayMeetLargerBlock>(Either),
+      by<&M::InConstexprFunction>(Either), by<&M::MayRunAtCompileTime>(Either),
+      by<&M::Follows>(Agreed), by<&M::SeparatesNothing>(Both),
+      by<&M::WhyNoBoundary>(AnyGiven), by<&M::Restricts>(Appended),
+      by<&M::Live>(keepCommon), by<&M::IsChosen>(Either),
+      by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
+      by<&M::Variables>(Variables), by<&M::Problems>(Problems));
 }
 
 /// Leaves one entry for each place: the one that asks for most.

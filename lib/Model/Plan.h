@@ -22,8 +22,6 @@ struct CallPlan {
   /// Passed as arguments; captured by copy; captured by a reference that has to
   /// be spelled out.
   std::vector<const NameFacts *> Arguments, Copies, Bindings;
-  /// The captures of the lambda around the region, in order of first use.
-  std::vector<const NameFacts *> Captures;
   /// Copied back out; declared again after the call.
   std::vector<const NameFacts *> Results, Exports;
   /// Copied in and out. Null when `*this` is used in place.
@@ -99,6 +97,8 @@ struct BoundsPlan {
 struct Plan {
   /// Every directive: each becomes a comment.
   std::vector<const Site *> Sites;
+  /// The same for every target, so that the host sees them too.
+  std::vector<const CaptureOrder *> Captures;
   std::vector<BoundaryPlan> Boundaries;
   std::vector<CallPlan> Calls;
   /// Named at the kernel's entry, before a local name can hide one that it

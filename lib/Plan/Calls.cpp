@@ -218,8 +218,6 @@ private:
       }
       if (!R.meets(N.UsedIn))
         continue;
-      if (N.IsCaptured)
-        Call.Captures.push_back(&N);
       if (N.Kind != NameFacts::Value || (N.IsCaptured && N.TypeIsQueried)) {
         if (N.IsBinding)
           Call.Bindings.push_back(&N);

@@ -18,6 +18,8 @@ static void selectMarks(Planning &P) {
     P.Result.Sites.push_back(&Site);
   for (const auto &[Where, Mark] : P.Known.Marks) {
     P.Result.Sites.push_back(&Mark);
+    if (!Mark.Captures.Names.empty() && !Mark.FromPattern)
+      P.Result.Captures.push_back(&Mark.Captures);
     if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
         !P.applies(Mark.Parsed))
       continue;

@@ -71,16 +71,14 @@ static Error addCopies(const Instances &All, const std::string &Text,
   Expected<std::vector<StringRef>> Macros = macrosChangedIn(Text);
   if (!Macros)
     return Macros.takeError();
-  // nvcc lets no lambda capture a variable first under `if constexpr`.
-  std::string Opening;
-  for (const std::string &Name : Own.Captures)
-    Opening += "(void)" + Name + "; ";
-  Opening += "\n#if __cplusplus < 201703L\n#ifdef __NVCC__\n#pragma "
-             "nv_diag_suppress 2912\n#else\n#pragma clang diagnostic ignored "
-             "\"-Wc++17-extensions\"\n#endif\n#endif\n";
+  std::string Opening =
+      "#if __cplusplus < 201703L\n#ifdef __NVCC__\n#pragma "
+      "nv_diag_suppress 2912\n#else\n#pragma clang diagnostic ignored "
+      "\"-Wc++17-extensions\"\n#endif\n#endif\n";
   const std::vector<std::string> Branches = branchesFor(All);
   for (auto [Number, Test] : enumerate(drop_end(Branches)))
-    Opening += "if constexpr (" + Test + ") {\n" +
+    Opening += "if constexpr (" +
+               (Own.InLambda ? capturingNothing(Test) : Test) + ") {\n" +
                copyOf(Own, Text, Number, *Macros) + "} else ";
   SourcePos End = Own.Span.Begin;
   End.Offset += Own.Span.Length;

@@ -44,11 +44,12 @@ template <class T> void sweep(long *p, int block) {
   double tens = 20;
   T hundreds = 300;
   short thousands = 4000;
+  const short fixed = 7;
   portable::for_each(Count, block, [=] __device__(int i) {
 #pragma regopt kernel threads(64) maxregs(40) when(sizeof(T) == 8)
     long sum = thousands + i;
 #pragma regopt begin boundary(call) when(sizeof(T) == 8)
-    sum += ones + hundreds;
+    sum += fixed + ones + hundreds;
 #pragma regopt end
     p[i] += sum + tens;
   });

@@ -88,13 +88,16 @@ void all(float *p) {
 // captures in the same order.
 #define STEP 1
 template <class T> void sweep(T *p, int n, T scale) {
+  const int Shift = 3;
+  constexpr int Bytes = sizeof(T);
+  (void)Bytes;
   portable::for_each(n, 64, [=] __device__(int i) {
 #pragma regopt kernel threads(64) when(sizeof(T) == 8) // stays first
     T sum = scale * STEP;
 #undef STEP
 #define STEP 2
-#pragma regopt begin boundary(call) when(sizeof(T) == 8)
-    for (int t = 0; t < n; t += STEP) sum += p[i + t];
+#pragma regopt begin boundary(call) when(Bytes == 8)
+    for (int t = 0; t < n; t += STEP) sum += Shift + p[i + t];
 #pragma regopt end
     p[i] = sum;
   });
@@ -129,7 +132,7 @@ template <int N> __global__ void scoped(float *p) {
   constexpr int Twice = 2 * N;
   a += p[8];
 #pragma regopt cut when(IS_SIX)
-  a -= p[9];
+  a -= p[9 + Twice + ::Twice];
 #define FOUR 4
 #pragma regopt cut when(N == FOUR)
 #undef FOUR
