@@ -8,8 +8,8 @@ using namespace clang;
 namespace regopt {
 namespace {
 
-/// Unlike C++, nvcc also captures a constant that is only read, except where the
-/// language asks for a constant expression.
+/// Unlike C++, nvcc also captures a constant that is only read, except where
+/// the language asks for a constant expression.
 class CaptureFinder {
 public:
   CaptureFinder(const CXXRecordDecl &Closure, const Recording &Tokens)

@@ -65,7 +65,7 @@ ArgumentTree::Ref InstanceReader::treeOf(QualType T) {
     QualType Plain = T;
     Plain.removeLocalConst();
     Tree->Parts = {treeOf(Plain)};
-  } else if (T->isPointerType() || T->isLValueReferenceType()) {
+  } else if (T->isPointerType() || T->isReferenceType()) {
     Tree->Parts = {treeOf(T->getPointeeType())};
   } else if (const TagDecl *Tag = T->getAsTagDecl()) {
     if (Tag->getIdentifier()) {

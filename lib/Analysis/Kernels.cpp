@@ -88,7 +88,7 @@ public:
           }))
         K.StaticSharedBytes += MaxStaticSharedBytes;
     }
-    refuseTemplateArguments(Reached.getArrayRef());
+    refuseHiddenFunctors(Reached.getArrayRef());
     if (Governing.empty() && Own && Whole.Functions.contains(Own->Code))
       Governing.push_back(*Own);
     Instances.add(F, Governing, K);
@@ -111,26 +111,35 @@ private:
                                 Name + "': nvcc takes it for empty there");
   }
 
-  /// Launch bounds can test types and numbers, and not templates.
-  void refuseTemplateArguments(ArrayRef<const Body *> Reached) const {
-    for (const BoundParameter &P : parametersIn(F)) {
-      if (P.Value->getKind() != TemplateArgument::Template)
-        continue;
+  /// Whether the argument gives the class in a form that launch bounds cannot
+  /// test: as a template, an array or a value.
+  static bool hides(const TemplateArgument &A, const CXXRecordDecl &Class) {
+    const auto *Made = dyn_cast<ClassTemplateSpecializationDecl>(&Class);
+    if (A.getKind() == TemplateArgument::Template)
+      return Made && declaresSameEntity(Made->getSpecializedTemplate(),
+                                        A.getAsTemplate().getAsTemplateDecl());
+    const bool IsArray =
+        A.getKind() == TemplateArgument::Type && A.getAsType()->isArrayType();
+    const QualType T =
+        IsArray ? A.getAsType() : A.getNonTypeTemplateArgumentType();
+    return !T.isNull() &&
+           declaresSameEntity(
+               T->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), &Class);
+  }
+
+  void refuseHiddenFunctors(ArrayRef<const Body *> Reached) const {
+    for (const BoundParameter &P : parametersIn(F))
       for (const Body *Each : Reached)
-        if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(
-                Each->Function.getDeclContext());
-            Class &&
-            declaresSameEntity(Class->getSpecializedTemplate(),
-                               P.Value->getAsTemplate().getAsTemplateDecl()))
-          for (const RecordedDirective *D :
-               kernelDirectives(Each->Function, Tokens))
+        if (const auto *Method = dyn_cast<CXXMethodDecl>(&Each->Function);
+            Method && hides(*P.Value, *Method->getParent()))
+          for (const RecordedDirective *D : kernelDirectives(*Method, Tokens))
             Out.Diags
                 .error(Tokens.position(D->Range.getBegin()),
                        "cannot give this budget to '" + K.Name +
-                           "', which takes the functor as a template")
+                           "', which takes the functor as a template, an array "
+                           "or a value")
                 .advise(
                     "pass it as a type, or put the directive on the kernel");
-    }
   }
 
   /// Returns whether the lambda or functor has any.

@@ -91,7 +91,7 @@ static std::string pin(const BoundParameter &P, SourceLocation Where) {
   const SourceManager &SM = Context.getSourceManager();
   const std::string Name = P.Declared->getNameAsString();
   PrintingPolicy Policy(Context.getLangOpts());
-  Policy.SuppressUnwrittenScope = true;
+  Policy.SuppressUnwrittenScope = Policy.PrintAsCanonical = true;
   if (P.Value->getKind() == TemplateArgument::Type) {
     const QualType T = P.Value->getAsType();
     return canBeNamed(T, Where, SM)

@@ -331,6 +331,9 @@ struct KernelFacts {
   std::optional<KernelBody> Body;
   /// For a template's instantiation, when the file has a budget.
   InstanceFacts Instance;
+
+  /// For messages: the user's functor or function, where it runs one.
+  const std::string &shownName() const { return Body ? Body->Name : Name; }
   SourcePos End;
 };
 

@@ -250,7 +250,8 @@ private:
             P.Active[Reached->Where]->Parsed.Edge == Boundary::Call))
         Diags
             .warning(N.Where, "maxregs(" + Twine(*N.Value) +
-                                  ") cannot take effect: '" + Summary.Name +
+                                  ") cannot take effect: '" +
+                                  R.Kernel->shownName() +
                                   "' has a budget of its own, of " +
                                   Twine(Summary.Cap->Registers) + " registers")
             .note(Summary.Cap->Where, "set by " + Summary.Cap->Spelling);

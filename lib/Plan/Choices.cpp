@@ -101,8 +101,8 @@ private:
 
   Diagnostic &refuse(const BudgetRequest &R, const Twine &Why) {
     return P.Result.Diags
-        .error(causeOf(R), "cannot give this budget to '" + R.Kernel->Name +
-                               "' alone: " + Why)
+        .error(causeOf(R), "cannot give this budget to '" +
+                               R.Kernel->shownName() + "' alone: " + Why)
         .note(R.Kernel->Where, "the kernel is here");
   }
 
@@ -135,8 +135,10 @@ private:
           Others.push_back(Other.Kernel);
       const auto Tests = testsFor(*R.Kernel, Others, Bounds);
       if (!Tests) {
-        refuse(R, "launch bounds cannot tell it from the template's other "
-                  "instantiations, as when its functor is in a pack");
+        refuse(
+            R,
+            "launch bounds cannot tell it from the template's other "
+            "instantiations, as when its functor has no name or is in a pack");
         return;
       }
       append_range(Terms, *Tests);

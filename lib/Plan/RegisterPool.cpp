@@ -41,7 +41,7 @@ void checkRegisterPool(const KernelFacts &Kernel, const KernelSummary &Planned,
   auto Refuse = [&](const RegisterRequest &Cause, const Twine &Why) {
     Diags
         .error(Cap->Where, Cap->Spelling + " could starve 'setmaxnreg' in '" +
-                               Planned.Name + "' and hang it: " + Why)
+                               Kernel.shownName() + "' and hang it: " + Why)
         .note(Cause.Where, "the request is here")
         .advise("leave the count to the kernel's own '__launch_bounds__(N, "
                 "blocks)', or keep the cap to older GPUs with 'arch(...)'");

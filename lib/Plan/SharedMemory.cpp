@@ -170,9 +170,9 @@ private:
           Kernel.Launches.DynamicSharedBytes;
       if (!Dynamic || (*Dynamic && Kernel.BlockSize != KernelFacts::Settled))
         return "the source does not show how much dynamic shared memory '" +
-               Kernel.Name + "' is launched with";
+               Kernel.shownName() + "' is launched with";
       if (Kernel.Launches.InFile.Cooperative)
-        return "a cooperative launch of '" + Kernel.Name +
+        return "a cooperative launch of '" + Kernel.shownName() +
                "' needs all its blocks to fit";
     }
     return "";

@@ -16,6 +16,7 @@ template <template <class...> class Class, class... Types> struct parts_of<Class
 template <class Type> struct parts_of<const Type> { typedef list<Type> type; };
 template <class Type> struct parts_of<Type *> { typedef list<Type> type; };
 template <class Type> struct parts_of<Type &> { typedef list<Type> type; };
+template <class Type> struct parts_of<Type &&> { typedef list<Type> type; };
 template <class, unsigned> struct item { typedef none type; };
 template <class First, class... Rest> struct item<list<First, Rest...>, 0> { typedef First type; };
 template <class First, class... Rest, unsigned At> struct item<list<First, Rest...>, At> : item<list<Rest...>, At - 1> {};
