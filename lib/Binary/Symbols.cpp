@@ -91,7 +91,7 @@ namespace {
 
 /// The texts by which a symbol is matched, from the closest to the loosest.
 struct Keys {
-  enum { Symbol, Signature, Name, Portable, Bare, Template, Count };
+  enum { Symbol, Signature, Name, Portable, Bare, Generic, Template, Count };
 
   explicit Keys(StringRef Mangled) {
     const SymbolTree Tree = symbolTree(Mangled);
@@ -99,6 +99,7 @@ struct Keys {
              demangledSignature(Mangled),
              demangledName(Mangled),
              Tree.WithParameters,
+             Tree.Text,
              Tree.Text,
              templateName(Tree.Text)};
     for (const SymbolTree *Type : Tree.descendants())
@@ -157,7 +158,11 @@ matchKernels(ArrayRef<KernelResources> Compiled,
         Free[{K.Target, Own.Texts[Key]}].push_back(&K);
     for (auto [Resources, Own, Match] : zip(Compiled, Made, Matches)) {
       const auto Found = Free.find({Resources.Target, Own.Texts[Key]});
-      if (Match || Found == Free.end())
+      // In a template, Clang writes a lambda's `auto` as that template's own
+      // parameter, so only then may the lambda's parameters differ.
+      if (Match || Found == Free.end() ||
+          (Key == Keys::Generic &&
+           !StringRef(Own.Texts[Keys::Signature]).contains("auto")))
         continue;
       const KernelSummary &First = *Found->second.front();
       if (all_of(Found->second,

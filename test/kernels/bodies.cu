@@ -1,7 +1,9 @@
 // A directive in a lambda or on a functor bounds its own kernels, and no others.
 // DEFINE: %{flags} = -arch=sm_90 --extended-lambda -isystem %S/../Inputs/portable
 // DEFINE: %{check} = %S/Inputs/bounds.sh | FileCheck %s
-// RUN: regopt nvcc %{flags} -Werror all-warnings -ptx %s -o %t.ptx && cat %t.ptx | %{check}
+// RUN: regopt nvcc %{flags} -Werror all-warnings -ptx %s -o %t.ptx
+// RUN: cat %t.ptx | %{check}
+// RUN: regopt nvcc %{flags} -cubin %s -o %t.cubin 2>&1 | count 0
 // RUN: regopt rewrite %s -o %t.cu -- %{flags}
 // RUN: nvcc %{flags} -Werror all-warnings -c %t.cu -o %t.o
 // RUN: nvcc %{flags} -std=c++14 -ptx %t.cu -o - | %{check}
@@ -144,3 +146,14 @@ void signs() {
 }
 // CHECK-DAG: Compare<(char)60>{{.*}} : maxntid 120 minnctapersm 4 .
 // CHECK-DAG: Compare<(char)62>{{.*}} : maxntid 124 minnctapersm 4 .
+
+template <class T> void generic(T *p) {
+  portable::for_each(9, 32, [=] __device__(auto i) {
+#pragma regopt kernel threads(32 * sizeof(T))
+    p[i] = 1;
+  });
+}
+template void generic(char *);
+template void generic(short *);
+// CHECK-DAG: Driver<void generic<char>{{.*}} : maxntid 32 .
+// CHECK-DAG: Driver<void generic<short>{{.*}} : maxntid 64 .
