@@ -148,25 +148,28 @@ static Spot placeToRepeat(const FunctionDecl &Written, TokenIndex Anchor,
   return {};
 }
 
-const FunctionDecl &takerOfAttributes(const FunctionDecl &Written) {
-  const FunctionTemplateDecl *Template = Written.getDescribedFunctionTemplate();
-  const FunctionDecl &First = *Written.getFirstDecl();
-  if (!Template || !Written.hasAttr<CUDAGlobalAttr>() ||
-      !llvm::equal(*Written.getDescribedTemplateParams(),
-                   *First.getDescribedTemplateParams(), [](auto *A, auto *B) {
-                     return A->getName() == B->getName();
-                   }))
-    return Written;
+static bool isUsedBeforeDefinition(const FunctionDecl &Written) {
   const SourceManager &SM = Written.getASTContext().getSourceManager();
-  return llvm::any_of(Template->specializations(),
+  return llvm::any_of(Written.getDescribedFunctionTemplate()->specializations(),
                       [&](const FunctionDecl *Each) {
                         const SourceLocation Use =
                             Each->getPointOfInstantiation();
                         return Use.isValid() && SM.isBeforeInTranslationUnit(
                                                     Use, Written.getLocation());
-                      })
-             ? First
-             : Written;
+                      });
+}
+
+const FunctionDecl *takerOfAttributes(const FunctionDecl &Written) {
+  const FunctionDecl *First = Written.getFirstDecl();
+  const bool NeedsFirst = Written.getDescribedFunctionTemplate() &&
+                          Written.hasAttr<CUDAGlobalAttr>() &&
+                          llvm::equal(*Written.getDescribedTemplateParams(),
+                                      *First->getDescribedTemplateParams(),
+                                      [](auto *A, auto *B) {
+                                        return A->getName() == B->getName();
+                                      }) &&
+                          isUsedBeforeDefinition(Written);
+  return NeedsFirst ? First : &Written;
 }
 
 KernelHead describeHead(const FunctionDecl &Written,
@@ -181,7 +184,7 @@ KernelHead describeHead(const FunctionDecl &Written,
       !Whole.Context.getSourceManager().isInMainFile(Written.getLocation());
   spell(Written, Head);
   const TemplateParameterList &Parameters =
-      *takerOfAttributes(Written).getDescribedTemplateParams();
+      *takerOfAttributes(Written)->getDescribedTemplateParams();
   if (Head.IsRepeated) {
     Head.Before = placeToRepeat(Written, *Anchor, Whole);
     Head.Namespaces = namespacesOf(Written);

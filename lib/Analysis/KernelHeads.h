@@ -15,7 +15,7 @@ KernelHead describeHead(const clang::FunctionDecl &Written,
 
 /// The definition. Clang ignores its attributes in an instantiation that is
 /// used before it, so there it is the template's first declaration.
-const clang::FunctionDecl &
+const clang::FunctionDecl *
 takerOfAttributes(const clang::FunctionDecl &Written);
 
 /// A number for a place, which stays the same when its folder moves.

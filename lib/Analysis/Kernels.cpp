@@ -201,7 +201,7 @@ private:
 
   /// Just before the name, so that it comes after the attributes there.
   SourcePos attributePlace() const {
-    const FunctionDecl &On = takerOfAttributes(Written);
+    const FunctionDecl &On = *takerOfAttributes(Written);
     NestedNameSpecifierLoc Scope = On.getQualifierLoc();
     TokenIndex Name =
         Tokens.indexOf(Scope ? Scope.getBeginLoc() : On.getLocation());

@@ -16,9 +16,9 @@ struct BoundParameter {
 /// Those with a name, of Scope and of the templates around it, outermost first.
 std::vector<BoundParameter> parametersIn(const clang::DeclContext &Scope);
 
-/// An expression for `when` that holds in F, and in no other instantiation among
-/// Siblings. It pins each parameter whose value can be written there, since
-/// other files may have further instantiations.
+/// An expression for `when` that holds in F, and in no other instantiation
+/// among Siblings. It pins each parameter whose value can be written there,
+/// since other files may have further instantiations.
 std::optional<std::string>
 conditionFor(const clang::FunctionDecl &F,
              llvm::ArrayRef<const clang::FunctionDecl *> Siblings);
