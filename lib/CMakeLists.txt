@@ -46,12 +46,13 @@ regopt_library(Binary Model Support Target)
 regopt_library(Toolchain Model Support Target)
 regopt_library(Build Binary Model Rewrite Support Target Toolchain)
 regopt_library(Launcher Analysis Build Model Rewrite Support Target Toolchain)
+regopt_library(Profile Model Support Toolchain)
 regopt_library(Report Binary Model Support Target)
 regopt_library(Explain Binary Directive Model Report)
 regopt_library(Survey Binary Build Explain Report Rewrite Support Target)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
-regopt_library(Replay Binary Model Search Support Toolchain)
+regopt_library(Replay Binary Model Profile Search Support Toolchain)
 
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
 target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)

@@ -1,6 +1,7 @@
 #include "Replay/Program.h"
 
 #include "Binary/KernelNames.h"
+#include "Profile/Machine.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -8,8 +9,6 @@
 #include <cmath>
 #include <set>
 
-#include <dlfcn.h>
-#include <glob.h>
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -18,34 +17,6 @@ using namespace llvm;
 namespace regopt::replay {
 
 constexpr int TickMilliseconds = 10;
-
-std::string findCupti(StringRef BinDir) {
-  if (const char *Chosen = std::getenv(CuptiVariable))
-    return Chosen;
-  for (StringRef Folder : {"extras/CUPTI/lib64", "lib64", "lib",
-                           "targets/*/lib", "lib/*-linux-gnu"}) {
-    glob_t Found = {};
-    glob((BinDir + "/../" + Folder + "/libcupti.so*").str().c_str(), 0, nullptr,
-         &Found);
-    std::string Path = Found.gl_pathc ? Found.gl_pathv[0] : "";
-    globfree(&Found);
-    if (!Path.empty())
-      return Path;
-  }
-  return "libcupti.so";
-}
-
-/// Why no program can use a GPU here, or empty.
-static std::string whyNoGpu() {
-  void *Driver = dlopen("libcuda.so.1", RTLD_NOW);
-  auto *Init = reinterpret_cast<int (*)(unsigned)>(
-      Driver ? dlsym(Driver, "cuInit") : nullptr);
-  if (!Init)
-    return "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)";
-  if (const int Status = Init(0))
-    return "the driver finds no usable one (CUDA error " + itostr(Status) + ")";
-  return "";
-}
 
 namespace {
 
@@ -178,7 +149,7 @@ Error Program::stopHere(const ProgramSpec &Spec) {
   Launch.GpuName = Reply[1];
   Launch.Arguments = Reply[4];
   Launch.WasQueried = Reply[5] == "1";
-  const auto Size = search::Geometry::decode(Reply[3]);
+  const auto Size = Geometry::decode(Reply[3]);
   if (!to_integer(Reply[2], Launch.Target) || !Size ||
       !to_integer(Reply[6], Launch.ChangedBytes))
     return createStringError("'" + Spec.Library + "' is not this regopt's");

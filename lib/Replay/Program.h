@@ -2,11 +2,11 @@
 #ifndef REGOPT_REPLAY_PROGRAM_H
 #define REGOPT_REPLAY_PROGRAM_H
 
+#include "Model/Geometry.h"
 #include "Model/Unit.h"
+#include "Profile/GpuLock.h"
 #include "Replay/CubinSymbols.h"
-#include "Replay/GpuLock.h"
 #include "Replay/Protocol.h"
-#include "Search/Geometry.h"
 #include "Support/Process.h"
 #include "Support/Scratch.h"
 
@@ -51,14 +51,11 @@ struct ProgramSpec {
   double TimeoutSeconds = 0;
 };
 
-/// The CUPTI library to use with the toolkit whose nvcc is in BinDir.
-std::string findCupti(llvm::StringRef BinDir);
-
 struct StoppedLaunch {
   std::string Symbol;
   std::string GpuName;
   Arch Target = 0;
-  search::Geometry Size;
+  Geometry Size;
   /// A digest of them, but for the addresses.
   std::string Arguments;
   /// The program has asked for the kernel's attributes or occupancy.

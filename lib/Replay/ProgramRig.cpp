@@ -13,7 +13,7 @@ namespace regopt::replay {
 Expected<StoppedLaunch> ProgramRig::start() {
   Running.reset();
   Loaded.clear();
-  const search::Deadline Watch;
+  const Deadline Watch;
   if (Error E = Program::start(Spec, Lock).moveInto(Running))
     return E;
   const StoppedLaunch &Now = Running->launch();
@@ -55,7 +55,7 @@ Expected<Message> ProgramRig::request(Message Request,
       return E;
 
   Message Reply = {"ok", "0"};
-  const search::Geometry Size =
+  const Geometry Size =
       Code ? Code->OtherLaunch.value_or(First->Size) : First->Size;
   if (Code && Loaded.count({Code->File, Size}))
     Reply[1] = Loaded[{Code->File, Size}];
@@ -63,7 +63,7 @@ Expected<Message> ProgramRig::request(Message Request,
     Reply = Running->ask({"load", Code->File, Code->Symbol, Size.encode()},
                          HUGE_VAL);
   if (Reply[0] == "ok") {
-    const search::Deadline Watch;
+    const Deadline Watch;
     if (Code)
       Loaded[{Code->File, Size}] = Reply.back();
     Request.insert(Request.begin() + 1, Reply.back());

@@ -50,7 +50,7 @@ private:
   std::optional<StoppedLaunch> First;
   std::unique_ptr<Program> Running;
   /// The ids in the running program, by file and launch.
-  std::map<std::pair<std::string, search::Geometry>, std::string> Loaded;
+  std::map<std::pair<std::string, Geometry>, std::string> Loaded;
   /// How long the program first took to get to the launch.
   double StartSeconds = 0;
   /// How long the first check of the program's own kernel took.

@@ -16,15 +16,6 @@ namespace regopt::search {
 /// The rest of the time is for pruning.
 constexpr double ExploringShare = 0.8;
 
-double Deadline::elapsed() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
-      .count();
-}
-
-double Deadline::secondsLeft(double Share) const {
-  return pendingInterrupt() ? 0 : std::max(0.0, Limit * Share - elapsed());
-}
-
 Search::Search(const Subject &Kernel, Trial Original, Compiler &Builder,
                Judge &Referee, const Deadline &Time, SearchOptions Options)
     : Kernel(Kernel), Builder(Builder), Referee(Referee), Time(Time),

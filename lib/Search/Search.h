@@ -4,30 +4,13 @@
 #define REGOPT_SEARCH_SEARCH_H
 
 #include "Search/Moves.h"
+#include "Support/Deadline.h"
 
-#include <chrono>
-#include <cmath>
 #include <deque>
 #include <functional>
 #include <set>
 
 namespace regopt::search {
-
-/// The time that a search may take. Ctrl-C ends it.
-class Deadline {
-public:
-  explicit Deadline(double Seconds = HUGE_VAL) : Limit(Seconds) {}
-  virtual ~Deadline() = default;
-
-  virtual double elapsed() const;
-  /// Until that share of the time is spent.
-  double secondsLeft(double Share = 1) const;
-
-private:
-  double Limit;
-  std::chrono::steady_clock::time_point Start =
-      std::chrono::steady_clock::now();
-};
 
 struct SearchOptions {
   /// How many candidates are compiled at once. It changes no result.

@@ -1,6 +1,7 @@
 #include "Search/Summary.h"
 
 #include "Search/RelatedFiles.h"
+#include "Support/Table.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,22 +19,6 @@ static StringRef nameOf(Outcome Status) {
 }
 
 static StringRef firstLine(StringRef Text) { return Text.split('\n').first; }
-
-using Row = std::vector<std::string>;
-
-/// The first and the last column hold words, and the others figures.
-static void printTable(raw_ostream &OS, ArrayRef<Row> Rows) {
-  std::vector<size_t> Widths(Rows.front().size());
-  for (const Row &Cells : Rows)
-    for (auto [Width, Cell] : zip(Widths, Cells))
-      Width = std::max(Width, Cell.size());
-  for (const Row &Cells : Rows) {
-    OS << "  " << left_justify(Cells.front(), Widths.front());
-    for (size_t I = 1; I + 1 < Cells.size(); ++I)
-      OS << "  " << right_justify(Cells[I], Widths[I]);
-    OS << "  " << Cells.back() << '\n';
-  }
-}
 
 static Row rowFor(const Summary &All, StringRef Label, const Trial &Each,
                   const std::string &Description) {
@@ -99,7 +84,7 @@ static void printOthers(raw_ostream &OS, const Summary &All) {
     Cells.push_back(displayPath(Other.File));
   }
   OS << "The patch also changes these kernels:\n\n";
-  printTable(OS, Rows);
+  printColumns(OS, Rows);
   OS << '\n';
 }
 
@@ -238,7 +223,7 @@ void Summary::printText(raw_ostream &OS) const {
   Add("suggested", Result.Suggested);
   if (Result.changesSource())
     Add(IsMeasured ? "winner" : "suggested", Result.Winner);
-  printTable(OS, Rows);
+  printColumns(OS, Rows);
   OS << '\n';
   printOthers(OS, *this);
   printDropped(OS, Result.Candidates);

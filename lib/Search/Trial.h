@@ -3,8 +3,8 @@
 #ifndef REGOPT_SEARCH_TRIAL_H
 #define REGOPT_SEARCH_TRIAL_H
 
+#include "Model/Geometry.h"
 #include "Search/Candidate.h"
-#include "Search/Geometry.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt::search {

@@ -11,10 +11,10 @@
 // With $DERIVED it asks about its kernel, and halves the block for a build that
 // has shared memory. The value says what then happens: `fast`, `slow`,
 // `differs`, `arguments` (it passes others) or `exits`.
+#include "Model/Geometry.h"
 #include "Replay/CubinSymbols.h"
 #include "Replay/Marks.h"
 #include "Replay/Protocol.h"
-#include "Search/Geometry.h"
 
 #include <cstdlib>
 #include <fstream>
@@ -22,6 +22,7 @@
 
 #include <elf.h>
 
+using namespace regopt;
 using namespace regopt::replay;
 
 static std::string setting(const char *Name, const char *Default = "") {
@@ -56,7 +57,7 @@ static void serve(const Channel &Link) {
   const bool IsHalved = hasSharedMemory(setting(StandInFileVariable));
   if (IsHalved && Derived == "exits")
     return;
-  regopt::search::Geometry Size;
+  Geometry Size;
   Size.Grid[0] += IsHalved;
   Size.Block[0] = std::stoul(setting("THREADS", "1024")) / Size.Grid[0];
   Link.send({"stopped", "Fake GPU", "90", Size.encode(),

@@ -172,7 +172,8 @@ TEST_F(DerivedLaunchesTest, AsksOnceForLikeBuildsAndAgainForAFinalist) {
   cantFail(Referee.judge({&Near, &First, &Second}, Care::Quick));
   EXPECT_EQ(Asked, "a");
   EXPECT_FALSE(Near.Code.OtherLaunch);
-  EXPECT_EQ(Second.Code.OtherLaunch.value_or(Geometry()).threads(), 1024U);
+  EXPECT_EQ(Second.Code.OtherLaunch.value_or(regopt::Geometry()).threads(),
+            1024U);
   EXPECT_EQ(Second.Code.Occupancy, 0.5);
   cantFail(Referee.judge({&Near, &First, &Second}, Care::Final));
   EXPECT_EQ(Asked, "anb");

@@ -31,7 +31,7 @@ public:
   reporter(bool IsMeasured);
 
 private:
-  search::Deadline Watch;
+  Deadline Watch;
 };
 
 /// Members that return a status or nothing have printed their own errors.
@@ -53,7 +53,7 @@ public:
   unsigned jobs() const { return Inputs.threads(); }
   std::optional<unsigned> maxRegisters() const;
   /// It starts now.
-  search::Deadline deadline() const;
+  Deadline deadline() const;
 
   /// Prints the verdict, and prints or applies its patch. GpuName is empty
   /// when nothing was measured.
@@ -73,7 +73,7 @@ private:
   NumberOption<NumberKind::Bytes> Shared;
   llvm::cl::opt<double> TimeLimit;
   llvm::cl::opt<bool> InPlace;
-  search::Deadline SinceStart;
+  Deadline SinceStart;
 };
 
 } // namespace regopt

@@ -1,5 +1,6 @@
 // regopt tune
 #include "Binary/Symbols.h"
+#include "Profile/Machine.h"
 #include "Recognizer.h"
 #include "Replay/ProgramRig.h"
 #include "Support/Shell.h"
@@ -186,7 +187,7 @@ int run() {
   Recognizer Wanted(Self, *File);
   unsigned Registers = 0;
   replay::ProgramRig Replay({Program, installedLibrary("libRegOptReplay.so"),
-                             replay::findCupti(File->Build.Tools.BinDir),
+                             findCupti(File->Build.Tools.BinDir),
                              Self.kernelName(), &Wanted, LaunchNumber},
                             [&] { return Wanted.buildProbe(Registers); });
   ProgressLine Progress;

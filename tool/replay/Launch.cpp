@@ -102,13 +102,13 @@ bool Launch::isRecorded() const {
   return IsGraphNode || Status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-search::Geometry Launch::size() const {
+Geometry Launch::size() const {
   return {{Config.gridDimX, Config.gridDimY, Config.gridDimZ},
           {Config.blockDimX, Config.blockDimY, Config.blockDimZ},
           Config.sharedMemBytes};
 }
 
-CUresult Launch::repeat(CUfunction Kernel, const search::Geometry &Size,
+CUresult Launch::repeat(CUfunction Kernel, const Geometry &Size,
                         CUstream Stream) const {
   std::vector<CUlaunchAttribute> Writable = Attributes;
   const auto &[Grid, Block, SharedBytes] = Size;

@@ -2,7 +2,7 @@
 #ifndef REGOPT_TOOL_REPLAY_LAUNCH_H
 #define REGOPT_TOOL_REPLAY_LAUNCH_H
 
-#include "Search/Geometry.h"
+#include "Model/Geometry.h"
 
 #include <optional>
 #include <string_view>
@@ -27,9 +27,9 @@ struct Launch {
 
   /// Whether it goes into a graph and not to the GPU.
   bool isRecorded() const;
-  search::Geometry size() const;
+  Geometry size() const;
   /// Queues the launch with another kernel and size, on another stream.
-  CUresult repeat(CUfunction Kernel, const search::Geometry &Size,
+  CUresult repeat(CUfunction Kernel, const Geometry &Size,
                   CUstream Stream) const;
   /// The bytes of each argument.
   std::vector<std::string_view> arguments(CUfunction Kernel) const;

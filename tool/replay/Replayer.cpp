@@ -15,7 +15,7 @@ namespace {
 /// A kernel that can stand in for the program's.
 struct Variant {
   CUfunction Kernel = nullptr;
-  search::Geometry Size;
+  Geometry Size;
   CUmodule Module = nullptr;
   /// Its module has its own copy of each `__device__` variable: Actual, for
   /// the program's at Expected.
@@ -37,7 +37,7 @@ public:
 
 private:
   Message load(const std::string &File, const std::string &Symbol,
-               const search::Geometry &Size);
+               const Geometry &Size);
   CUresult runAfresh(const Variant &Which);
   Message check(const Variant &Which, double Tolerance);
   Message survey(const Variant &Probe);
@@ -91,7 +91,7 @@ static Message stopped(const Launch &Call, const LoadedKernel &Kernel,
 }
 
 Message Replayer::load(const std::string &File, const std::string &Symbol,
-                       const search::Geometry &Size) {
+                       const Geometry &Size) {
   std::ifstream Stream(File, std::ios::binary);
   std::string Image(std::istreambuf_iterator<char>(Stream), {});
   Variant New{.Size = Size};
@@ -187,7 +187,7 @@ Message Replayer::time(const Variant &Which) {
 
 Message Replayer::answer(const Message &Request) {
   if (Request[0] == "load" && Request.size() == 4)
-    if (const auto Size = search::Geometry::decode(Request[3]))
+    if (const auto Size = Geometry::decode(Request[3]))
       return load(Request[1], Request[2], *Size);
   const size_t Id = std::strtoul(Request.at(1).c_str(), nullptr, 10);
   if (Request[0] == "check" && Id < Variants.size()) {

@@ -1,7 +1,7 @@
 // The sizes of one launch. The replay library includes this file, so it uses
 // nothing of LLVM's.
-#ifndef REGOPT_SEARCH_GEOMETRY_H
-#define REGOPT_SEARCH_GEOMETRY_H
+#ifndef REGOPT_MODEL_GEOMETRY_H
+#define REGOPT_MODEL_GEOMETRY_H
 
 #include <array>
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-namespace regopt::search {
+namespace regopt {
 
 struct Geometry {
   std::array<unsigned, 3> Grid = {1, 1, 1}, Block = {1, 1, 1};
@@ -47,6 +47,6 @@ struct Geometry {
   }
 };
 
-} // namespace regopt::search
+} // namespace regopt
 
 #endif

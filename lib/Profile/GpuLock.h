@@ -1,8 +1,8 @@
 // Keeps one search's work off the GPU while another search times its kernels.
-#ifndef REGOPT_REPLAY_GPULOCK_H
-#define REGOPT_REPLAY_GPULOCK_H
+#ifndef REGOPT_PROFILE_GPULOCK_H
+#define REGOPT_PROFILE_GPULOCK_H
 
-namespace regopt::replay {
+namespace regopt {
 
 /// A lock file for each user and each value of CUDA_VISIBLE_DEVICES. Without
 /// one, and after Ctrl-C, nothing waits.
@@ -25,6 +25,6 @@ private:
   bool IsHeldAlone = false;
 };
 
-} // namespace regopt::replay
+} // namespace regopt
 
 #endif

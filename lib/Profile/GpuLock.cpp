@@ -1,4 +1,4 @@
-#include "Replay/GpuLock.h"
+#include "Profile/GpuLock.h"
 
 #include "Support/Interrupt.h"
 #include "llvm/ADT/SmallString.h"
@@ -12,7 +12,7 @@
 
 using namespace llvm;
 
-namespace regopt::replay {
+namespace regopt {
 
 GpuLock::GpuLock() {
   std::string Name = "regopt-gpu-" + utostr(getuid());
@@ -51,4 +51,4 @@ void GpuLock::release() {
   IsHeldAlone = false;
 }
 
-} // namespace regopt::replay
+} // namespace regopt

@@ -1,0 +1,22 @@
+#include "Support/Deadline.h"
+
+#include "Support/Interrupt.h"
+
+#include <algorithm>
+
+namespace regopt {
+
+double Deadline::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+      .count();
+}
+
+double Deadline::secondsLeft(double Share) const {
+  return pendingInterrupt() ? 0 : std::max(0.0, Limit * Share - elapsed());
+}
+
+double Deadline::timeout() const {
+  return std::isinf(Limit) ? 0 : std::max(secondsLeft(), 1e-3);
+}
+
+} // namespace regopt
