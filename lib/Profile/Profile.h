@@ -4,7 +4,8 @@
 
 #include "Model/Geometry.h"
 #include "Model/Unit.h"
-#include "Support/Paths.h"
+#include "Support/Process.h"
+#include "Toolchain/NvccCommand.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt::profile {
@@ -47,6 +48,9 @@ struct Profile {
   bool WasCutShort = false;
   /// How it failed, with the end of its output, or empty.
   std::string Failure;
+  /// What may be missing from it, each a clause about the program: "it used
+  /// GPUs of 2 kinds".
+  Words Gaps;
 
   /// Of all kernels.
   double milliseconds() const;
@@ -58,6 +62,9 @@ struct Profile {
 llvm::Expected<Profile> record(const std::string &Command,
                                const std::string &Cupti,
                                double TimeoutSeconds = 0);
+
+/// "\nnote: its output ends with: ...", or empty if it printed nothing.
+std::string endOfOutput(const ProcessResult &End);
 
 } // namespace regopt::profile
 
