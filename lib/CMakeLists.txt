@@ -53,6 +53,7 @@ regopt_library(Survey Binary Build Explain Report Rewrite Support Target)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
 regopt_library(Replay Binary Model Profile Search Support Toolchain)
+regopt_library(Tune Binary Model Profile Replay Search Support Target)
 
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
 target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)

@@ -16,7 +16,7 @@ struct PatchPart {
   std::string Label;
   /// The kernel as the original program runs it.
   std::string Symbol;
-  /// The winner's cubin, and the kernel's name in it.
+  /// The path of the winner's cubin, and the kernel's name in it.
   std::string Cubin, CubinSymbol;
   /// The user asked for a budget, so it stays even if it is slower.
   bool IsDemanded = false;
@@ -38,20 +38,35 @@ struct RebuildSpec {
   /// It takes fewer turns to keep to this, and never cuts a build short.
   const Deadline &Time;
   Progress &Shown;
+  /// Some builds compare the times of files in whole seconds.
+  std::chrono::nanoseconds ClockTick = std::chrono::seconds(1);
+  std::function<decltype(profile::record)> Record = profile::record;
 };
 
 struct InputProof {
   std::string Command;
   unsigned Turns = 0;
+  /// The wall times are in seconds, and 0 for an input that was cut short.
   search::Timing GpuBefore, GpuAfter, WallBefore, WallAfter;
+  /// Each run was stopped after that long, or 0.
+  double CutSeconds = 0;
+  /// The GPU times are scaled to the launches of the input's first profile.
+  bool IsScaled = false;
+  bool IsWallProfiled = false;
 };
 
 struct Proof {
   /// With the parts that were kept. Empty when there is none.
   std::vector<InputProof> Inputs;
-  /// For each part, why it was dropped, or empty.
+  /// For each part, why it was dropped, or empty. Notes may follow on further
+  /// lines.
   std::vector<std::string> WhyDropped;
+  /// No part was in the rebuilt program. WhyDropped has the remedy.
+  bool LacksTunedCode = false;
+  /// Otherwise all runs of one program came before those of the other.
+  bool IsInTurns = true;
 
+  /// Both leave WhyDropped to the caller.
   void printText(llvm::raw_ostream &OS) const;
   llvm::json::Value json() const;
 };
