@@ -36,8 +36,8 @@ PATH=$PATH:/usr/local/cuda/bin:$tools/bin
 build_packages=(cmake ninja-build g++ clang-22 lld-22 libclang-22-dev
   llvm-22-dev zlib1g-dev libzstd-dev)
 test_packages=(llvm-22-tools libclang-rt-22-dev libgtest-dev libgmock-dev
-  bear chromium git jq make)
-lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+  bear chromium clang-tidy-22 git jq make)
+lint_packages=(clang-format-22 shellcheck)
 # Clang's CUDA headers include one of cuRAND's.
 cuda_packages=(cuda-nvcc-impl cuda-cudart-static cuda-driver-dev cuda-nvrtc-dev
   libcurand-dev)
@@ -166,7 +166,7 @@ sanitize() {
 
 lint() {
   install_debian_packages "${lint_packages[@]}"
-  # clang-tidy reads the precompiled header.
+  # clang-tidy reads the precompiled headers, and loads a plugin.
   build_tests
   local status=0
   say "clang-format"
@@ -178,7 +178,7 @@ lint() {
       test/random/Inputs/faulty/regopt || status=1
   say "clang-tidy"
   run-clang-tidy-22 -p "$build_dir" -j "$(nproc)" -quiet -hide-progress \
-    '\.cpp$' || status=1
+    -load "$build_dir/lib/libRegOptOwnCodeOnly.so" '\.cpp$' || status=1
   return $status
 }
 

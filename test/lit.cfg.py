@@ -72,7 +72,8 @@ def has_gpu():
 
 
 features = config.available_features
-programs = "bear ccache chromium compute-sanitizer cuobjdump git jq make ninja nvdisasm"
+programs = "bear ccache chromium clang-tidy compute-sanitizer cuobjdump git jq make"
+programs += " ninja nvdisasm"
 features.update(name for name in programs.split() if shutil.which(name, path=path))
 features.update(name for name in ["cupti", "nvrtc"] if in_toolkit(name + ".h"))
 release = re.search(r"_VER_MAJOR__=(\d+) -D__CUDACC_VER_MINOR__=(\d+)", steps)
