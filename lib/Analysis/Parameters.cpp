@@ -2,6 +2,7 @@
 
 #include "Analysis/Kernels.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/QualTypeNames.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
@@ -119,26 +120,62 @@ static std::string pin(const BoundParameter &P, SourceLocation Where) {
   return "(long long)" + Name + " == " + toString(Value, 10);
 }
 
+/// How many arguments tell F from all its other instantiations. None do for
+/// a friend or for local code, which one instantiation may hold several times.
+static std::optional<size_t> argumentsOf(const FunctionDecl &F) {
+  if (F.getParentFunctionOrMethod() || isLambdaCallOperator(&F) ||
+      F.getFriendObjectKind() != Decl::FOK_None)
+    return std::nullopt;
+  const TemplateArgumentList *Own = F.getTemplateSpecializationArgs();
+  size_t Count = Own ? Own->size() : 0;
+  for (const DeclContext *In = F.getParent(); In; In = In->getParent())
+    if (const auto *Made = dyn_cast<ClassTemplateSpecializationDecl>(In))
+      Count += Made->getTemplateInstantiationArgs().size();
+  return Count;
+}
+
+/// Pinned is a type or an integer.
+static bool isSame(const TemplateArgument &Pinned,
+                   const TemplateArgument &Other) {
+  if (Pinned.getKind() != Other.getKind())
+    return false;
+  return Pinned.getKind() == TemplateArgument::Type
+             ? ASTContext::hasSameType(Pinned.getAsType(), Other.getAsType())
+             : llvm::APSInt::isSameValue(Pinned.getAsIntegral(),
+                                         Other.getAsIntegral());
+}
+
 std::optional<std::string>
 conditionFor(const FunctionDecl &F, ArrayRef<const FunctionDecl *> Siblings) {
   const SourceLocation Where = writtenDefinition(F).getLocation();
-  auto PinsOf = [&](const FunctionDecl &Each) {
-    std::vector<std::string> Pins;
-    for (const BoundParameter &P : parametersIn(Each))
-      Pins.push_back(pin(P, Where));
-    return Pins;
-  };
-  std::vector<std::string> Own = PinsOf(F);
   if (Siblings.size() == 1 &&
       F.getASTContext().getSourceManager().isInMainFile(Where))
     return "";
-  for (const FunctionDecl *Other : Siblings)
-    if (Other != &F && llvm::all_of(llvm::zip(Own, PinsOf(*Other)), [](auto P) {
-          return std::get<0>(P).empty() || std::get<0>(P) == std::get<1>(P);
-        }))
-      return std::nullopt;
-  llvm::erase(Own, "");
-  return llvm::join(Own, " && ");
+  std::vector<std::string> Pins;
+  SmallVector<std::pair<size_t, const TemplateArgument *>> Pinned;
+  bool HasAuto = false;
+  for (const auto &[Index, P] : llvm::enumerate(parametersIn(F))) {
+    std::string Pin = pin(P, Where);
+    if (Pin.empty())
+      continue;
+    Pins.push_back(std::move(Pin));
+    Pinned.emplace_back(Index, P.Value);
+    const auto *Number = dyn_cast<NonTypeTemplateParmDecl>(P.Declared);
+    HasAuto |= Number && Number->getType()->getContainedDeducedType();
+  }
+  auto HoldsIn = [&](const FunctionDecl *Other) {
+    const std::vector<BoundParameter> Theirs = parametersIn(*Other);
+    return Other != &F && llvm::all_of(Pinned, [&](const auto &Each) {
+             return Each.first >= Theirs.size() ||
+                    isSame(*Each.second, *Theirs[Each.first].Value);
+           });
+  };
+  // With every argument pinned, no sibling needs a look. A pin does not fix the
+  // type of an `auto` parameter.
+  if ((HasAuto || argumentsOf(F) != Pins.size()) &&
+      llvm::any_of(Siblings, HoldsIn))
+    return std::nullopt;
+  return llvm::join(Pins, " && ");
 }
 
 } // namespace regopt
