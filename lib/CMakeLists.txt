@@ -49,7 +49,8 @@ regopt_library(Launcher Analysis Build Model Rewrite Support Target Toolchain)
 regopt_library(Profile Model Support Toolchain)
 regopt_library(Report Binary Model Support Target)
 regopt_library(Explain Binary Directive Model Report)
-regopt_library(Survey Binary Build Explain Report Rewrite Support Target)
+regopt_library(Survey Binary Build Explain Profile Report Rewrite Support Target
+               Toolchain)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
 regopt_library(Replay Binary Model Profile Search Support Toolchain)

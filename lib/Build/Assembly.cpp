@@ -49,7 +49,8 @@ Error Build::compileSelected(const BuildOptions &Options) {
     return K.Target == Target.Target;
   }));
   const bool SharesPtx = Options.LinesFollow && !LineInfo && !J->HasLineInfo;
-  if (!IsDivisible || (Options.Filters.empty() && !(Step.Quiet && SharesPtx)))
+  if (!IsDivisible || (Options.Filters.empty() && !Options.Admits &&
+                       !(Step.Quiet && SharesPtx)))
     return compileDeviceCode(*J, Target, *Files, Step).moveInto(Code);
 
   DeviceCodeOptions ToPtx = Step;
@@ -70,7 +71,9 @@ Error Build::compileSelected(const BuildOptions &Options) {
     Entries.push_back({Symbol, Target.Target});
   const std::vector<KernelName> All = nameKernels(Entries, Options.Kernels);
   for (auto [Kernel, IsWanted] : zip(All, selectKernels(Options.Filters, All)))
-    (IsWanted ? Selected : Skipped).push_back(Kernel.Symbol);
+    (IsWanted && (!Options.Admits || Options.Admits(Kernel.Symbol)) ? Selected
+                                                                    : Skipped)
+        .push_back(Kernel.Symbol);
   if (Selected.empty())
     return Error::success();
   if (Skipped.empty() || !canBeListed(Selected)) {

@@ -23,6 +23,8 @@ struct BuildOptions {
   /// As `--kernel` takes them. If there are any, the other kernels may be left
   /// out, which spares ptxas their cost.
   Words Filters;
+  /// If set, the kernels whose symbols it refuses may be left out too.
+  std::function<bool(llvm::StringRef)> Admits;
   /// The source's kernels on each target, by which Filters know their lines.
   llvm::ArrayRef<KernelSummary> Kernels;
   /// The caller will also want lines, so a selection or a large file keeps the

@@ -2,6 +2,7 @@
 
 #include "Binary/Symbols.h"
 #include "Directive/Grammar.h"
+#include "Report/Times.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -57,14 +58,29 @@ static bool adviseNoCap(const Evidence &Facts, Finding &F) {
   return true;
 }
 
+/// The figures of a run are for its heaviest launch, and there may be larger.
+static unsigned largestKnownBlock(const KernelReport &K) {
+  unsigned Threads =
+      std::max(K.Built.Launched.Threads, K.LaunchedThreads.value_or(0));
+  if (K.Ran)
+    for (const SizeTime &Each : K.Ran->Sizes)
+      Threads = std::max(Threads, Each.Size.threads());
+  return Threads;
+}
+
+/// Another input may launch a larger block than any run did.
+static bool mayHaveLargerBlock(const KernelReport &K) {
+  return !K.Bounds && !K.LaunchedThreads;
+}
+
 void Evidence::adviseWithBlock(Finding &F, Directive D) const {
   if (adviseNoCap(*this, F))
     return;
   // A second block size would contradict the one that the kernel has.
   const PtxFunction *Entry = Ptx.find(Made.Mangled);
   unsigned Threads =
-      Entry && Entry->Threads ? *Entry->Threads : Kernel.Built.Launched.Threads;
-  if (Kernel.ThreadsAssumed)
+      Entry && Entry->Threads ? *Entry->Threads : largestKnownBlock(Kernel);
+  if (mayHaveLargerBlock(Kernel))
     F.Advice += formatv(", with your largest block in place of {}", Threads);
   D.Numbers[Quantity::Threads].Text = std::to_string(Threads);
   propose(F, std::move(D), Head);
@@ -124,7 +140,9 @@ void Evidence::adviseBudget(Finding &F, unsigned Registers) const {
     return;
   const Directive Cap = with(DirectiveKind::Kernel, Quantity::MaxRegs,
                              std::max(Registers, MinRegisterCap));
-  if (Kernel.ThreadsAssumed)
+  if (mayHaveLargerBlock(Kernel) ||
+      (!Kernel.Bounds &&
+       largestKnownBlock(Kernel) > Kernel.Built.Launched.Threads))
     propose(F, Cap, Head);
   else
     adviseWithBlock(F, Cap);
@@ -182,6 +200,23 @@ void explainNextStep(const Evidence &Facts, const OccupancyStep &Step,
   Facts.adviseBudget(F, Step.Registers);
 }
 
+std::optional<Finding> explainGrid(const Evidence &Facts) {
+  const std::optional<Timing> &Ran = Facts.Kernel.Ran;
+  if (!Ran || !Ran->Sizes.front().isTooSmall())
+    return std::nullopt;
+  const SizeTime &Heaviest = Ran->Sizes.front();
+  Finding F{"grid", Facts.Kernel.Where};
+  F.Message = formatv("The grid is too small to fill the GPU: with {} it {}.",
+                      sizeInWords(Heaviest.Size), whyTooSmall(Heaviest));
+  F.Advice = Heaviest.Size.blocks() < Heaviest.Multiprocessors &&
+                     Heaviest.Size.threads() > WarpSize
+                 ? "Try smaller blocks, which spread over more SMs, or give "
+                   "each launch more work"
+                 : "Give each launch more work, or each thread less";
+  F.IsProblem = true;
+  return F;
+}
+
 std::optional<Finding> explainOccupancy(const Evidence &Facts) {
   const Figures &Built = Facts.Kernel.Built;
   const Gpu *G = findGpu(Facts.Kernel.Target);
@@ -195,6 +230,10 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
   F.Message = formatv("{}, limited by {}.",
                       occupancyInWords(*Built.Fit, Built.Launched.Threads),
                       limitInWords(Built.Fit->limitedBy()));
+  if (Facts.Kernel.Ran && Facts.Kernel.Ran->Sizes.front().isTooSmall()) {
+    F.Advice = "Room for more blocks gains nothing until the grid is larger";
+    return F;
+  }
   if (std::optional<OccupancyStep> Step =
           nextOccupancyStep(*G, Built.Launched)) {
     explainNextStep(Facts, *Step, F);
@@ -339,7 +378,7 @@ std::optional<Finding> explainCap(const Evidence &Facts) {
 std::vector<Finding> explainKernel(const Evidence &Facts) {
   std::vector<Finding> Findings;
   explainPressure(Facts, explainLocalMemory(Facts, Findings), Findings);
-  for (auto *Explain : {explainOccupancy, explainCap})
+  for (auto *Explain : {explainGrid, explainOccupancy, explainCap})
     if (std::optional<Finding> F = Explain(Facts))
       Findings.push_back(std::move(*F));
   std::vector<Finding> Ordered;

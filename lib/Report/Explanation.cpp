@@ -1,6 +1,7 @@
 #include "Report/Formats.h"
 #include "Report/Names.h"
 #include "Report/Terminal.h"
+#include "Report/Times.h"
 #include "Report/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -21,6 +22,8 @@ void printHeading(raw_ostream &OS, const KernelReport &K, StringRef Name) {
                Tone::Strong);
   if (!Place.empty() && !PlaceFits)
     printWrapped(OS, "", Place, Tone::Strong);
+  if (K.Ran)
+    printWrapped(OS, "", timeInWords(*K.Ran));
   const Figures &F = K.Built;
   FigureCells Cells = figureCells(K, F);
   std::string Spills = F.spillBytes()
@@ -123,10 +126,14 @@ void printFinding(raw_ostream &OS, const Finding &F) {
 void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
   const std::vector<std::string> Names =
       shortenNames(displayNames(R), TerminalColumns - strlen(" on sm_100a"));
-  size_t Shown = std::min(Most, R.Kernels.size());
-  for (size_t I = 0; I < Shown; ++I) {
-    const KernelReport &K = R.Kernels[I];
-    if (I) {
+  constexpr size_t MostRanked = 10;
+  if (!R.Runs.empty())
+    printRanking(OS, R, std::max(Most, MostRanked));
+  size_t Shown = 0, Explainable = 0;
+  for (auto [I, K] : enumerate(R.Kernels)) {
+    if (!K.isInInput() || ++Explainable > Most)
+      continue;
+    if (Shown++ || K.Ran) {
       paint(OS, Tone::Faint, std::string(TerminalColumns, '-'));
       OS << '\n';
     }
@@ -140,11 +147,14 @@ void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
   }
   if (R.Kernels.empty())
     OS << summaryOf(R) << ".\n";
-  if (Shown < R.Kernels.size())
+  else if (!Explainable)
+    OS << "None of these kernels is in the input, so none is explained.\n";
+  if (Shown < Explainable)
     printWrapped(OS, "",
-                 formatv("These are the worst {} of {}; --kernel NAME picks "
+                 formatv("These are the {} {} of {}; --kernel NAME picks "
                          "others and --all shows all.",
-                         Shown, R.Kernels.size())
+                         R.Runs.empty() ? "worst" : "hottest", Shown,
+                         Explainable)
                      .str());
   for (const std::string &Note : footnotesOf(R))
     printWrapped(OS, "", Note, Tone::Faint);

@@ -8,7 +8,9 @@ namespace regopt {
 
 /// A row for each kernel and target, and a line for each region.
 void printTable(llvm::raw_ostream &OS, const Report &R);
-/// The listings and findings of the first Most kernels.
+/// For a report with runs: the first Most rows of that table, and the runs.
+void printRanking(llvm::raw_ostream &OS, const Report &R, size_t Most);
+/// The listings and findings of the first Most kernels that are in the input.
 void printExplanation(llvm::raw_ostream &OS, const Report &R, size_t Most);
 void printMarkdown(llvm::raw_ostream &OS, const Report &R);
 /// Explained adds each kernel's lines and findings.

@@ -2,6 +2,7 @@
 // one kernel at a time.
 #include "Report/Formats.h"
 #include "Report/Names.h"
+#include "Report/Times.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -111,11 +112,12 @@ public:
           "<meta name='viewport' content='width=device-width'>\n"
           "<title>Register use</title>\n<style>\n"
        << Style << "</style>\n</head>\n<body>\n<header><h1>Register use</h1><p>"
-       << summaryOf(R) << " · " << escaped(R.Toolkit)
+       << summaryOf(R) << (R.Toolkit.empty() ? "" : " · ") << escaped(R.Toolkit)
        << "</p><input id='filter' type='search' placeholder='Filter kernels' "
           "aria-label='Filter kernels' hidden></header>\n";
     printKernelTable();
-    for (const std::string &Note : footnotesOf(R))
+    for (const std::string &Note :
+         concat<const std::string>(runsInWords(R), footnotesOf(R)))
       OS << "<p class='note'>" << escaped(Note) << "</p>\n";
     for (auto [Index, K] : enumerate(R.Kernels))
       printKernel(Index, K);
@@ -127,9 +129,12 @@ private:
 
   void printKernelTable() {
     OS << "<div class='card scroll'><table id='kernels'><thead><tr>";
-    for (StringRef Title :
-         {"Kernel", "Target", "#Registers", "#Spills (B)", "#Stack (B)",
-          "#Shared (B)", "#Block", "#Occupancy", "Limited by", "Source"})
+    SmallVector<StringRef> Titles = {
+        "Kernel",      "Target", "#Registers", "#Spills (B)", "#Stack (B)",
+        "#Shared (B)", "#Block", "#Occupancy", "Limited by",  "Source"};
+    if (!R.Runs.empty())
+      Titles.insert(Titles.begin() + 1, {"#GPU time", "#ms", "#Launches"});
+    for (StringRef Title : Titles)
       OS << (Title.consume_front("#") ? "<th class='n'>" : "<th>") << "<button>"
          << Title << "</button></th>";
     OS << "</tr></thead><tbody>\n";
@@ -139,10 +144,16 @@ private:
   }
 
   void printRow(size_t Index, const KernelReport &K) {
-    OS << formatv("<tr><td class='name' title='{0}'><a href='#k{1}'>{2}</a>"
-                  "</td><td>{3}</td>",
-                  escaped(K.Signature), Index, escaped(Names[Index]),
-                  K.TargetName);
+    OS << formatv(
+        "<tr><td class='name' title='{0}'><a href='#k{1}'>{2}</a></td>",
+        escaped(K.Signature), Index, escaped(Names[Index]));
+    if (K.Ran) {
+      const double Values[] = {K.Ran->Milliseconds, K.Ran->Milliseconds,
+                               double(K.Ran->Launches)};
+      for (auto [Value, Cell] : zip(Values, timeCells(*K.Ran)))
+        OS << formatv("<td class='n' data-value='{:F6}'>{}</td>", Value, Cell);
+    }
+    OS << "<td>" << K.TargetName << "</td>";
     const Figures &F = K.Built;
     unsigned Filled = F.Fit ? F.Fit->Warps * 100 / F.Fit->MaxWarps : 0;
     const unsigned Values[] = {F.Registers,   F.spillBytes(),     F.StackBytes,
@@ -176,6 +187,8 @@ private:
     if (Names[Index] != K.Name && Names[Index] != K.Signature)
       OS << "<details class='note'><summary>Full name</summary>"
          << escaped(K.Signature) << "</details>\n";
+    if (K.Ran)
+      printLaunches(*K.Ran);
     for (const Listing &File : K.Listings)
       printListing(K, File);
     if (K.Listings.empty())
@@ -192,6 +205,14 @@ private:
                     F.Directive.empty() ? '.' : ':', escaped(F.Directive));
     }
     OS << "</aside></section>\n";
+  }
+
+  void printLaunches(const Timing &Ran) {
+    constexpr size_t MostSizes = 10;
+    OS << "<div class='finding'><p>" << timeInWords(Ran) << "</p>";
+    for (const std::string &Line : sizesInWords(R, Ran, MostSizes))
+      OS << "<p>" << Line << "</p>";
+    OS << "</div>\n";
   }
 
   void printListing(const KernelReport &K, const Listing &File) {

@@ -24,6 +24,9 @@ public:
     Out.object([&] {
       Out.attribute("version", 1);
       Out.attribute("toolkit", text(R.Toolkit));
+      if (!R.Runs.empty())
+        writeObjects("runs", R.Runs,
+                     [&](const RunReport &Run) { writeRun(Run); });
       writeObjects("kernels", R.Kernels,
                    [&](const KernelReport &K) { writeKernel(K, R.Compared); });
       writeTexts("notes", R.Notes);
@@ -62,14 +65,16 @@ private:
                           [&] { writePlace(lineOf(K.Called.Definition)); });
     else
       Out.attribute("launcher", nullptr);
-    Out.attribute("unit", text(displayPath(K.UnitFile)));
+    Out.attribute("unit", onlyIf(K.isInInput(), text(displayPath(K.UnitFile))));
     Out.attribute("arch", K.TargetName);
     Out.attribute("final", K.NotFinal.empty());
     Out.attribute("not_final_because", onlyIf(!K.NotFinal.empty(), K.NotFinal));
-    writeFigures(K.Built, K.ThreadsAssumed);
+    if (K.Ran)
+      writeTiming(*K.Ran);
+    writeFigures(K.Built, K);
     if (K.Plain)
       Out.attributeObject("without_directives",
-                          [&] { writeFigures(*K.Plain, K.ThreadsAssumed); });
+                          [&] { writeFigures(*K.Plain, K); });
     else if (Compared)
       Out.attribute("without_directives", nullptr);
     writeObjects("regions", K.Regions,
@@ -87,14 +92,52 @@ private:
     });
   }
 
-  void writeFigures(const Figures &F, bool ThreadsAssumed) {
+  void writeRun(const RunReport &Run) {
+    Out.attribute("command", text(Run.Command));
+    Out.attribute("gpu", onlyIf(Run.Card, text(Run.GpuName)));
+    Out.attribute("arch", onlyIf(Run.Card, archName(Run.Card)));
+    Out.attribute("sms", onlyIf(Run.Card, Run.Multiprocessors));
+    Out.attribute("gpu_ms", Run.Milliseconds);
+    Out.attribute("wall_ms", Run.WallSeconds * 1e3);
+    Out.attribute("launches", Run.Launches);
+    Out.attribute("stopped", Run.WasCutShort);
+    Out.attribute("failed", Run.HasFailed);
+  }
+
+  void writeTiming(const Timing &Ran) {
+    Out.attribute("gpu_ms", Ran.Milliseconds);
+    Out.attribute("gpu_share", Ran.Share);
+    Out.attribute("launches", Ran.Launches);
+    Out.attribute("program_registers", Ran.Registers);
+    writeSize(Ran.Sizes.front());
+    writeObjects("sizes", Ran.Sizes, [&](const SizeTime &Each) {
+      Out.attribute("run", uint64_t(Each.Run));
+      Out.attribute("gpu_ms", Each.Milliseconds);
+      Out.attribute("launches", Each.Launches);
+      writeSize(Each);
+      Out.attribute("blocks_per_sm",
+                    Each.Fit ? json::Value(Each.Fit->Blocks) : nullptr);
+      Out.attribute("occupancy",
+                    Each.Fit ? json::Value(Each.Fit->fraction()) : nullptr);
+    });
+  }
+
+  void writeSize(const SizeTime &Launches) {
+    Out.attribute("grid", json::Array(Launches.Size.Grid));
+    Out.attribute("block", json::Array(Launches.Size.Block));
+    Out.attribute("dynamic_shared_bytes", Launches.Size.SharedBytes);
+    Out.attribute("fills_gpu", !Launches.isTooSmall());
+  }
+
+  void writeFigures(const Figures &F, const KernelReport &K) {
+    const bool Known = K.isInInput();
     Out.attribute("registers", F.Registers);
-    Out.attribute("stack_bytes", F.StackBytes);
-    Out.attribute("spill_store_bytes", F.SpillStoreBytes);
-    Out.attribute("spill_load_bytes", F.SpillLoadBytes);
+    Out.attribute("stack_bytes", onlyIf(Known, F.StackBytes));
+    Out.attribute("spill_store_bytes", onlyIf(Known, F.SpillStoreBytes));
+    Out.attribute("spill_load_bytes", onlyIf(Known, F.SpillLoadBytes));
     Out.attribute("shared_bytes", F.SharedBytes);
-    writeOccupancy(F, !ThreadsAssumed);
-    if (ThreadsAssumed)
+    writeOccupancy(F, !K.ThreadsAssumed);
+    if (K.ThreadsAssumed)
       Out.attributeObject("assumed", [&] { writeOccupancy(F, true); });
   }
 

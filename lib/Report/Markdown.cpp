@@ -1,7 +1,9 @@
 #include "Report/Changes.h"
 #include "Report/Formats.h"
 #include "Report/Names.h"
+#include "Report/Times.h"
 #include "Report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -35,15 +37,29 @@ std::string orDash(std::optional<unsigned> Number) {
 
 void printKernels(raw_ostream &OS, const Report &R,
                   ArrayRef<std::string> Names) {
-  OS << "\n| kernel | arch | registers | spill stores/loads (B) | stack (B) | "
-        "shared (B) | block | occupancy | limited by | source |\n"
-        "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | --- | --- |\n";
+  const bool IsTimed = !R.Runs.empty();
+  OS << "\n| kernel | " << (IsTimed ? "GPU time | ms | launches | " : "")
+     << "arch | registers | spill stores/loads (B) | stack (B) | "
+        "shared (B) | block | occupancy | limited by | source |\n| --- | "
+     << (IsTimed ? "---: | ---: | ---: | " : "")
+     << "--- | ---: | ---: | ---: | ---: | ---: | ---: | --- | --- |\n";
   for (auto [K, Name] : zip(R.Kernels, Names)) {
-    OS << "| " << escaped(Name) << " | " << K.TargetName;
+    OS << "| " << escaped(Name) << " | ";
+    if (K.Ran)
+      OS << join(timeCells(*K.Ran), " | ") << " | ";
+    OS << K.TargetName;
     for (const std::string &Cell : comparedCells(K, "→"))
       OS << " | " << escaped(Cell);
     OS << " | " << escaped(placeOf(K)) << " |\n";
   }
+}
+
+void printSizes(raw_ostream &OS, const Report &R, ArrayRef<std::string> Names) {
+  constexpr size_t MostSizes = 3;
+  OS << "\n| kernel | launches |\n| --- | --- |\n";
+  for (auto [K, Name] : zip(R.Kernels, Names))
+    for (const std::string &Line : sizesInWords(R, *K.Ran, MostSizes))
+      OS << "| " << escaped(Name) << " | " << Line << " |\n";
 }
 
 void printRegions(raw_ostream &OS, const Report &R,
@@ -67,13 +83,18 @@ void printRegions(raw_ostream &OS, const Report &R,
 
 void printMarkdown(raw_ostream &OS, const Report &R) {
   OS << "### Register use\n\n"
-     << summaryOf(R) << " (" << escaped(R.Toolkit) << ").\n";
+     << summaryOf(R)
+     << (R.Toolkit.empty() ? "" : " (" + escaped(R.Toolkit) + ")") << ".\n";
+  for (const std::string &Sentence : runsInWords(R))
+    OS << '\n' << escaped(Sentence) << '\n';
   if (R.Kernels.empty())
     return;
   if (R.Compared)
     OS << "\na → b: without directives → with them.\n";
   std::vector<std::string> Names = shortenNames(displayNames(R), NameWidth);
   printKernels(OS, R, Names);
+  if (!R.Runs.empty())
+    printSizes(OS, R, Names);
   printRegions(OS, R, Names);
   for (const std::string &Note : footnotesOf(R))
     OS << '\n' << escaped(Note) << '\n';

@@ -106,7 +106,8 @@ std::vector<std::string> shortenNames(ArrayRef<std::string> Names,
   return Result;
 }
 
-std::string noSuchKernel(StringRef Filter, std::vector<std::string> Labels) {
+std::string noSuchKernel(StringRef Filter, std::vector<std::string> Labels,
+                         StringRef Noun) {
   constexpr size_t MostNames = 5;
   std::set<std::pair<unsigned, std::string>> ByDistance;
   for (const std::string &Label : Labels)
@@ -114,7 +115,7 @@ std::string noSuchKernel(StringRef Filter, std::vector<std::string> Labels) {
                        Label);
   Labels.clear();
   append_range(Labels, make_second_range(ByDistance));
-  std::string Message = "no kernel matches '" + Filter.str() + "'";
+  std::string Message = ("no " + Noun + " matches '" + Filter + "'").str();
   if (!Labels.empty())
     Message += "; the nearest:";
   Labels = shortenNames(Labels, TerminalColumns - 4);

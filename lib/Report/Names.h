@@ -19,7 +19,8 @@ std::vector<std::string> shortenNames(llvm::ArrayRef<std::string> Names,
 
 /// The error for a `--kernel` that selects none of Labels.
 std::string noSuchKernel(llvm::StringRef Filter,
-                         std::vector<std::string> Labels);
+                         std::vector<std::string> Labels,
+                         llvm::StringRef Noun = "kernel");
 
 } // namespace regopt
 

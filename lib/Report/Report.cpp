@@ -22,6 +22,8 @@ void sortWorstFirst(std::vector<KernelReport> &Kernels) {
                       F.Fit ? -F.Fit->fraction() : 0, F.Registers);
   };
   sort(Kernels, [&](const KernelReport &A, const KernelReport &B) {
+    if (A.Ran && B.Ran && A.Ran->Milliseconds != B.Ran->Milliseconds)
+      return A.Ran->Milliseconds > B.Ran->Milliseconds;
     if (Badness(A.Built) != Badness(B.Built))
       return Badness(A.Built) > Badness(B.Built);
     return std::tie(A.Signature, A.Target, A.UnitFile) <
@@ -50,7 +52,7 @@ std::vector<std::string> displayNames(const Report &R) {
 
 std::string summaryOf(const Report &R) {
   using Identity = std::pair<StringRef, StringRef>;
-  std::set<Identity> All, Spilling, WithStack, Failing;
+  std::set<Identity> All, Spilling, WithStack, Failing, Foreign;
   std::set<StringRef> Targets;
   for (const KernelReport &K : R.Kernels) {
     Identity Kernel(K.UnitFile, K.Signature);
@@ -62,14 +64,22 @@ std::string summaryOf(const Report &R) {
       WithStack.insert(Kernel);
     if (K.cannotLaunch())
       Failing.insert(Kernel);
+    if (!K.isInInput())
+      Foreign.insert(Kernel);
   }
   if (All.empty())
     return "No kernels; a template counts only where it is instantiated";
   std::string Text = counted(All.size(), "kernel");
-  if (Targets.size() > 1)
+  if (!R.Runs.empty())
+    Text += " ran";
+  else if (Targets.size() > 1)
     Text += " on " + counted(Targets.size(), "target");
+  if (Foreign.size() == All.size())
+    return Text + ", with no source here";
   Text += formatv(": {} with spills, {} with local memory", Spilling.size(),
                   WithStack.size());
+  if (!Foreign.empty())
+    Text += formatv(", {} with no source here", Foreign.size());
   if (!Failing.empty())
     Text += formatv(", {} that cannot launch", Failing.size());
   return Text;
@@ -85,6 +95,35 @@ static std::string someOf(const std::set<std::string> &Names) {
   if (Names.size() > MostNames)
     Text += formatv(" and {} more", Names.size() - MostNames);
   return Text;
+}
+
+static void addNotesOnRuns(ArrayRef<KernelReport> Kernels,
+                           std::vector<std::string> &Notes) {
+  constexpr size_t MostInDetail = 3;
+  std::vector<const KernelReport *> Differing;
+  for (const KernelReport &K : Kernels) {
+    if (K.ranOtherCode())
+      Differing.push_back(&K);
+    if (K.Ran && !K.Ran->Rivals.empty())
+      Notes.push_back(formatv(
+          "The launches of {} at {} cannot be told from those of its namesake "
+          "at {}, which has the same symbol and figures; they all count here.",
+          someOf({K.label()}), placeOf(K), join(K.Ran->Rivals, " and at ")));
+  }
+  if (Differing.empty())
+    return;
+  std::vector<std::string> Parts;
+  for (const KernelReport *K : ArrayRef(Differing).take_front(MostInDetail))
+    Parts.push_back(formatv("{} has {} and not {}", someOf({K->label()}),
+                            counted(K->Ran->Registers, "register"),
+                            K->Built.Registers));
+  if (Differing.size() > MostInDetail)
+    Parts.push_back(formatv("and {} more", Differing.size() - MostInDetail));
+  Notes.push_back(
+      "! The program runs other code than this input gives: in it, " +
+      join(Parts, ", ") +
+      ". Give the flags of its build, rebuild it if the source has "
+      "changed, and build through regopt if there are directives.");
 }
 
 std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
@@ -106,6 +145,7 @@ std::vector<std::string> notesOnKernels(ArrayRef<KernelReport> Kernels) {
     Notes.push_back(formatv("-lineinfo changes the code of {}, so the figures "
                             "for regions and lines are close but not exact.",
                             someOf(Inexact)));
+  addNotesOnRuns(Kernels, Notes);
   return Notes;
 }
 

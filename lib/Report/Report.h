@@ -5,6 +5,7 @@
 #include "Binary/KernelNames.h"
 #include "Binary/Profile.h"
 #include "Model/Diagnostic.h"
+#include "Model/Geometry.h"
 #include "Model/Kernel.h"
 #include "Target/Occupancy.h"
 
@@ -40,7 +41,8 @@ struct RegionReport {
 };
 
 struct Finding {
-  /// For tools: "local_memory", "stack", "spill", "peak", "occupancy" or "cap".
+  /// For tools: "local_memory", "stack", "spill", "peak", "occupancy", "cap"
+  /// or "grid".
   std::string Kind;
   /// Line is 0 when it has no place.
   SourceLine Where;
@@ -76,6 +78,47 @@ struct Listing {
   std::vector<ListingLine> Lines;
 };
 
+/// A kernel's launches of one size in one run.
+struct SizeTime {
+  Geometry Size;
+  /// An index into Report::Runs.
+  size_t Run = 0;
+  unsigned Multiprocessors = 0;
+  uint64_t Launches = 0;
+  double Milliseconds = 0;
+  /// With the registers that the program has.
+  std::optional<Occupancy> Fit;
+
+  /// How many such blocks the GPU runs at once, or at least.
+  uint64_t room() const {
+    return uint64_t(Multiprocessors) * std::max(Fit ? Fit->Blocks : 0, 1U);
+  }
+  bool isTooSmall() const { return Size.blocks() < room(); }
+};
+
+/// What a kernel did in all runs together.
+struct Timing {
+  uint64_t Launches = 0;
+  double Milliseconds = 0;
+  /// Of the time of all kernels, selected or not.
+  double Share = 0;
+  /// The program's, which the source need not give.
+  unsigned Registers = 0;
+  /// The heaviest first; never empty.
+  std::vector<SizeTime> Sizes;
+  /// The places of other kernels whose launches cannot be told from these.
+  std::vector<std::string> Rivals;
+};
+
+struct RunReport {
+  std::string Command, GpuName;
+  Arch Card = 0;
+  unsigned Multiprocessors = 0;
+  uint64_t Launches = 0;
+  double Milliseconds = 0, WallSeconds = 0;
+  bool WasCutShort = false, HasFailed = false;
+};
+
 /// One kernel on one GPU, as one source file compiles it.
 struct KernelReport {
   /// Of the `__global__` function.
@@ -89,7 +132,8 @@ struct KernelReport {
   /// not known.
   SourceLine Where;
   unsigned Column = 1;
-  /// The file that was compiled.
+  /// The file that was compiled. Empty for a kernel of which only a run tells:
+  /// its spills and stack are not known.
   std::string UnitFile;
   Arch Target = 0;
   std::string TargetName;
@@ -108,6 +152,9 @@ struct KernelReport {
   /// The build without directives.
   std::optional<Figures> Plain;
   std::vector<RegionReport> Regions;
+  /// With `--run`. Built and Plain are then for its heaviest launch, and Target
+  /// is the GPU that ran it.
+  std::optional<Timing> Ran;
 
   /// The rest is filled only when an explanation is asked for.
   std::optional<unsigned> PeakLive;
@@ -117,6 +164,8 @@ struct KernelReport {
   const std::string &label() const {
     return Called.hasBody() ? Called.Label : Name;
   }
+  bool isInInput() const { return !UnitFile.empty(); }
+  bool ranOtherCode() const { return Ran && Ran->Registers != Built.Registers; }
   bool cannotLaunch() const { return RefusedThreads || Built.cannotLaunch(); }
 };
 
@@ -138,9 +187,12 @@ struct Report {
   std::vector<std::string> Notes;
   bool Compared = false;
   std::set<UnrewrittenObject> Unrewritten;
+  /// If there is one, each kernel has Ran.
+  std::vector<RunReport> Runs;
 };
 
-/// Orders by failure to launch, spills, stack, occupancy, then registers.
+/// Orders by GPU time, failure to launch, spills, stack, occupancy, then
+/// registers.
 void sortWorstFirst(std::vector<KernelReport> &Kernels);
 
 std::vector<KernelName> namesOf(llvm::ArrayRef<KernelReport> Kernels);
@@ -151,7 +203,8 @@ std::vector<std::string> displayNames(const Report &R);
 /// "3 kernels: 1 with spills, 2 with local memory".
 std::string summaryOf(const Report &R);
 
-/// One sentence for each size of RefusedThreads, and one for LinesAreInexact.
+/// One sentence for each size of RefusedThreads, one for LinesAreInexact, and
+/// those on kernels that ran as other code or have Rivals.
 std::vector<std::string> notesOnKernels(llvm::ArrayRef<KernelReport> Kernels);
 
 /// R.Notes, then the meaning of the marks that figures carry: `~` for an

@@ -1,6 +1,7 @@
 #include "Report/Formats.h"
 #include "Report/Names.h"
 #include "Report/Terminal.h"
+#include "Report/Times.h"
 #include "Report/Wording.h"
 
 using namespace llvm;
@@ -13,13 +14,15 @@ constexpr StringLiteral PlainLabel = "  without directives";
 
 struct Row {
   std::string Name;
+  /// With `--run`, the columns of the time stand in its place.
   std::string Target;
   FigureCells Cells;
   std::string Place;
   std::array<Tone, FigureColumns> Tones = {};
   /// Set on a kernel's last row, which its regions follow.
   const KernelReport *Kernel = nullptr;
-  /// A lambda or a functor is shown with its line, whatever the room.
+  /// A lambda or a functor is shown with its line, whatever the room, and so
+  /// is a kernel that has a namesake or no source.
   bool NeedsPlace = false;
 };
 
@@ -45,13 +48,32 @@ std::array<Tone, FigureColumns> tonesOf(const KernelReport &K) {
   return Tones;
 }
 
+/// The heading of the time's columns, and then each kernel's.
+std::vector<std::string> timeColumns(ArrayRef<KernelReport> Kernels) {
+  std::vector<std::array<std::string, 3>> Rows = {{"time", "ms", "launches"}};
+  for (const KernelReport &K : Kernels)
+    Rows.push_back(timeCells(*K.Ran));
+  std::vector<std::string> Texts(Rows.size());
+  for (size_t Column = 0; Column < Rows.front().size(); ++Column) {
+    size_t Width = 0;
+    for (const auto &Cells : Rows)
+      Width = std::max(Width, Cells[Column].size() + (Column ? Gutter : 0));
+    for (auto [Text, Cells] : zip(Texts, Rows))
+      Text += std::string(Width - Cells[Column].size(), ' ') + Cells[Column];
+  }
+  return Texts;
+}
+
 class Table {
 public:
   /// The two builds share a row when SideBySide is set.
-  Table(const Report &R, bool SideBySide) {
+  Table(const Report &R, bool SideBySide, size_t Most) : Whole(R) {
+    const ArrayRef<KernelReport> Kernels = ArrayRef(R.Kernels).take_front(Most);
+    const std::vector<std::string> Times =
+        R.Runs.empty() ? std::vector<std::string>() : timeColumns(Kernels);
     Rows.push_back(
         {"kernel",
-         "arch",
+         Times.empty() ? "arch" : Times.front(),
          {"regs", "spills", "stack", "shared", "block", "occupancy", "limit"},
          "source"});
     Rows.back().Tones.fill(Tone::Strong);
@@ -62,12 +84,17 @@ public:
     std::vector<std::string> Names = shortenNames(
         displayNames(R),
         TerminalColumns - std::min(PlaceWidth, TerminalColumns / 2));
-    for (auto [K, Name] : zip(R.Kernels, Names)) {
+    std::map<StringRef, unsigned> Uses;
+    for (const std::string &Name : Names)
+      ++Uses[Name];
+    for (auto [Index, K] : enumerate(Kernels)) {
       Rows.push_back(
-          {Name, K.TargetName,
+          {Names[Index], Times.empty() ? K.TargetName : Times[Index + 1],
            SideBySide ? comparedCells(K, "->") : figureCells(K, K.Built),
            printable(shortPlaceOf(K)), tonesOf(K)});
-      Rows.back().NeedsPlace = K.Called.hasBody() && K.Where.Line;
+      Rows.back().NeedsPlace =
+          (K.Called.hasBody() && K.Where.Line) ||
+          (K.Ran && (!K.isInInput() || Uses[Names[Index]] > 1));
       if (K.Plain && !SideBySide)
         Rows.push_back({PlainLabel.str(), "", figureCells(K, *K.Plain)});
       Rows.back().Kernel = &K;
@@ -83,9 +110,12 @@ public:
   void print(raw_ostream &OS) const {
     for (const Row &R : Rows) {
       printRow(OS, R, &R == &Rows.front() ? Tone::Strong : Tone::Plain);
-      if (R.Kernel)
-        for (const RegionReport &Region : R.Kernel->Regions)
-          printRegion(OS, *R.Kernel, Region);
+      if (!R.Kernel)
+        continue;
+      if (R.Kernel->Ran)
+        printSizes(OS, *R.Kernel->Ran);
+      for (const RegionReport &Region : R.Kernel->Regions)
+        printRegion(OS, *R.Kernel, Region);
     }
   }
 
@@ -141,6 +171,15 @@ private:
     OS << '\n';
   }
 
+  void printSizes(raw_ostream &OS, const Timing &Ran) const {
+    constexpr double LeastShareInDetail = 0.01;
+    const size_t Most = Ran.Share < LeastShareInDetail ? 1 : 3;
+    for (auto [Index, Line] : enumerate(sizesInWords(Whole, Ran, Most)))
+      printWrapped(OS, "  ", Line,
+                   Index < Most && Ran.Sizes[Index].isTooSmall() ? Tone::Warn
+                                                                 : Tone::Faint);
+  }
+
   static void printRegion(raw_ostream &OS, const KernelReport &K,
                           const RegionReport &Region) {
     std::string Label = Region.Source.Name;
@@ -151,6 +190,7 @@ private:
                  Region.isOverBudget() ? Tone::Warn : Tone::Plain);
   }
 
+  const Report &Whole;
   std::vector<Row> Rows;
   std::array<size_t, FigureColumns> Widths = {};
   size_t LongestName = 0;
@@ -162,19 +202,30 @@ private:
 
 } // namespace
 
+void printRanking(raw_ostream &OS, const Report &R, size_t Most) {
+  Table(R, true, Most).print(OS);
+  if (R.Kernels.size() > Most)
+    OS << "and " << counted(R.Kernels.size() - Most, "more kernel") << '\n';
+  OS << '\n';
+  for (const std::string &Sentence : runsInWords(R))
+    printWrapped(OS, "", Sentence);
+}
+
 void printTable(raw_ostream &OS, const Report &R) {
   std::string Summary = summaryOf(R) + ".";
   if (!R.Kernels.empty()) {
-    Table SideBySide(R, true);
-    if (SideBySide.fits())
+    Table SideBySide(R, true, R.Kernels.size());
+    if (SideBySide.fits() || !R.Compared)
       SideBySide.print(OS);
     else
-      Table(R, false).print(OS);
+      Table(R, false, R.Kernels.size()).print(OS);
     OS << '\n';
     Summary += " Sizes are in bytes; spills are stores/loads.";
     if (R.Compared && SideBySide.fits())
       printWrapped(OS, "", "a -> b: without directives -> with them.");
   }
+  for (const std::string &Sentence : runsInWords(R))
+    printWrapped(OS, "", Sentence);
   printWrapped(OS, "", Summary);
   for (const std::string &Note : footnotesOf(R))
     printWrapped(OS, "", Note, Tone::Faint);

@@ -25,6 +25,8 @@ std::string placeOf(const SourceLine &Where, StringRef Within) {
 }
 
 std::string placeOf(const KernelReport &K) {
+  if (!K.isInInput())
+    return "no source";
   return K.Where.Line ? placeOf(K.Where) : displayPath(K.UnitFile);
 }
 
@@ -81,13 +83,16 @@ std::string printable(StringRef Text) {
 FigureCells figureCells(const KernelReport &K, const Figures &Build) {
   std::string Assumed = K.ThreadsAssumed ? "~" : "";
   FigureCells Cells;
-  Cells[RegistersColumn] =
-      std::to_string(Build.Registers) + (K.NotFinal.empty() ? "" : "*");
+  Cells[RegistersColumn] = std::to_string(Build.Registers) +
+                           (K.NotFinal.empty() ? "" : "*") +
+                           (K.ranOtherCode() ? "!" : "");
   Cells[SpillsColumn] =
       Build.spillBytes()
           ? formatv("{}/{}", Build.SpillStoreBytes, Build.SpillLoadBytes).str()
           : "0";
   Cells[StackColumn] = std::to_string(Build.StackBytes);
+  if (!K.isInInput())
+    Cells[SpillsColumn] = Cells[StackColumn] = "?";
   Cells[SharedColumn] = std::to_string(Build.SharedBytes);
   Cells[ThreadsColumn] = Assumed + std::to_string(Build.Launched.Threads);
   Cells[OccupancyColumn] = Cells[LimitColumn] = "?";

@@ -14,7 +14,8 @@ std::string counted(size_t Count, llvm::StringRef Noun);
 std::string percent(double Fraction);
 /// "src/step.cu:12", or "line 12" when the file is Within.
 std::string placeOf(const SourceLine &Where, llvm::StringRef Within = {});
-/// The definition as "src/step.cu:12", or else the file that was compiled.
+/// The definition as "src/step.cu:12", or else the file that was compiled, or
+/// else "no source".
 std::string placeOf(const KernelReport &K);
 /// The same with no folders.
 std::string shortPlaceOf(const KernelReport &K);

@@ -3,6 +3,7 @@
 #include "Binary/BuiltFile.h"
 #include "Build/Tools.h"
 #include "Support/Parallel.h"
+#include "Survey/Timings.h"
 #include "Target/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -30,8 +31,8 @@ struct Module {
 };
 
 /// Of one fatbin's pieces for a GPU, a link takes the LTO-IR, and the driver
-/// the machine code before the PTX.
-void addModules(size_t File, ArrayRef<CodePiece> Pieces,
+/// the machine code before the PTX. A Card that is not 0 is the only GPU.
+void addModules(size_t File, ArrayRef<CodePiece> Pieces, Arch Card,
                 std::vector<Module> &Modules) {
   while (!Pieces.empty()) {
     const ArrayRef<CodePiece> Fatbin =
@@ -41,7 +42,15 @@ void addModules(size_t File, ArrayRef<CodePiece> Pieces,
                 return P.Fatbin.data() == Pieces[0].Fatbin.data();
               });
     Pieces = Pieces.drop_front(Fatbin.size());
+    const CodePiece &Preferred =
+        *std::ranges::max_element(Fatbin, {}, [&](const CodePiece &P) {
+          return preferenceFor(parseArch(P.TargetName).value_or(0),
+                               P.Kind != CodePiece::Ptx, Card);
+        });
     for (const CodePiece &Piece : Fatbin) {
+      if (const std::optional<Arch> Code = parseArch(Piece.TargetName);
+          Card && (Code != parseArch(Preferred.TargetName) || Code > Card))
+        continue;
       auto Twin = [&](CodePiece::KindType Kind) -> const CodePiece * {
         const auto *Found = find_if(Fatbin, [&](const CodePiece &P) {
           return P.Kind == Kind &&
@@ -210,7 +219,7 @@ private:
 } // namespace
 
 std::vector<Measurement> measureBuilt(const SurveyInput &Input,
-                                      const LaunchLimits &Given,
+                                      const MeasureOptions &Options,
                                       std::set<std::string> &Toolkits) {
   std::vector<Measurement> Results(Input.Built.size());
   auto Fail = [&](size_t File, const std::string &Why) {
@@ -225,9 +234,10 @@ std::vector<Measurement> measureBuilt(const SurveyInput &Input,
     else if (Files[Index]->pieces().empty())
       Fail(Index, "it holds no CUDA device code");
     else
-      addModules(Index, Files[Index]->pieces(), Modules);
+      addModules(Index, Files[Index]->pieces(),
+                 Options.Runs ? Options.Runs->card() : 0, Modules);
 
-  BuiltSurvey Reader(Input, Given);
+  BuiltSurvey Reader(Input, Options.Launches);
   forEachInParallel(Modules.size(), Input.Threads,
                     [&](size_t I) { Reader.read(Modules[I]); });
   std::map<std::string, std::vector<Module *>> Relocatable;

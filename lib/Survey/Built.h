@@ -9,7 +9,7 @@ namespace regopt {
 /// A measurement for each of Input.Built. Relocatable code is linked across all
 /// of them. Adds the toolkits that made them to Toolkits.
 std::vector<Measurement> measureBuilt(const SurveyInput &Input,
-                                      const LaunchLimits &Given,
+                                      const MeasureOptions &Options,
                                       std::set<std::string> &Toolkits);
 
 } // namespace regopt

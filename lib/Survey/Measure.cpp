@@ -7,6 +7,7 @@
 #include "Explain/Listing.h"
 #include "Report/Wording.h"
 #include "Survey/Objects.h"
+#include "Survey/Timings.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -62,7 +63,11 @@ public:
       findUnrewrittenObjects(J, Target, Source.Files, *Shipped, From.Plain,
                              Result);
     describe(*Shipped);
-    Result.keepSelected(Options.Filters);
+    // A kernel that the filters leave out must still take its own launches.
+    if (Options.Runs)
+      keepLaunched();
+    else
+      Result.keepSelected(Options.Filters);
     if (Result.Kernels.empty())
       return Error::success();
     if (!Result.Kernels.front().Built.Fit)
@@ -80,10 +85,22 @@ private:
         Options.Detail == Depth::Regions && Options.Filters.empty() &&
         any_of(Summaries,
                [](const KernelSummary &K) { return !K.Regions.empty(); });
-    return {.LineInfo = LineInfo,
-            .Filters = Options.Filters,
-            .Kernels = Summaries,
-            .LinesFollow = Options.Detail == Depth::Lines || MeasuresRegions};
+    BuildOptions Chosen{.LineInfo = LineInfo,
+                        .Kernels = Summaries,
+                        .LinesFollow =
+                            Options.Detail == Depth::Lines || MeasuresRegions};
+    if (Options.Runs)
+      Chosen.Admits = std::bind_front(&Timings::mayHaveRun, Options.Runs);
+    else
+      Chosen.Filters = Options.Filters;
+    return Chosen;
+  }
+
+  void keepLaunched() {
+    Result.Skipped.clear();
+    for (KernelReport &K : Result.Kernels)
+      Options.Runs->guess(K, Result.Object);
+    erase_if(Result.Kernels, [](const KernelReport &K) { return !K.Ran; });
   }
 
   void describe(const Build &Shipped) {
@@ -133,8 +150,11 @@ private:
   Error addLines(const Build &Shipped) {
     bool Explains = Options.Detail == Depth::Lines;
     std::vector<KernelReport *> Wanted;
-    for (KernelReport &K : Result.Kernels)
-      if (Explains || (Options.Detail == Depth::Regions && !K.Regions.empty()))
+    for (auto [K, IsSelected] :
+         zip(Result.Kernels,
+             selectKernels(Options.Filters, namesOf(Result.Kernels))))
+      if (IsSelected && (Explains || (Options.Detail == Depth::Regions &&
+                                      !K.Regions.empty())))
         Wanted.push_back(&K);
     if (Wanted.empty())
       return Error::success();
@@ -340,8 +360,8 @@ KernelReport describeKernel(const KernelResources &Made, const KernelName &Name,
 
 Measurement measure(const Job &J, const CodeTarget &Target,
                     const RewriteResult &Source, Builds &From,
-                    const MeasureOptions &Options) {
-  Measurement Result;
+                    const MeasureOptions &Options, const ObjectFacts &Object) {
+  Measurement Result{.Object = Object};
   if (Error E = FileSurvey(J, Target, Source, From, Options, Result).run()) {
     Result.Fault = toString(std::move(E));
     Result.Kernels.clear();

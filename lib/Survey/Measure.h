@@ -4,8 +4,11 @@
 
 #include "Build/Builder.h"
 #include "Report/Report.h"
+#include "Survey/Program.h"
 
 namespace regopt {
+
+class Timings;
 
 enum class Depth {
   /// What ptxas prints.
@@ -26,6 +29,8 @@ struct MeasureOptions {
   bool Compare = false;
   /// Looks at the objects of a compile database, where no filter is given.
   bool ChecksObjects = false;
+  /// Keeps to the kernels that ran, and the GPU that ran them.
+  const Timings *Runs = nullptr;
 };
 
 struct Measurement {
@@ -40,6 +45,8 @@ struct Measurement {
   std::vector<UnrewrittenObject> Unrewritten;
   /// It is missing or out of date, so it may have been built either way.
   bool HasUncheckedObject = false;
+  /// With MeasureOptions::Runs.
+  ObjectFacts Object;
 
   /// Moves the kernels that no filter selects to Skipped.
   void keepSelected(llvm::ArrayRef<std::string> Filters);
@@ -53,7 +60,7 @@ struct Builds {
 /// Source is the job's rewrite. Thread-safe.
 Measurement measure(const Job &J, const CodeTarget &Target,
                     const RewriteResult &Source, Builds &From,
-                    const MeasureOptions &Options);
+                    const MeasureOptions &Options, const ObjectFacts &Object);
 
 /// The figures of a kernel of Code. Summary is null where no source is at hand.
 KernelReport describeKernel(const KernelResources &Made, const KernelName &Name,

@@ -5,6 +5,7 @@
 #include "Rewrite/Rewriter.h"
 #include "Support/Parallel.h"
 #include "Survey/Built.h"
+#include "Survey/Timings.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -18,6 +19,24 @@ bool isRun(const CodeTarget &Target, const Job &J) {
   return Target.IsAssembled || none_of(J.Targets, [&](const CodeTarget &Other) {
            return Other.IsAssembled && Other.Target == Target.Target;
          });
+}
+
+/// The one that a GPU of kind Card runs, or else the nearest.
+const CodeTarget &targetOn(Arch Card, const Job &J) {
+  auto Preference = [&](const CodeTarget &Each) {
+    return preferenceFor(Each.Target, Each.IsAssembled, Card);
+  };
+  return *std::ranges::max_element(J.Targets, {}, Preference);
+}
+
+/// With no input, the program's own files give the figures, as far as they can.
+std::vector<Measurement> measureProgram(SurveyInput Input,
+                                        const MeasureOptions &Options,
+                                        std::set<std::string> &Toolkits) {
+  Input.Built = Options.Runs->files().smallOnes(Options.Runs->card());
+  std::vector<Measurement> Parts = measureBuilt(Input, Options, Toolkits);
+  erase_if(Parts, [](const Measurement &Part) { return !Part.Fault.empty(); });
+  return Parts;
 }
 
 void addOnce(std::vector<std::string> &List, const std::string &Text) {
@@ -43,7 +62,9 @@ void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
   }
   All.keepSelected(Options.Filters);
   if (!MayLackFiles && Result.Faults.empty())
-    Result.Faults = unmatchedFilters(Options.Filters, All.Kernels, All.Skipped);
+    Result.Faults =
+        unmatchedFilters(Options.Filters, All.Kernels, All.Skipped,
+                         Options.Runs ? "kernel that ran" : "kernel");
   sortWorstFirst(All.Kernels);
   append_range(All.Notes, notesOnKernels(All.Kernels));
   Result.Found.Kernels = std::move(All.Kernels);
@@ -54,7 +75,8 @@ void gather(MutableArrayRef<Measurement> Parts, const MeasureOptions &Options,
 } // namespace
 
 Words unmatchedFilters(ArrayRef<std::string> Filters,
-                       ArrayRef<KernelReport> Kernels, Words Skipped) {
+                       ArrayRef<KernelReport> Kernels, Words Skipped,
+                       StringRef Noun) {
   for (const KernelReport &K : Kernels)
     Skipped.push_back(K.label());
   Words Faults;
@@ -63,7 +85,7 @@ Words unmatchedFilters(ArrayRef<std::string> Filters,
     if (all_of(Kernels, [&](const KernelReport &K) {
           return Filter.match(K.Called) == KernelFilter::None;
         }))
-      Faults.push_back(noSuchKernel(Text, Skipped));
+      Faults.push_back(noSuchKernel(Text, Skipped, Noun));
   }
   return Faults;
 }
@@ -79,7 +101,19 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   Survey Result;
   Result.Rewrites.resize(Jobs.size());
   std::vector<Measurement> Parts(Jobs.size());
+  // Its object holds no kernel that ran.
+  SmallVector<bool> IsIdle(Jobs.size());
   forEachInParallel(Jobs.size(), Input.Threads, [&](size_t I) {
+    if (const Timings *Runs = Options.Runs) {
+      const ObjectFacts &Object = Parts[I].Object =
+          Runs->files().factsAbout(Jobs[I]);
+      IsIdle[I] =
+          Object.Symbols && none_of(*Object.Symbols, [&](StringRef Symbol) {
+            return Runs->mayHaveRun(Symbol);
+          });
+      if (IsIdle[I])
+        return;
+    }
     RewriteResult &Source = Result.Rewrites[I];
     Source = rewrite(Jobs[I].Source, Describing);
     // A file that has no directive needs no parse.
@@ -107,15 +141,17 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
     const bool IsRewritten = !Result.Rewrites[Index].Diags.hasErrors();
     LacksFiles |= !IsRewritten;
     for (const CodeTarget &Target : J.Targets)
-      if (IsRewritten && isRun(Target, J))
+      if (IsRewritten && !IsIdle[Index] &&
+          (Options.Runs ? &Target == &targetOn(Options.Runs->card(), J)
+                        : isRun(Target, J)))
         Tasks.emplace_back(Index, &Target);
   }
   Parts.resize(Jobs.size() + Tasks.size());
   const auto Measured = MutableArrayRef(Parts).drop_front(Jobs.size());
   forEachInParallel(Tasks.size(), Input.Threads, [&](size_t I) {
     const auto [Index, Target] = Tasks[I];
-    Measured[I] =
-        measure(Jobs[Index], *Target, Result.Rewrites[Index], From, Options);
+    Measured[I] = measure(Jobs[Index], *Target, Result.Rewrites[Index], From,
+                          Options, Parts[Index].Object);
   });
 
   // The other targets of a file mostly fail in the same words.
@@ -127,8 +163,14 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
         Part = {};
     }
   Result.Files.insert(Input.Built.begin(), Input.Built.end());
-  std::ranges::move(measureBuilt(Input, Options.Launches, Toolkits),
+  std::ranges::move(Options.Runs && Jobs.empty() && Input.Built.empty()
+                        ? measureProgram(Input, Options, Toolkits)
+                        : measureBuilt(Input, Options, Toolkits),
                     std::back_inserter(Parts));
+  if (Options.Runs) {
+    Parts.push_back(Options.Runs->assign(Parts));
+    Result.Found.Runs = Options.Runs->runs();
+  }
   gather(Parts, Options, LacksFiles, Result);
   Result.Found.Toolkit = join(Toolkits, ", ");
   return Result;

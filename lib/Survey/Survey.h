@@ -35,8 +35,8 @@ struct Survey {
 /// An error for each of Filters that selects none of Kernels. Skipped has the
 /// labels of more kernels to offer in its place.
 Words unmatchedFilters(llvm::ArrayRef<std::string> Filters,
-                       llvm::ArrayRef<KernelReport> Kernels,
-                       Words Skipped = {});
+                       llvm::ArrayRef<KernelReport> Kernels, Words Skipped = {},
+                       llvm::StringRef Noun = "kernel");
 
 /// Prints nothing. A file that fails does not stop the others.
 Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options);

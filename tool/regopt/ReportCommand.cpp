@@ -9,7 +9,7 @@ namespace {
 int run();
 
 Command Self({"report", "Show registers, spills and occupancy for each kernel",
-              "INPUT [--compare] [--format text|json|markdown|html]",
+              "INPUT [--run 'COMMAND'] [--compare] [--format FORMAT]",
               R"(
 Compiles the device code as your build does, with the directives in force, and
 lists each kernel on each target, worst first. Regions get their peak of live
@@ -17,11 +17,17 @@ registers and their spill instructions, for which nvdisasm is needed. No GPU is.
 
 A FILE may also be what was built: an executable, a library, an object, a cubin,
 a fatbin or PTX.
+
+With --run it runs your program as it is, on a GPU, and ranks the kernels that
+it launches by their time, with their real grids and blocks. INPUT may then be
+left out.
 )",
               R"(
 regopt report step.cu -- -O3 -arch=sm_90
 # What the directives gain
 regopt report step.cu --compare -- -O3 -arch=sm_90
+# Where the time goes
+regopt report -p build --run './build/app big.in'
 # What ships
 regopt report build/app build/libkernels.so
 # A whole project, as a page and for a pull request

@@ -3,6 +3,7 @@
 #include "Report/Formats.h"
 #include "Support/Files.h"
 #include "Support/Interrupt.h"
+#include "Survey/Timings.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -10,12 +11,13 @@ using namespace llvm;
 
 namespace regopt {
 
-SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options,
-                    bool TakesBuilt) {
-  const Input Loaded = Inputs.load(TakesBuilt);
-  if (Loaded.Jobs.empty() &&
-      (Loaded.Built.empty() || Loaded.Status == ExitUsage))
-    return {.Status = Loaded.Status};
+static bool isUnusable(const Input &Loaded) {
+  return Loaded.Jobs.empty() &&
+         (Loaded.Built.empty() || Loaded.Status == ExitUsage);
+}
+
+static SurveyRun surveyLoaded(const InputOptions &Inputs, const Input &Loaded,
+                              const MeasureOptions &Options) {
   SurveyRun Run{{Loaded.Jobs, Loaded.linkable(Inputs.threads()),
                  defaultRewriteOptions(), Inputs.threads(), Loaded.Built,
                  Loaded.Flags}};
@@ -34,6 +36,13 @@ SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options,
   if (Run.Result.Diags.hasErrors())
     Run.Status = ExitFailure;
   return Run;
+}
+
+SurveyRun runSurvey(const InputOptions &Inputs, const MeasureOptions &Options,
+                    bool TakesBuilt) {
+  const Input Loaded = Inputs.load(TakesBuilt);
+  return isUnusable(Loaded) ? SurveyRun{.Status = Loaded.Status}
+                            : surveyLoaded(Inputs, Loaded, Options);
 }
 
 LaunchOptions::LaunchOptions(Command &Owner)
@@ -76,29 +85,56 @@ KernelOption::KernelOption(Command &Owner)
                     "May be repeated")) {}
 
 ViewOptions::ViewOptions(Command &Owner, std::vector<Format> BesidesText)
-    : Owner(Owner), Kernels(Owner), Launches(Owner),
+    : Owner(Owner), Kernels(Owner), Launches(Owner), Runs(Owner),
       Formats(Owner, std::move(BesidesText)),
       Output("o", cl::sub(Owner), cl::value_desc("FILE"),
              cl::desc("Write to FILE; without --format, its suffix chooses")) {}
+
+SurveyRun ViewOptions::survey(const InputOptions &Inputs,
+                              MeasureOptions Options, bool TakesBuilt) const {
+  if (Runs.empty())
+    return runSurvey(Inputs, Options, TakesBuilt);
+  if (Options.Launches.Threads || Options.Launches.DynamicSharedBytes)
+    return {.Status =
+                Owner.usageError("'--run' finds the real launches, so give no "
+                                 "'--threads' or '--shared' with it")};
+  // A mistake in the input shows before the program has run for long.
+  Input Loaded;
+  if (!TakesBuilt || Inputs.usesDatabase() || !Inputs.files().empty() ||
+      Owner.NvccFlags) {
+    Loaded = Inputs.load(TakesBuilt);
+    if (isUnusable(Loaded))
+      return {.Status = Loaded.Status};
+  }
+  const std::vector<profile::Profile> Profiles =
+      Runs.record(Loaded.Jobs, Loaded.Status);
+  if (Profiles.empty())
+    return {.Status = Loaded.Status};
+  const Timings Launched(Profiles);
+  Options.Runs = &Launched;
+  // That check needs every kernel of a file.
+  Options.ChecksObjects = false;
+  return surveyLoaded(Inputs, Loaded, Options);
+}
 
 int ViewOptions::show(
     const InputOptions &Inputs, Depth Detail, bool Compare,
     function_ref<void(raw_ostream &, const Report &)> PrintText) const {
   const std::optional<Format> As = Formats.choose(Output);
   const std::optional<LaunchLimits> Given = Launches.read();
-  if (!As || !Given)
+  if (!As || !Given || !Runs.check())
     return ExitUsage;
   if (isSource(Output, Inputs.files()))
     return Owner.usageError("'-o' would overwrite the source '" + Output + "'");
 
   const bool Explains = Detail == Depth::Lines;
-  SurveyRun Run = runSurvey(Inputs,
-                            {As == Format::Html ? Depth::Lines : Detail,
-                             {Kernels.begin(), Kernels.end()},
-                             *Given,
-                             Compare,
-                             /*ChecksObjects=*/!Explains},
-                            /*TakesBuilt=*/!Explains);
+  SurveyRun Run = survey(Inputs,
+                         {As == Format::Html ? Depth::Lines : Detail,
+                          {Kernels.begin(), Kernels.end()},
+                          *Given,
+                          Compare,
+                          /*ChecksObjects=*/!Explains},
+                         /*TakesBuilt=*/!Explains);
   Report &Found = Run.Result.Found;
   for (const UnrewrittenObject &Each : Found.Unrewritten)
     Found.Notes.push_back(Each.inWords() + "; the figures here are with them.");

@@ -3,6 +3,7 @@
 #define REGOPT_TOOL_VIEW_H
 
 #include "Input.h"
+#include "RunOptions.h"
 #include "Survey/Survey.h"
 
 namespace regopt {
@@ -38,7 +39,7 @@ struct KernelOption : llvm::cl::list<std::string> {
   explicit KernelOption(Command &Owner);
 };
 
-/// Those, with `--kernel`, `--format` and `-o`.
+/// Those, with `--kernel`, `--run`, `--format` and `-o`.
 class ViewOptions {
 public:
   ViewOptions(Command &Owner, std::vector<Format> BesidesText);
@@ -49,9 +50,14 @@ public:
                PrintText) const;
 
 private:
+  /// Runs the programs first, if there are any.
+  SurveyRun survey(const InputOptions &Inputs, MeasureOptions Options,
+                   bool TakesBuilt) const;
+
   Command &Owner;
   KernelOption Kernels;
   LaunchOptions Launches;
+  RunOptions Runs;
   FormatOption Formats;
   llvm::cl::opt<std::string> Output;
 };
