@@ -54,7 +54,8 @@ regopt_library(Survey Binary Build Explain Profile Report Rewrite Support Target
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
 regopt_library(Replay Binary Model Profile Search Support Toolchain)
-regopt_library(Tune Binary Model Profile Replay Search Support Target)
+regopt_library(Tune Binary Model Profile Replay Search Support Target
+               Toolchain)
 
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
 target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)

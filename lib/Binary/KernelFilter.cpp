@@ -129,7 +129,9 @@ std::vector<bool> selectKernels(ArrayRef<std::string> Filters,
 }
 
 std::string shellWord(StringRef Name) {
-  if (all_of(Name, [](char C) { return isAlnum(C) || C == '_' || C == ':'; }))
+  if (!Name.empty() && all_of(Name, [](char C) {
+        return isAlnum(C) || StringRef("_:-./=,+").contains(C);
+      }))
     return Name.str();
   return "'" + join(to_vector(split(Name, '\'')), "'\\''") + "'";
 }

@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <cmath>
+#include <fstream>
 #include <set>
 
 #include <poll.h>
@@ -23,7 +24,7 @@ namespace {
 /// What the program did before it ended.
 struct History {
   bool StartedCuda = false;
-  unsigned Launches = 0;
+  uint64_t Launches = 0;
   std::set<std::string> OtherKernels;
 };
 
@@ -125,10 +126,15 @@ Error Program::run(const ProgramSpec &Spec) {
 }
 
 /// None when the program has ended and nobody is left waiting.
-std::optional<Channel> Program::nextCaller() {
-  for (bool IsOver = false; !isReadable(Listener); IsOver = hasEnded())
-    if (IsOver)
+std::optional<Channel> Program::nextCaller(const ProgramSpec &Spec) {
+  for (bool IsOver = false;; IsOver = hasEnded()) {
+    if (Spec.Time && Spec.Time->secondsLeft() <= 0)
+      Cancel = true;
+    else if (isReadable(Listener))
+      break;
+    if (IsOver || Cancel)
       return std::nullopt;
+  }
   return Channel(
       accept4(Listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
 }
@@ -141,6 +147,10 @@ Error Program::stopHere(const ProgramSpec &Spec) {
   if (getsockopt(Link.descriptor(), SOL_SOCKET, SO_PEERCRED, &Peer, &Bytes) ==
       0)
     Stopped = Channel(syscall(SYS_pidfd_open, Peer.pid, 0));
+  uint64_t AllPages = 0, ResidentPages = 0;
+  std::ifstream("/proc/" + itostr(Peer.pid) + "/statm") >> AllPages >>
+      ResidentPages;
+  ResidentBytes = ResidentPages * sysconf(_SC_PAGESIZE);
 
   const Message Reply = ask({"stop"}, HUGE_VAL);
   if (Reply[0] != "stopped" || Reply.size() != 7)
@@ -178,7 +188,7 @@ static Expected<bool> isWanted(LaunchFilter &Filter, const std::string &Symbol,
 
 Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
   History Seen;
-  while (std::optional<Channel> Caller = nextCaller()) {
+  while (std::optional<Channel> Caller = nextCaller(Spec)) {
     const Message Said = Caller->receive().value_or(Message{""});
     if (Said[0] == "refused")
       return createStringError(Said.back());
@@ -201,11 +211,15 @@ Error Program::awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock) {
     }
   }
   const ProcessResult End = Ending.get();
+  TooFew = End.succeeded() ? Seen.Launches : 0;
   if (!End.Stopped)
     return explainEnd(Spec, Seen, End);
-  return createStringError(Spec.TimeoutSeconds && !pendingInterrupt()
-                               ? "it takes too long"
-                               : "interrupted");
+  return createStringError(pendingInterrupt() ? "interrupted"
+                           : Cancel ? "the time limit ran out before '" +
+                                          Spec.Command + "' got to launch " +
+                                          utostr(Spec.Launch) + " of '" +
+                                          Spec.KernelName + "'"
+                                    : "it takes too long");
 }
 
 Expected<std::unique_ptr<Program>> Program::start(const ProgramSpec &Spec,
@@ -222,9 +236,15 @@ Expected<std::unique_ptr<Program>> Program::start(const ProgramSpec &Spec,
   Error Fault = Started->awaitLaunch(Spec, Lock);
   if (!Lock.isHeldAlone())
     Lock.release();
-  if (Fault)
+  if (!Fault)
+    return Started;
+  if (!Spec.IsFromProfile || !Started->TooFew)
     return Fault;
-  return Started;
+  consumeError(std::move(Fault));
+  ProgramSpec Earlier = Spec;
+  Earlier.Launch = Started->TooFew;
+  Earlier.IsFromProfile = false;
+  return start(Earlier, Lock);
 }
 
 Message Program::ask(const Message &Request, double TimeoutSeconds) {

@@ -7,6 +7,7 @@
 #include "Profile/GpuLock.h"
 #include "Replay/CubinSymbols.h"
 #include "Replay/Protocol.h"
+#include "Support/Deadline.h"
 #include "Support/Process.h"
 #include "Support/Scratch.h"
 
@@ -44,11 +45,16 @@ struct ProgramSpec {
   std::string KernelName;
   LaunchFilter *Filter = nullptr;
   /// Which of the wanted launches to stop at, from 1.
-  unsigned Launch = 1;
+  uint64_t Launch = 1;
+  /// A profile chose it, and counts namesakes too. If there are fewer, the last
+  /// will do.
+  bool IsFromProfile = false;
   /// Laid over the environment.
   Variables Settings;
   /// 0 for no limit.
   double TimeoutSeconds = 0;
+  /// It must get to the launch before this ends, unless null.
+  const Deadline *Time = nullptr;
 };
 
 struct StoppedLaunch {
@@ -74,6 +80,8 @@ public:
 
   const StoppedLaunch &launch() const { return Launch; }
   bool hasEnded() const;
+  /// The host memory of the process at the launch.
+  uint64_t residentBytes() const { return ResidentBytes; }
   /// The library's answer. `hung` when none comes in time or the user
   /// interrupts, and `faulted` when the program is gone.
   Message ask(const Message &Request, double TimeoutSeconds);
@@ -84,7 +92,7 @@ private:
   llvm::Error run(const ProgramSpec &Spec);
   llvm::Error awaitLaunch(const ProgramSpec &Spec, GpuLock &Lock);
   llvm::Error stopHere(const ProgramSpec &Spec);
-  std::optional<Channel> nextCaller();
+  std::optional<Channel> nextCaller(const ProgramSpec &Spec);
 
   std::shared_ptr<ScratchDir> Folder;
   Channel Listener, Link;
@@ -93,6 +101,9 @@ private:
   std::atomic<bool> Cancel = false;
   std::future<ProcessResult> Ending;
   StoppedLaunch Launch;
+  uint64_t ResidentBytes = 0;
+  /// How many wanted launches it made, if it ended well before the right one.
+  uint64_t TooFew = 0;
 };
 
 } // namespace regopt::replay

@@ -1,6 +1,6 @@
 #include "Replay/ProgramRig.h"
 
-#include "Search/Search.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -11,10 +11,10 @@ using regopt::search::Run;
 namespace regopt::replay {
 
 Expected<StoppedLaunch> ProgramRig::start() {
-  Running.reset();
+  const std::scoped_lock Turn(Pool.turn());
   Loaded.clear();
   const Deadline Watch;
-  if (Error E = Program::start(Spec, Lock).moveInto(Running))
+  if (Error E = Pool.start(Spec, Running))
     return E;
   const StoppedLaunch &Now = Running->launch();
   if (!First) {
@@ -30,18 +30,19 @@ Expected<StoppedLaunch> ProgramRig::start() {
 
 std::optional<search::ChosenLaunch>
 ProgramRig::launchFor(const search::Binary &Code) {
-  Running.reset();
   ProgramSpec Asking = Spec;
   Asking.Settings = {{StandInFileVariable, Code.File},
                      {StandInSymbolVariable, Code.Symbol},
                      {StandInForVariable, First->Symbol}};
   // Earlier launches run the program's own kernel at sizes not meant for it.
   Asking.TimeoutSeconds = 10 + 5 * StartSeconds;
-  Expected<std::unique_ptr<Program>> Asked = Program::start(Asking, Lock);
-  if (Asked)
-    return search::ChosenLaunch{(*Asked)->launch().Size,
-                                (*Asked)->launch().Arguments};
-  const std::string Why = toString(Asked.takeError());
+  ProgramPool::Slot Asked;
+  const scope_exit End([&] { Pool.end(Asked); });
+  Error Fault = Pool.start(Asking, Asked);
+  if (!Fault)
+    return search::ChosenLaunch{Asked->launch().Size,
+                                Asked->launch().Arguments};
+  const std::string Why = toString(std::move(Fault));
   if (pendingInterrupt())
     return std::nullopt;
   return search::ChosenLaunch{.WhyNone = Why};
@@ -53,6 +54,7 @@ Expected<Message> ProgramRig::request(Message Request,
   if (!Running || Running->hasEnded())
     if (Error E = start().takeError())
       return E;
+  Pool.noteUse(Running);
 
   Message Reply = {"ok", "0"};
   const Geometry Size =
@@ -74,7 +76,7 @@ Expected<Message> ProgramRig::request(Message Request,
   // Another launch may have written past the program's buffers, into the copy.
   if (!is_contained({"ok", "failed", "differs", "unsure"}, Reply[0]) ||
       (Reply[0] == "differs" && Size != First->Size))
-    Running.reset();
+    Pool.end(Running);
   return Reply;
 }
 
@@ -101,6 +103,7 @@ Expected<Message> ProgramRig::survey() {
 }
 
 Expected<bool> ProgramRig::storesAnything() {
+  const std::scoped_lock Turn(Pool.turn());
   // The check tells how long to wait for the probe.
   if (Error E = check(nullptr, 0).takeError())
     return E;

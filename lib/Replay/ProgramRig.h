@@ -3,7 +3,7 @@
 #ifndef REGOPT_REPLAY_PROGRAMRIG_H
 #define REGOPT_REPLAY_PROGRAMRIG_H
 
-#include "Replay/Program.h"
+#include "Replay/ProgramPool.h"
 #include "Search/Measurer.h"
 
 namespace regopt::replay {
@@ -12,14 +12,18 @@ class ProgramRig : public search::Rig {
 public:
   /// MakeProbe is called at most once, when the bits first differ.
   using ProbeMaker = std::function<llvm::Expected<search::Binary>()>;
-  ProgramRig(ProgramSpec Spec, ProbeMaker MakeProbe)
-      : Spec(std::move(Spec)), MakeProbe(std::move(MakeProbe)) {}
+  /// Pool must outlive it.
+  ProgramRig(ProgramPool &Pool, ProgramSpec Spec, ProbeMaker MakeProbe)
+      : Pool(Pool), Spec(std::move(Spec)), MakeProbe(std::move(MakeProbe)) {}
+  ~ProgramRig() override { Pool.end(Running); }
 
   /// Runs the program up to the launch. Call it first.
   llvm::Expected<StoppedLaunch> start();
 
-  /// A DerivedLaunches::Asker. It ends the program that is running, since two
-  /// may not fit on the GPU.
+  /// How long that took.
+  double startSeconds() const { return StartSeconds; }
+
+  /// A DerivedLaunches::Asker.
   std::optional<search::ChosenLaunch> launchFor(const search::Binary &Code);
 
   /// Whether the probe shows that the launch stores anything at all.
@@ -31,8 +35,8 @@ public:
                                     double Tolerance) override;
   llvm::Expected<search::Run> time(const search::Binary &Code) override;
   bool isRunning() const override { return Running != nullptr; }
-  void reserve() override { Lock.holdAlone(); }
-  void release() override { Lock.release(); }
+  void reserve() override { Pool.reserve(); }
+  void release() override { Pool.release(); }
 
 private:
   /// Puts the id of Code, which is loaded first if need be, after the verb.
@@ -42,13 +46,13 @@ private:
   llvm::Expected<Message> survey();
   double patienceFor(const search::Binary *Code) const;
 
+  ProgramPool &Pool;
   const ProgramSpec Spec;
   const ProbeMaker MakeProbe;
   std::optional<search::Binary> Probe;
   std::string ProbeFailure;
-  GpuLock Lock;
   std::optional<StoppedLaunch> First;
-  std::unique_ptr<Program> Running;
+  ProgramPool::Slot Running;
   /// The ids in the running program, by file and launch.
   std::map<std::pair<std::string, Geometry>, std::string> Loaded;
   /// How long the program first took to get to the launch.

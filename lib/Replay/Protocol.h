@@ -64,6 +64,8 @@ constexpr const char *CuptiVariable = "REGOPT_CUPTI";
 constexpr const char *StandInFileVariable = "REGOPT_STAND_IN_FILE";
 constexpr const char *StandInSymbolVariable = "REGOPT_STAND_IN_SYMBOL";
 constexpr const char *StandInForVariable = "REGOPT_STAND_IN_FOR";
+/// How many nanoseconds the launch takes in the program, where that is known.
+constexpr const char *TypicalTimeVariable = "REGOPT_TYPICAL_TIME";
 
 /// Never empty.
 using Message = std::vector<std::string>;

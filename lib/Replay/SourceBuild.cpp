@@ -22,13 +22,20 @@ Expected<SourceBuild> SourceBuild::compile(const Job &Build,
   if (!Image)
     return Image.takeError();
   for (const auto &[Symbol, Function] : Image->Functions)
-    if (Function.IsKernel)
+    if (Function.IsKernel) {
       Result.Kernels.push_back(Symbol);
+      Result.Registers[demangledSignature(Symbol)] = Function.Registers;
+    }
   Result.Symbols = readSymbols(*Bytes);
   Result.Build = Build;
   Result.Target = Target;
   Result.Files = std::move(Files);
   return Result;
+}
+
+unsigned SourceBuild::registersOf(const std::string &Kernel) const {
+  const auto Found = Registers.find(demangledSignature(Kernel));
+  return Found == Registers.end() ? 0 : Found->second;
 }
 
 bool SourceBuild::isOneOf(const std::string &Kernel,

@@ -17,6 +17,8 @@ public:
 
   /// The symbols of its kernels, as the compiler spells them.
   const Words &kernels() const { return Kernels; }
+  /// 0 where it has no kernel of that signature.
+  unsigned registersOf(const std::string &Kernel) const;
   /// Whether the kernel's machine code is one of these.
   bool isOneOf(const std::string &Kernel,
                llvm::ArrayRef<CodeHashes> Code) const;
@@ -31,6 +33,7 @@ private:
   FileContents Files;
   DeviceCode Output;
   Words Kernels;
+  std::map<std::string, unsigned> Registers;
   CubinSymbols Symbols;
 };
 

@@ -142,6 +142,8 @@ struct Insertion {
   enum { Kernel, End, Cut, Begin, Place, Argument } Rank;
   Directive What;
   std::vector<Pragma> Owners;
+  /// An argument's value, and the length of the text that it replaces.
+  unsigned Blocks = 0, Length = 0;
 };
 
 } // namespace
@@ -181,7 +183,12 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
   std::vector<Insertion> All = placeLines(Plan);
   Budget Limit = Plan.Limit;
   if (Limit.Blocks && Style.MinBlocks.isValid()) {
-    All.push_back({Style.MinBlocks.Begin, Insertion::Argument});
+    All.push_back({Style.MinBlocks.Begin,
+                   Insertion::Argument,
+                   {},
+                   {},
+                   Limit.Blocks,
+                   Style.MinBlocks.Length});
     Limit.Blocks = 0;
   }
   Directive Kernel = directiveFor(Limit);
@@ -204,9 +211,6 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
     if (Style.Only)
       Each.What.Targets = {Style.Only};
   }
-  sortBy(All, [](const Insertion &Each) {
-    return std::pair(Each.Where, Each.Rank);
-  });
   return All;
 }
 
@@ -230,11 +234,18 @@ SourceSpan findMinBlocks(const SourceSpan &Attribute, StringRef Text) {
           unsigned(Argument.size())};
 }
 
-PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
-                             const FileContents &Sources) {
+PatchedSource applyCandidates(ArrayRef<StyledPlan> Plans,
+                              const FileContents &Sources) {
+  std::vector<Insertion> All;
+  for (const auto &[Plan, Style] : Plans)
+    append_range(All, insertionsFor(Plan, Style));
+  sortBy(All, [](const Insertion &Each) {
+    return std::pair(Each.Where, Each.Rank);
+  });
+
   PatchedSource Result;
   std::map<std::string, size_t> Copied;
-  for (const Insertion &New : insertionsFor(Plan, Style)) {
+  for (const Insertion &New : All) {
     const std::string &File = New.Where.File;
     const StringRef Old = Sources.at(File),
                     Head = Old.take_front(New.Where.Offset);
@@ -243,11 +254,11 @@ PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
 
     if (New.Rank == Insertion::Argument) {
       if (const std::string &When = New.What.When.Text; !When.empty()) {
-        Text += When + " ? " + utostr(Plan.Limit.Blocks) + " : ";
+        Text += When + " ? " + utostr(New.Blocks) + " : ";
         continue;
       }
-      Text += utostr(Plan.Limit.Blocks);
-      Copied[File] += Style.MinBlocks.Length;
+      Text += utostr(New.Blocks);
+      Copied[File] += New.Length;
       continue;
     }
 

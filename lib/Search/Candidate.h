@@ -90,9 +90,21 @@ struct PatchedSource {
   std::multimap<std::pair<std::string, unsigned>, Pragma> Lines;
 };
 
-/// Sources holds every file that the candidate or the style names.
-PatchedSource applyCandidate(const Candidate &Plan, const PatchStyle &Style,
-                             const FileContents &Sources);
+/// The directives for one kernel.
+struct StyledPlan {
+  const Candidate &Plan;
+  const PatchStyle &Style;
+};
+
+/// Sources holds every file that the candidates or the styles name.
+PatchedSource applyCandidates(llvm::ArrayRef<StyledPlan> Plans,
+                              const FileContents &Sources);
+
+inline PatchedSource applyCandidate(const Candidate &Plan,
+                                    const PatchStyle &Style,
+                                    const FileContents &Sources) {
+  return applyCandidates(StyledPlan{Plan, Style}, Sources);
+}
 
 } // namespace regopt::search
 

@@ -24,7 +24,7 @@ CandidateCompiler::CandidateCompiler(const Subject &Kernel,
             Kernel.Functions},
       Jobs(Jobs), Program(Kernel.Linkable, this->Rewriting, Jobs) {}
 
-Expected<Trial> CandidateCompiler::start() {
+Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
   if (Error E = ScratchDir::create().moveInto(Folder))
     return E;
   Words Files = {Kernel.MinBlocksText.Begin.File};
@@ -39,7 +39,8 @@ Expected<Trial> CandidateCompiler::start() {
                   Rewriting);
   const Deadline Watch;
   std::vector<Pragma> Refused;
-  Expected<CompiledFile> Built = OwnFile->compile({}, {}, 0, Refused);
+  Expected<CompiledFile> Built =
+      OwnFile->compile({}, {}, TimeoutSeconds, Refused);
   if (!Built)
     return Built.takeError();
   OriginalSeconds = Watch.elapsed();
@@ -189,6 +190,22 @@ void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
       Finalist.Reason = Each.Reason;
     }
   }
+}
+
+Error CandidateCompiler::checkTogether(const FileContents &,
+                                       const FileContents &Patched,
+                                       const Trial &Winner,
+                                       double TimeoutSeconds) {
+  std::vector<Pragma> Refused;
+  Expected<CompiledFile> Built =
+      OwnFile->compile({Patched}, {}, TimeoutSeconds, Refused);
+  Expected<Binary> Code = Built ? describe(*Built) : Built.takeError();
+  if (!Code)
+    return Code.takeError();
+  return Code->CodeHash == Winner.Code.CodeHash
+             ? Error::success()
+             : createStringError("'" + Kernel.Label +
+                                 "' gets other machine code");
 }
 
 Expected<Trial> CandidateCompiler::adopt(const std::string &CubinFile) const {

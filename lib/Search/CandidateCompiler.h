@@ -15,10 +15,17 @@ public:
                     bool MarkArch, unsigned Jobs);
 
   /// Reads the sources and compiles them as they are. Call it first.
-  llvm::Expected<Trial> start();
+  llvm::Expected<Trial> start(double TimeoutSeconds = 0);
+  /// About how long a compile of the whole file takes.
+  double wholeSeconds() const { return OriginalSeconds; }
 
   Trial compile(const Candidate &Plan, double TimeoutSeconds) override;
   void checkOtherFiles(Trial &Finalist) override;
+  /// Whether the kernel keeps the winner's code in a patch for several kernels.
+  /// Read has each of the patch's files as it is written.
+  llvm::Error checkTogether(const FileContents &Read,
+                            const FileContents &Patched, const Trial &Winner,
+                            double TimeoutSeconds);
   /// With flags it is a rival, whose launches are not checked.
   Trial compileWithFlags(const Candidate &Plan, const Words &Flags,
                          double TimeoutSeconds);

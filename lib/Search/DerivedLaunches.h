@@ -24,10 +24,13 @@ public:
   /// from that build. None when the user interrupts.
   using Asker = std::function<std::optional<ChosenLaunch>(const Binary &)>;
 
-  /// Own is what the program does with Original.
-  DerivedLaunches(const Gpu &Card, Binary Original, ChosenLaunch Own, Asker Ask)
+  /// Own is what the program does with Original. All launches of a kernel share
+  /// SizeMatters, which is set once another size has given another result.
+  /// Null allows the inputs that are not run to round otherwise.
+  DerivedLaunches(const Gpu &Card, Binary Original, ChosenLaunch Own, Asker Ask,
+                  bool *SizeMatters = nullptr)
       : Card(Card), Original(std::move(Original)), Own(std::move(Own)),
-        Ask(std::move(Ask)) {}
+        Ask(std::move(Ask)), SizeMatters(SizeMatters) {}
 
   /// Sets the candidate's launch, or drops it. False when the user interrupts.
   /// Until the final race, one answer serves all builds that fill an SM alike.
@@ -37,6 +40,9 @@ public:
   bool admits(Trial &Each) const;
   /// The candidate has been checked.
   void learn(Trial &Each);
+  /// Where the size matters, drops a candidate that could get another on some
+  /// input, even if it keeps this one.
+  bool suitsAllInputs(Trial &Each) const;
 
 private:
   std::string classOf(const Binary &Code, Care Effort) const;
@@ -45,6 +51,7 @@ private:
   const Binary Original;
   const ChosenLaunch Own;
   const Asker Ask;
+  bool *const SizeMatters;
   std::map<std::string, ChosenLaunch> ByClass;
   /// Whether a candidate gave the program's result with it.
   std::map<Geometry, bool> KeepsResult;

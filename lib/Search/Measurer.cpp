@@ -10,6 +10,8 @@ using namespace llvm;
 
 namespace regopt::search {
 
+constexpr size_t FewestTurns = 3;
+
 Error Measurer::learnVariation(unsigned Reruns) {
   while (Reruns--) {
     Expected<Run> Result = Launch.check(nullptr, Tolerance);
@@ -33,13 +35,6 @@ Error Measurer::learnVariation(unsigned Reruns) {
     LastRerun = std::move(*Result);
   }
   return Error::success();
-}
-
-std::optional<std::string> Measurer::variationWarning() const {
-  if (LastRerun.Allowances.empty())
-    return std::nullopt;
-  return "the kernel differs from its own rerun, as with atomics; " +
-         LastRerun.Allowances;
 }
 
 /// When the program starts again, what was learnt of it is lost.
@@ -76,11 +71,11 @@ Error Measurer::verify(Trial &Each) {
 /// turns, since its times scatter less.
 static bool isEnough(ArrayRef<double> Samples, Care Effort) {
   const bool IsQuick = Effort == Care::Quick;
-  const size_t Fewest = 3, Usual = IsQuick ? 3 : 9, Most = IsQuick ? 11 : 51;
+  const size_t Usual = IsQuick ? 3 : 9, Most = IsQuick ? 11 : 51;
   const double Milliseconds = sum_of(Samples), Wanted = IsQuick ? 10 : 50;
   return Samples.size() >= Most ||
          (Samples.size() >= Usual && Milliseconds >= Wanted) ||
-         (Samples.size() >= Fewest && Milliseconds >= 20 * Wanted);
+         (Samples.size() >= FewestTurns && Milliseconds >= 20 * Wanted);
 }
 
 /// Times them in turns, so that a drift of the clocks touches all alike. False
@@ -153,16 +148,20 @@ Error Measurer::race(ArrayRef<Trial *> Trials, Care Effort) {
 Error Measurer::judge(ArrayRef<Trial *> Trials, Care Effort) {
   Launch.reserve();
   scope_exit Release([&] { Launch.release(); });
-  for (Trial *Each : Trials)
+  // What the race of those checked so far will take.
+  double Owed = 0;
+  for (Trial *Each : Trials) {
+    if (Effort == Care::Quick && Reference && SecondsLeft() <= Owed)
+      break;
     if (Derived && !Derived->assign(*Each, Effort))
       return Error::success();
-  noticeEnd();
-  for (Trial *Each : Trials) {
+    noticeEnd();
     const Outcome Before = Each->Status;
     if (Derived && (Before > Outcome::Ok || !Derived->admits(*Each)))
       continue;
     if (Error E = verify(*Each))
       return E;
+    Owed += FewestTurns * Reference / 1000;
     if (Derived)
       Derived->learn(*Each);
     if (Each->Status == Outcome::Built)
@@ -174,6 +173,11 @@ Error Measurer::judge(ArrayRef<Trial *> Trials, Care Effort) {
           Each->Reason +
           "); build the program from this source, with these flags");
   }
+  if (Derived)
+    for (Trial *Each : Trials)
+      Derived->suitsAllInputs(*Each);
+  if (none_of(Trials, std::mem_fn(&Trial::isOk)))
+    return Error::success();
   // The first figure is the one that all others are scaled to.
   return race(Trials, Reference == 0 ? Care::Close : Effort);
 }

@@ -4,6 +4,8 @@
 
 #include "Search/DerivedLaunches.h"
 
+#include <cmath>
+
 namespace regopt::search {
 
 struct Run {
@@ -46,8 +48,12 @@ public:
 
   llvm::Error judge(llvm::ArrayRef<Trial *> Trials, Care Effort) override;
 
-  /// What the user should know when the kernel differs from its own rerun.
-  std::optional<std::string> variationWarning() const;
+  /// A quick look leaves unjudged those that this has no time for.
+  std::function<double()> SecondsLeft = [] { return HUGE_VAL; };
+
+  /// How the comparison allows for a kernel that differs from its own rerun,
+  /// or empty.
+  const std::string &allowances() const { return LastRerun.Allowances; }
 
 private:
   struct Lane {

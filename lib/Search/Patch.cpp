@@ -8,19 +8,22 @@ using namespace llvm;
 
 namespace regopt::search {
 
-Patch::Patch(const Subject &Kernel, const CandidateCompiler &Candidates,
-             const Verdict &Result)
-    : Kernel(Kernel), Candidates(Candidates), Original(Result.Original),
-      Winner(Result.Winner ? *Result.Winner : Original),
-      Files(
-          applyCandidate(Winner.Plan, Candidates.style(), Candidates.sources())
-              .Files) {}
-
-std::string Patch::diff() const {
-  return rootedDiff(Candidates.sources(), Files);
+Patch::Patch(ArrayRef<Finding> Findings) {
+  std::vector<StyledPlan> Plans;
+  for (const Finding &Each : Findings) {
+    const FileContents &Read = Each.Candidates.sources();
+    Sources.insert(Read.begin(), Read.end());
+    if (Each.Result.changesSource())
+      Plans.push_back({Each.Result.Winner->Plan, Each.Candidates.style()});
+  }
+  Files = applyCandidates(Plans, Sources).Files;
 }
 
-Diagnostics Patch::sideEffects() const {
+std::string Patch::diff() const { return rootedDiff(Sources, Files); }
+
+Diagnostics Finding::sideEffects() const {
+  const Trial &Original = Result.Original,
+              &Winner = Result.Winner ? *Result.Winner : Original;
   const Candidate &Plan = Winner.Plan;
   const std::string &Name = Kernel.Label;
   auto LargestBlock = [&](const Trial &Build) {
@@ -49,9 +52,10 @@ Diagnostics Patch::sideEffects() const {
   if (Kernel.HasDerivedLaunch &&
       (Winner.Code.Occupancy != Original.Code.Occupancy ||
        Winner.Code.OtherLaunch))
-    Diags.warning({}, "the program asks the driver about this kernel, so its "
-                      "other launches may get other sizes; only this one was "
-                      "checked");
+    Diags.warning(
+        {},
+        "the program asks the driver about '" + Name +
+            "', so other inputs may get launches of other sizes than before");
   if (Kernel.isLoosenedBy(Plan.Limit))
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");
@@ -69,7 +73,7 @@ Diagnostics Patch::sideEffects() const {
 
 Error Patch::apply() const {
   for (const std::string &File : make_first_range(Files))
-    if (expectedToOptional(readFile(File)) != Candidates.sources().at(File))
+    if (expectedToOptional(readFile(File)) != Sources.at(File))
       return createStringError(
           "'" + displayPath(File) +
           "' changed during the search, so it is left alone");

@@ -1,4 +1,4 @@
-// The winner as a patch, and what its reader should know.
+// The winners as a patch, and what its reader should know.
 #ifndef REGOPT_SEARCH_PATCH_H
 #define REGOPT_SEARCH_PATCH_H
 
@@ -7,28 +7,33 @@
 
 namespace regopt::search {
 
+/// What the search of one kernel came to.
+struct Finding {
+  const Subject &Kernel;
+  const CandidateCompiler &Candidates;
+  const Verdict &Result;
+
+  /// What its patch changes besides the speed of the kernel.
+  Diagnostics sideEffects() const;
+};
+
 class Patch {
 public:
-  /// All three must outlive it.
-  Patch(const Subject &Kernel, const CandidateCompiler &Candidates,
-        const Verdict &Result);
+  explicit Patch(llvm::ArrayRef<Finding> Findings);
 
+  /// The files that the searches read, as they read them.
+  const FileContents &sources() const { return Sources; }
   /// The files that change, with their new text.
   const FileContents &files() const { return Files; }
-  /// Against the sources as the search read them, so that it undoes no edit
-  /// made since. Where a file lies outside the working directory, a first line
-  /// names the folder to apply it in.
+  /// Against sources, so that it undoes no edit made since. Where a file lies
+  /// outside the working directory, a first line names the folder to apply it
+  /// in.
   std::string diff() const;
-  /// What it changes besides the speed of the kernel that was searched.
-  Diagnostics sideEffects() const;
   /// Changes no file if one is no longer what the search read.
   llvm::Error apply() const;
 
 private:
-  const Subject &Kernel;
-  const CandidateCompiler &Candidates;
-  const Trial &Original, &Winner;
-  FileContents Files;
+  FileContents Sources, Files;
 };
 
 } // namespace regopt::search

@@ -77,7 +77,7 @@ Scope::Key Scope::keyOf(const KernelSummary &Kernel) {
 }
 
 Scope::Scope(const KernelSummary &Kernel, const FunctionOutline &Holder,
-             ArrayRef<ParsedFile> Files) {
+             ArrayRef<ParsedFile> Files, bool SparesAll) {
   for (const ParsedFile &File : Files) {
     const std::vector<FunctionOutline> &All = File.Parsed.Outlines;
     const StringMap<const FunctionOutline *> Outlines = kernelsOf(File);
@@ -91,7 +91,7 @@ Scope::Scope(const KernelSummary &Kernel, const FunctionOutline &Holder,
       if (SharesText && covers(Holder, Theirs.When.value_or(""))) {
         Kin[keyOf(Other)] = Kinship::Same;
         CoversOthers |= Theirs.Mangled != Holder.Mangled;
-      } else if (SharesText || Other.Where == Kernel.Where ||
+      } else if (SparesAll || SharesText || Other.Where == Kernel.Where ||
                  (Kernel.Body && Other.Body)) {
         Kin[keyOf(Other)] = Kinship::Sibling;
         RunBy[Own->Begin].try_emplace(Own->When.value_or(""), Name.Label);

@@ -26,9 +26,10 @@ usersFunctions(const ParsedFile &File, const KernelSummary &Kernel);
 class Scope {
 public:
   Scope() = default;
-  /// Holder is the first of Kernel's functions.
+  /// Holder is the first of Kernel's functions. SparesAll takes every other
+  /// kernel for a sibling.
   Scope(const KernelSummary &Kernel, const FunctionOutline &Holder,
-        llvm::ArrayRef<ParsedFile> Files);
+        llvm::ArrayRef<ParsedFile> Files, bool SparesAll);
 
   Kinship kinshipOf(const KernelSummary &Other) const;
   /// The label of a sibling that a directive in Function would apply to, or

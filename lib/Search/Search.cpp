@@ -1,10 +1,8 @@
 #include "Search/Search.h"
 
 #include "Search/Ordering.h"
-#include "Support/Interrupt.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <mutex>
 #include <set>
@@ -17,11 +15,18 @@ namespace regopt::search {
 constexpr double ExploringShare = 0.8;
 
 Search::Search(const Subject &Kernel, Trial Original, Compiler &Builder,
-               Judge &Referee, const Deadline &Time, SearchOptions Options)
+               Judge &Referee, const Deadline &Time, TimeShare &Pace,
+               SearchOptions Options)
     : Kernel(Kernel), Builder(Builder), Referee(Referee), Time(Time),
-      Options(std::move(Options)), Choices(Kernel, Original.Code) {
+      Pace(Pace), Options(std::move(Options)), Choices(Kernel, Original.Code) {
   Tried.emplace_back(Candidate(), &Trials.emplace_back(std::move(Original)));
   append_range(Seeds, Choices.seeds());
+}
+
+double Search::secondsLeft(double Share) const {
+  const double Spent = Time.elapsed() - Begin,
+               Left = Time.secondsLeft() - Pace.afterExploring();
+  return WasInterrupted ? 0 : (Spent + Left) * Share - Spent;
 }
 
 Trial *Search::find(const Candidate &Plan) const {
@@ -30,8 +35,7 @@ Trial *Search::find(const Candidate &Plan) const {
 }
 
 bool Search::fitsBudget(const Trial &Each) const {
-  return Each.Code.Registers <=
-         Kernel.MaxRegisters.value_or(MaxRegistersPerThread);
+  return Kernel.fitsBudget(Each.Code.Registers);
 }
 
 bool Search::isEligible(const Trial &Each) const {
@@ -61,15 +65,16 @@ std::vector<std::optional<Trial>> Search::compileAll(ArrayRef<Candidate> Plans,
   std::mutex Reporting;
   unsigned Count = Tried.size();
   forEachInParallel(Plans.size(), Options.Jobs, [&](size_t I) {
-    const double Seconds = Time.secondsLeft(Share);
+    const double Seconds = secondsLeft(Share);
     if (Seconds <= 0)
       return;
     Trial Result = Builder.compile(Plans[I], Seconds);
-    if (Result.Status != Outcome::Failed || Time.secondsLeft(Share) > 0)
+    if (Result.Status != Outcome::Failed || secondsLeft(Share) > 0)
       Built[I] = std::move(Result);
     std::scoped_lock Lock(Reporting);
     if (Options.OnProgress)
-      Options.OnProgress(Count++, Ranked.empty() ? nullptr : Ranked[0]);
+      Options.OnProgress(
+          Count++, Ranked.empty() ? 1 : original().Cost / Ranked[0]->Cost);
   });
   return Built;
 }
@@ -198,110 +203,6 @@ Error Search::explore() {
     if (Error E = tryAll(std::vector(Rest.begin(), Rest.end()), ExploringShare))
       return E;
   return Error::success();
-}
-
-namespace {
-
-/// One way to shorten a candidate.
-struct Omission {
-  std::vector<Pragma> Pragmas;
-  bool OfCap = false, OfSpill = false;
-
-  Candidate from(const Candidate &Plan, const Budget &Base) const {
-    Budget Limit = OfCap ? Base : Plan.Limit;
-    Limit.SpillShared = Plan.Limit.SpillShared && !OfSpill;
-    return Plan.without(Pragmas).with(Limit);
-  }
-};
-
-} // namespace
-
-/// Each directive by itself, or in Width runs where there are more.
-static std::vector<Omission> omissions(const Candidate &Plan, unsigned Width) {
-  std::vector<Omission> All = {{.OfCap = true}, {.OfSpill = true}};
-  const size_t Run = divideCeil(Plan.pragmas().size(), Width);
-  for (ArrayRef<Pragma> Rest = Plan.pragmas(); !Rest.empty();
-       Rest = Rest.drop_front(All.back().Pragmas.size()))
-    All.push_back({Rest.take_front(Run)});
-  return All;
-}
-
-Expected<Trial *> Search::prune(Trial *Winner) {
-  // Measured against the best so far, so that small losses cannot add up.
-  double Best = Winner->Cost;
-  auto IsHarmless = [&](const Trial *Shorter) {
-    return Shorter && Shorter != Winner && isEligible(*Shorter) &&
-           Options.MayWin(*Shorter) &&
-           Shorter->Cost <= Best * (1 + Options.Margin);
-  };
-  for (Trial *Each : ranking())
-    if (IsHarmless(Each) && Each->Plan.size() < Winner->Plan.size())
-      Winner = Each;
-
-  for (std::set<Trial *> Visited;
-       Winner->Plan.size() && Visited.insert(Winner).second;) {
-    const Candidate Plan = Winner->Plan;
-    std::vector<Omission> Spare = omissions(Plan, Options.PruneWidth);
-    auto Alone = [&](const Omission &Each) {
-      return Each.from(Plan, Choices.base());
-    };
-    std::vector<Candidate> Shorter;
-    append_range(Shorter, map_range(Spare, Alone));
-    if (Error E = tryAll(Shorter, 1))
-      return E;
-    erase_if(Spare, [&](auto &Each) { return !IsHarmless(find(Alone(Each))); });
-    sortBy(Spare, [&](auto &Each) { return find(Alone(Each))->Cost; });
-
-    // Two directives may each be spare only because of the other, so the
-    // omissions are tried together: the first, the first two, four, and all.
-    Shorter.clear();
-    Candidate Together = Plan;
-    for (auto [Index, Each] : enumerate(Spare)) {
-      Together = Each.from(Together, Choices.base());
-      if (isPowerOf2_64(Index + 1) || Index + 1 == Spare.size())
-        Shorter.push_back(Together);
-    }
-    if (Error E = tryAll(Shorter, 1))
-      return E;
-    for (const Candidate &Each : Shorter)
-      if (Trial *Result = find(Each); IsHarmless(Result)) {
-        Winner = Result;
-        Best = std::min(Best, Result->Cost);
-      }
-  }
-  return Winner;
-}
-
-Expected<Trial *> Search::run() {
-  if (Error E = judge(&original(), Care::Quick))
-    return E;
-  if (Error E = explore())
-    return E;
-  // The best of many quick looks is likely to have been lucky.
-  if (Error E = judge(ArrayRef(ranking()).take_front(4), Care::Close))
-    return E;
-  // The verdict may fall back on the best cap, so that is checked too.
-  for (bool SpillShared : {false, true})
-    while (bestCap(SpillShared) && !suitsOtherFiles(*bestCap(SpillShared)))
-      ;
-  while (true) {
-    const std::vector<Trial *> Ranked = ranking();
-    const auto Best =
-        find_if(Ranked, [&](Trial *Each) { return Options.MayWin(*Each); });
-    if (Best == Ranked.end())
-      return nullptr;
-    if (!suitsOtherFiles(**Best))
-      continue;
-    Expected<Trial *> Winner = prune(*Best);
-    if (!Winner || suitsOtherFiles(**Winner))
-      return Winner;
-  }
-}
-
-bool Search::suitsOtherFiles(Trial &Finalist) {
-  if (Finalist.Plan.size() && Checked.insert(&Finalist).second)
-    Builder.checkOtherFiles(Finalist);
-  return isEligible(Finalist);
 }
 
 } // namespace regopt::search

@@ -8,7 +8,6 @@
 
 #include <deque>
 #include <functional>
-#include <set>
 
 namespace regopt::search {
 
@@ -32,15 +31,31 @@ struct SearchOptions {
   };
   /// Tried before any seed.
   std::vector<Candidate> Given;
-  /// Called as each compile ends, by one thread at a time. Best may be null.
-  std::function<void(unsigned Tried, const Trial *Best)> OnProgress;
+  /// Called as each compile ends, by one thread at a time, with the speed of
+  /// the best.
+  std::function<void(unsigned Tried, double Speed)> OnProgress;
+};
+
+/// What a search leaves of its deadline to other work. The figures may change
+/// while it runs.
+class TimeShare {
+public:
+  virtual ~TimeShare() = default;
+  /// The seconds to leave when it stops trying candidates.
+  virtual double afterExploring() const { return 0; }
+  /// The seconds to leave when its finalists are checked.
+  virtual double afterConcluding() const { return 0; }
+  /// Called between the two. Ctrl-C ends the first and no more, and any other
+  /// signal is an error.
+  virtual llvm::Error pause();
 };
 
 class Search {
 public:
   /// Original is the kernel as written, compiled. The rest must outlive this.
   Search(const Subject &Kernel, Trial Original, Compiler &Builder,
-         Judge &Referee, const Deadline &Time, SearchOptions Options);
+         Judge &Referee, const Deadline &Time, TimeShare &Pace,
+         SearchOptions Options);
 
   /// The best result within the budget, pruned: the original when nothing is
   /// better, and null when nothing fits.
@@ -56,7 +71,15 @@ public:
   bool wasCutShort() const { return CutShort; }
 
 private:
+  /// Until that share of the time for trying candidates is spent.
+  double secondsLeft(double Share) const;
   llvm::Error explore();
+  llvm::Error lookCloser();
+  /// The best that may win, pruned, or null.
+  llvm::Expected<Trial *> leader();
+  llvm::Expected<Trial *> conclude(Trial *Leader);
+  /// They may become ineligible, or get other code and another cost.
+  llvm::Error vet(llvm::ArrayRef<Trial *> Finalists);
   std::vector<Candidate> nextRound(bool IsFirst);
   /// Caps that are not tried yet: all, or those that may well be the best.
   std::deque<Candidate> openCaps(bool OnlyPromising);
@@ -67,8 +90,6 @@ private:
                                                double Share);
   /// Ok, within the budget and not withheld.
   bool isEligible(const Trial &Each) const;
-  /// Whether it is still eligible once they are checked.
-  bool suitsOtherFiles(Trial &Finalist);
   /// Those that are eligible, the best first, and one for each cubin.
   std::vector<Trial *> ranking();
   llvm::Error judge(llvm::ArrayRef<Trial *> Batch, Care Effort);
@@ -77,6 +98,8 @@ private:
   Compiler &Builder;
   Judge &Referee;
   const Deadline &Time;
+  TimeShare &Pace;
+  const double Begin = Time.elapsed();
   const SearchOptions Options;
   const Moves Choices;
 
@@ -84,9 +107,7 @@ private:
   /// A refused pragma makes two plans one trial.
   std::vector<std::pair<Candidate, Trial *>> Tried;
   std::deque<Candidate> Seeds;
-  /// Those that were held against other files.
-  std::set<const Trial *> Checked;
-  bool CutShort = false;
+  bool CutShort = false, WasInterrupted = false;
 };
 
 } // namespace regopt::search

@@ -4,8 +4,6 @@
 #include "Support/Interrupt.h"
 #include "llvm/ADT/STLExtras.h"
 
-#include <csignal>
-
 using namespace llvm;
 
 namespace regopt::search {
@@ -21,7 +19,12 @@ static std::optional<Trial> copyOf(const Trial *Source) {
   return Source ? std::optional(*Source) : std::nullopt;
 }
 
-static Expected<Verdict> runSearch(Search &Explorer) {
+static Expected<Verdict> runSearch(const SearchDriver &Driver, Judge &Referee,
+                                   const Deadline &Time,
+                                   SearchOptions Options) {
+  TimeShare Alone;
+  Search Explorer(Driver.Kernel, Driver.Original, Driver.Builder, Referee, Time,
+                  Driver.Pace ? *Driver.Pace : Alone, std::move(Options));
   Expected<Trial *> Winner = Explorer.run();
   if (!Winner)
     return Winner.takeError();
@@ -29,15 +32,8 @@ static Expected<Verdict> runSearch(Search &Explorer) {
                  copyOf(Explorer.bestCap(false)),
                  copyOf(Explorer.bestCap(true))};
   append_range(Result.Candidates, Explorer.trials());
-  Result.WasCutShort = Explorer.wasCutShort() || pendingInterrupt();
+  Result.WasCutShort = Explorer.wasCutShort();
   return Result;
-}
-
-Error resumeAfterInterrupt() {
-  if (pendingInterrupt() == SIGINT)
-    clearInterrupt();
-  return pendingInterrupt() ? createStringError("interrupted")
-                            : Error::success();
 }
 
 namespace {
@@ -85,7 +81,7 @@ Expected<Verdict> SearchDriver::suggest(const Deadline &Time) const {
                         .Margin = 0.02,
                         .PruneWidth = 4,
                         .OnProgress = OnProgress};
-  if (Original.Code.Registers <= Kernel.MaxRegisters.value_or(~0U)) {
+  if (Kernel.fitsBudget(Original.Code.Registers)) {
     Options.MayWin = [&](const Trial &Each) {
       return !Each.Plan.size() || isSafeBet(Kernel, Each.Code, Original.Code);
     };
@@ -93,8 +89,7 @@ Expected<Verdict> SearchDriver::suggest(const Deadline &Time) const {
       Options.MaxTrials = 0;
   }
   Estimator Referee(Kernel);
-  Search Explorer(Kernel, Original, Builder, Referee, Time, std::move(Options));
-  return runSearch(Explorer);
+  return runSearch(*this, Referee, Time, std::move(Options));
 }
 
 /// Times all that the verdict names in one race, and lets the winner stand only
@@ -120,7 +115,8 @@ static Error confirm(Verdict &Result, Judge &Referee, bool OriginalFits) {
   if (Winner && !Winner->isOk())
     Winner.reset();
   for (const std::optional<Trial> &Other : {Result.bestCap(), Result.Suggested})
-    if (Other && Other->isOk() && (!Winner || Beats(*Other, *Winner)))
+    if (Other && Other->isOk() && Other->IsVetted &&
+        (!Winner || Beats(*Other, *Winner)))
       Winner = Other;
   if (OriginalFits && (!Winner || !Beats(*Winner, Result.Original)))
     Winner = Result.Original;
@@ -140,16 +136,15 @@ Expected<Verdict> SearchDriver::tune(Judge &Referee, const Deadline &Time,
     for (const Trial &Each : Suggestion->Candidates)
       if (Each.isOk())
         Options.Given.push_back(Each.Plan);
-  Search Explorer(Kernel, Original, Builder, Referee, Time, std::move(Options));
-  Expected<Verdict> Result = runSearch(Explorer);
+  Expected<Verdict> Result =
+      runSearch(*this, Referee, Time, std::move(Options));
   if (!Result)
     return Result;
-  if (Error E = resumeAfterInterrupt())
-    return E;
   Result->Rivals = std::move(Rivals);
   if (Suggestion)
     Result->Suggested = Suggestion->Winner;
-  if (Error E = confirm(*Result, Referee, Explorer.fitsBudget(Original)))
+  if (Error E =
+          confirm(*Result, Referee, Kernel.fitsBudget(Original.Code.Registers)))
     return E;
   return Result;
 }

@@ -29,19 +29,18 @@ struct Verdict {
   const std::optional<Trial> &bestCap() const;
 };
 
-/// Ctrl-C ends a search and no more. Any other signal is an error.
-llvm::Error resumeAfterInterrupt();
-
 struct SearchDriver {
   const Subject &Kernel;
   /// Compiled, and not judged.
   Trial Original;
   Compiler &Builder;
   unsigned Jobs = 1;
-  std::function<void(unsigned Tried, const Trial *Best)> OnProgress;
+  std::function<void(unsigned Tried, double Speed)> OnProgress;
+  /// Null when nothing else needs time.
+  TimeShare *Pace = nullptr;
 
   /// Judges by the estimate. A kernel that is within the budget is left alone
-  /// when in doubt. An interrupt stays pending.
+  /// when in doubt.
   llvm::Expected<Verdict> suggest(const Deadline &Time) const;
 
   /// Judges by Referee, and ends with one more measurement of all that the

@@ -66,8 +66,10 @@ static void leaveAlone(Subject &Result,
   }
 }
 
-static void spareSiblings(Subject &Result, ArrayRef<ParsedFile> Files) {
-  Result.Reach = Scope(Result.Kernel, Result.Functions.front(), Files);
+static void spareSiblings(Subject &Result, ArrayRef<ParsedFile> Files,
+                          bool SparesAll) {
+  Result.Reach =
+      Scope(Result.Kernel, Result.Functions.front(), Files, SparesAll);
   leaveAlone(Result, [&](const FunctionOutline &Each) {
     const std::string Sibling = Result.Reach.siblingIn(Each);
     return Sibling.empty() ? "" : "'" + Sibling + "' runs the same code";
@@ -75,15 +77,15 @@ static void spareSiblings(Subject &Result, ArrayRef<ParsedFile> Files) {
 }
 
 static Error findFunctions(const ParsedFile &File, const ProjectInput &Input,
-                           Subject &Result) {
+                           bool SparesAll, Subject &Result) {
   if (Error E = usersFunctions(File, Result.Kernel).moveInto(Result.Functions))
     return createStringError("no directive can be added to '" + Result.Label +
                              "', since " + toString(std::move(E)));
   // The fewer headers a patch may edit, the fewer files are parsed.
-  spareSiblings(Result, File);
+  spareSiblings(Result, File, SparesAll);
   Result.Related =
       std::make_shared<RelatedFiles>(File, Result.Functions, Input);
-  spareSiblings(Result, Result.Related->files());
+  spareSiblings(Result, Result.Related->files(), SparesAll);
 
   FunctionOutline &Holder = Result.Functions.front();
   leaveAlone(Result, [&](const FunctionOutline &Each) {
@@ -122,31 +124,35 @@ static Error checkWord(const Subject &Result, const FileLaunches &Known,
 
 Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
                                     const ProjectInput &Input,
-                                    LaunchSize Stated, LaunchSize Seen) {
+                                    LaunchSize Stated,
+                                    ArrayRef<Geometry> Seen) {
   Subject Result{.Kernel = File.Parsed.Kernels[Kernel],
                  .Card = findGpu(File.Target.Target),
                  .Codegen = File.Build.Source.Codegen,
                  .Stated = Stated,
-                 .HasDerivedLaunch = Seen.MayBeDerived,
                  .Label = nameKernels(File.Parsed.Kernels)[Kernel].Label};
   if (!Result.Card)
     return createStringError("the limits of " + File.Target.Real +
                              " are not known");
-  if (Error E = findFunctions(File, Input, Result))
+  if (Error E = findFunctions(File, Input, !Seen.empty(), Result))
     return E;
   const FileLaunches Known = Result.Related->launchesOf(Result.Kernel);
-  if (Error E = checkWord(Result, Known, Seen))
+  LaunchSize Largest;
+  for (const Geometry &Each : Seen)
+    Largest = {std::max(Largest.Threads.value_or(0), Each.threads()),
+               std::max(Largest.SharedBytes.value_or(0), Each.SharedBytes)};
+  if (Error E = checkWord(Result, Known, Largest))
     return E;
   Result.HasHiddenLaunch =
-      Seen.Threads > Known.Threads.value_or(~0U) ||
-      Seen.SharedBytes > Known.DynamicSharedBytes.value_or(~0U);
+      Largest.Threads > Known.Threads.value_or(~0U) ||
+      Largest.SharedBytes > Known.DynamicSharedBytes.value_or(~0U);
 
   const FileLaunches Own = Result.launchesOf(Result.Kernel);
-  Result.Threads = Seen.Threads  ? Seen.Threads
+  Result.Threads = !Seen.empty() ? Seen[0].threads()
                    : Own.Threads ? Own.Threads
                                  : Result.Kernel.Threads;
   Result.DynamicSharedBytes =
-      Seen.SharedBytes ? Seen.SharedBytes : Own.DynamicSharedBytes;
+      Seen.empty() ? Own.DynamicSharedBytes : Seen[0].SharedBytes;
   FileLaunches All;
   for (const ParsedFile &Each : Result.Related->files())
     for (const KernelSummary &Other : Each.Parsed.Kernels)

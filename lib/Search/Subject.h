@@ -2,6 +2,7 @@
 #ifndef REGOPT_SEARCH_SUBJECT_H
 #define REGOPT_SEARCH_SUBJECT_H
 
+#include "Model/Geometry.h"
 #include "Model/Rewrite.h"
 #include "Search/Candidate.h"
 #include "Search/Scope.h"
@@ -17,20 +18,20 @@ struct ProjectInput;
 /// Threads in a block, and its dynamic shared memory.
 struct LaunchSize {
   std::optional<unsigned> Threads, SharedBytes;
-  /// The program has asked the driver about the kernel, and may have chosen
-  /// them by the answer.
-  bool MayBeDerived = false;
 };
 
 struct Subject {
   /// For an estimate, when nothing tells the size of a block.
   static constexpr unsigned UsualThreads = 128;
 
-  /// Seen is the launch that a run stopped at, if any. It fails when the kernel
-  /// lies where no directive can go, or when a launch contradicts Stated.
+  /// Seen has the launches that runs have shown, the one to judge for first.
+  /// With any, the patch is to be measured, and no other kernel may change. It
+  /// fails when the kernel lies where no directive can go, or when a launch
+  /// contradicts Stated.
   static llvm::Expected<Subject> describe(const ParsedFile &File, size_t Kernel,
                                           const ProjectInput &Input,
-                                          LaunchSize Stated, LaunchSize Seen);
+                                          LaunchSize Stated,
+                                          llvm::ArrayRef<Geometry> Seen);
 
   KernelSummary Kernel;
   /// The functions that a patch may edit. The first takes the `kernel`
@@ -65,6 +66,9 @@ struct Subject {
   FileLaunches launchesOf(const KernelSummary &Each) const;
   /// The same, where the source shows these launches.
   FileLaunches withWord(const KernelSummary &Each, FileLaunches Known) const;
+  bool fitsBudget(unsigned Registers) const {
+    return Registers <= MaxRegisters.value_or(MaxRegistersPerThread);
+  }
   bool isLaunchKnown() const { return Threads && DynamicSharedBytes; }
   /// Whether the budget takes an edit of the kernel's `__launch_bounds__`.
   bool isLoosenedBy(const Budget &Limit) const {

@@ -1,6 +1,7 @@
 #include "Search/Summary.h"
 
 #include "Search/RelatedFiles.h"
+#include "Support/JsonText.h"
 #include "Support/Table.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,9 +13,11 @@ using namespace llvm;
 namespace regopt::search {
 
 static StringRef nameOf(Outcome Status) {
-  constexpr StringLiteral Names[] = {
-      "untimed",           "ok",      "failed",  "over budget", "unsafe",
-      "changes a sibling", "differs", "faulted", "hung"};
+  constexpr StringLiteral Names[] = {"untimed", "ok",
+                                     "failed",  "over budget",
+                                     "unsafe",  "changes a sibling",
+                                     "differs", "faulted",
+                                     "hung",    "slows an input"};
   return Names[static_cast<int>(Status)];
 }
 
@@ -158,6 +161,21 @@ static void printRestraints(raw_ostream &OS, const Summary &All) {
                   Candidates.front().Cost / Best->Cost);
 }
 
+void Summary::printHints(raw_ostream &OS) const {
+  const std::vector<Trial> &All = Result.Candidates;
+  if (const Trial *Best = bestWithheld(*this))
+    OS << formatv("The source does not show every launch of '{0}'. If none is "
+                  "larger, '{1}' allows {2:F2}x.\n",
+                  Kernel.Label, join(optionsFor(Kernel, *Best), " "),
+                  All.front().Cost / Best->Cost);
+  const size_t Differing = count_if(
+      All, [](const Trial &Each) { return Each.Status == Outcome::Differs; });
+  if (Differing * 4 > All.size())
+    OS << formatv("Dropped {0} candidates of '{1}' for their results; "
+                  "--tolerance admits those that only round otherwise.\n",
+                  Differing, Kernel.Label);
+}
+
 static void printConclusion(raw_ostream &OS, const Summary &All) {
   const Verdict &Result = All.Result;
   if (!Result.Winner)
@@ -231,10 +249,6 @@ void Summary::printText(raw_ostream &OS) const {
   printRestraints(OS, *this);
 }
 
-static json::Value textOf(StringRef Text) {
-  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
-}
-
 template <typename T> static json::Value onlyIf(bool IsKnown, T Value) {
   return IsKnown ? json::Value(std::move(Value)) : nullptr;
 }
@@ -260,9 +274,9 @@ static json::Value recordOf(const Summary &All, const Trial &Each,
   const bool IsMeasured = !All.GpuName.empty(), IsKnown = Code.Registers;
   const bool IsTimed = IsMeasured && Each.isOk();
   return json::Object{
-      {"description", textOf(Description)},
+      {"description", jsonText(Description)},
       {"status", nameOf(Each.Status)},
-      {"reason", onlyIf(!Each.Reason.empty(), textOf(Each.Reason))},
+      {"reason", onlyIf(!Each.Reason.empty(), jsonText(Each.Reason))},
       {"needs", optionsFor(All.Kernel, Each)},
       {"matches", onlyIf(IsTimed || Each.Status == Outcome::Differs, IsTimed)},
       {"ms", onlyIf(IsTimed, Each.Cost)},
@@ -280,49 +294,51 @@ static json::Value recordOf(const Summary &All, const Trial &Each,
       {"code_hash", onlyIf(IsKnown, formatv("{0:x-16}", Code.CodeHash).str())}};
 }
 
-void Summary::printJson(raw_ostream &OS) const {
+void Summary::writeJson(json::OStream &Out) const {
   auto Record = [&](const std::optional<Trial> &Each) {
     return Each ? recordOf(*this, *Each, Each->Plan.describe()) : nullptr;
   };
-  json::OStream Out(OS, 2);
-  Out.object([&] {
-    Out.attribute("version", 1);
-    Out.attribute("kernel", textOf(Kernel.Kernel.Name));
-    Out.attribute("label", textOf(Kernel.Label));
-    Out.attribute("gpu", onlyIf(!GpuName.empty(), textOf(GpuName)));
-    Out.attribute("arch", archName(Kernel.Card->Target));
-    Out.attribute("threads", Kernel.Threads);
-    Out.attribute("max_registers", Kernel.MaxRegisters);
-    Out.attribute("improved", Result.changesSource());
-    Out.attribute("stopped_early", Result.WasCutShort);
-    Out.attribute("seconds", Seconds);
-    Out.attribute("patch", textOf(Patch));
-    Out.attribute("original", Record(Result.Original));
-    Out.attribute("best_cap", Record(Result.bestCap()));
-    Out.attribute("best_cap_local", Record(Result.LocalCap));
-    Out.attribute("best_cap_shared", Record(Result.SharedCap));
-    Out.attribute("suggested", Record(Result.Suggested));
-    Out.attribute("winner", Record(Result.Winner));
-    const Trial *Withheld = bestWithheld(*this);
-    Out.attribute("withheld", Withheld ? Record(*Withheld) : nullptr);
-    Out.attributeArray("other_kernels", [&] {
-      if (Result.changesSource())
-        for (const KernelChange &Other : Result.Winner->Others)
-          Out.value(json::Object{{"kernel", textOf(Other.Name)},
-                                 {"label", textOf(Other.Label)},
-                                 {"file", textOf(Other.File)},
-                                 {"before", recordOf(Other.Before)},
-                                 {"after", recordOf(Other.After)}});
-    });
-    Out.attributeArray("rivals", [&] {
-      for (const Rival &Each : Result.Rivals)
-        Out.value(recordOf(*this, Each.Entry, Each.Label));
-    });
-    Out.attributeArray("candidates", [&] {
-      for (const Trial &Each : Result.Candidates)
-        Out.value(Record(Each));
-    });
+  Out.attribute("version", 1);
+  Out.attribute("kernel", jsonText(Kernel.Kernel.Name));
+  Out.attribute("label", jsonText(Kernel.Label));
+  Out.attribute("gpu", onlyIf(!GpuName.empty(), jsonText(GpuName)));
+  Out.attribute("arch", archName(Kernel.Card->Target));
+  Out.attribute("threads", Kernel.Threads);
+  Out.attribute("max_registers", Kernel.MaxRegisters);
+  Out.attribute("improved", Result.changesSource());
+  Out.attribute("stopped_early", Result.WasCutShort);
+  Out.attribute("seconds", Seconds);
+  Out.attribute("patch", jsonText(Patch));
+  Out.attribute("original", Record(Result.Original));
+  Out.attribute("best_cap", Record(Result.bestCap()));
+  Out.attribute("best_cap_local", Record(Result.LocalCap));
+  Out.attribute("best_cap_shared", Record(Result.SharedCap));
+  Out.attribute("suggested", Record(Result.Suggested));
+  Out.attribute("winner", Record(Result.Winner));
+  const Trial *Withheld = bestWithheld(*this);
+  Out.attribute("withheld", Withheld ? Record(*Withheld) : nullptr);
+  Out.attributeArray("other_kernels", [&] {
+    if (Result.changesSource())
+      for (const KernelChange &Other : Result.Winner->Others)
+        Out.value(json::Object{{"kernel", jsonText(Other.Name)},
+                               {"label", jsonText(Other.Label)},
+                               {"file", jsonText(Other.File)},
+                               {"before", recordOf(Other.Before)},
+                               {"after", recordOf(Other.After)}});
   });
+  Out.attributeArray("rivals", [&] {
+    for (const Rival &Each : Result.Rivals)
+      Out.value(recordOf(*this, Each.Entry, Each.Label));
+  });
+  Out.attributeArray("candidates", [&] {
+    for (const Trial &Each : Result.Candidates)
+      Out.value(Record(Each));
+  });
+}
+
+void Summary::printJson(raw_ostream &OS) const {
+  json::OStream Out(OS, 2);
+  Out.object([&] { writeJson(Out); });
   OS << '\n';
 }
 

@@ -3,6 +3,7 @@
 #define REGOPT_SEARCH_SUMMARY_H
 
 #include "Search/SearchDriver.h"
+#include "llvm/Support/JSON.h"
 
 namespace regopt::search {
 
@@ -16,7 +17,11 @@ struct Summary {
 
   /// The table, the candidates that were dropped, and the conclusion.
   void printText(llvm::raw_ostream &OS) const;
+  /// Only the options that could gain more, for a list of several kernels.
+  void printHints(llvm::raw_ostream &OS) const;
   void printJson(llvm::raw_ostream &OS) const;
+  /// The attributes of that object.
+  void writeJson(llvm::json::OStream &Out) const;
 };
 
 } // namespace regopt::search

@@ -5,6 +5,7 @@
 
 #include "Model/Geometry.h"
 #include "Search/Candidate.h"
+#include "Search/Statistics.h"
 #include "llvm/Support/Error.h"
 
 namespace regopt::search {
@@ -71,6 +72,8 @@ enum class Outcome {
   Differs,
   Faulted,
   Hung,
+  /// It gains on the inputs together, and loses on one.
+  SlowsInput,
 };
 
 struct Trial {
@@ -86,6 +89,10 @@ struct Trial {
   /// It is safe only on the user's word: `--threads`, `--shared`.
   bool NeedsThreads = false, NeedsShared = false;
   std::vector<KernelChange> Others;
+  /// It has been through Compiler::checkOtherFiles, as a winner must.
+  bool IsVetted = false;
+  /// On each launch that it was timed on.
+  std::vector<Timing> Launches;
 
   bool isOk() const { return Status == Outcome::Ok; }
   /// It is judged to show what that word would gain, and cannot win.

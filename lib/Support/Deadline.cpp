@@ -19,4 +19,10 @@ double Deadline::timeout() const {
   return std::isinf(Limit) ? 0 : std::max(secondsLeft(), 1e-3);
 }
 
+Deadline lastMomentOf(const Deadline &Time) {
+  Deadline Later = Time;
+  Later.Limit = std::max(1.08 * Time.Limit, 20.0);
+  return Later;
+}
+
 } // namespace regopt

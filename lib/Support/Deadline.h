@@ -18,6 +18,12 @@ public:
   double secondsLeft(double Share = 1) const;
   /// The time left as a ProcessSpec takes it, where 0 is no limit.
   double timeout() const;
+  /// Counted from its start.
+  void limitTo(double Seconds) { Limit = Seconds; }
+
+  /// For work without which all that went before is lost: a little later than
+  /// Time, and no earlier than 20 seconds from its start.
+  friend Deadline lastMomentOf(const Deadline &Time);
 
 private:
   double Limit;

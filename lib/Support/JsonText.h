@@ -9,6 +9,11 @@ namespace regopt {
 /// Takes a byte-order mark. An error says what is wrong, and on which line.
 llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
 
+/// Any bytes, as a string that JSON can hold.
+inline llvm::json::Value jsonText(llvm::StringRef Text) {
+  return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
+}
+
 } // namespace regopt
 
 #endif

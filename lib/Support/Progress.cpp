@@ -39,6 +39,11 @@ void Progress::detail(const Twine &Text) {
   Detail = Text.str();
 }
 
+void Progress::say(const Twine &Text) {
+  std::scoped_lock Held(Lock);
+  errs() << (errs().is_displayed() ? "\r\033[K" : "") + Text.str() + '\n';
+}
+
 void Progress::show() {
   LastShown = Clock.elapsed();
   std::string Line;

@@ -24,6 +24,8 @@ public:
   void step(const llvm::Twine &Text);
   /// It follows the step's text until the next step.
   void detail(const llvm::Twine &Text);
+  /// Prints a line that stays.
+  void say(const llvm::Twine &Text);
 
 private:
   void show();

@@ -7,7 +7,7 @@
 
 // RUN: env DERIVED=fast %{tune} | %{check}=FAST
 // FAST: winner 1.0000 {{.*}} Bins in shared (launched as 2 blocks of 512 threads)
-// FAST: warning: the program asks the driver about this kernel
+// FAST: warning: the program asks the driver about 'count'
 // FAST: +#pragma regopt place(shared)
 
 // It would win on the original's launch, which it does not get.

@@ -29,7 +29,7 @@
 // NO-GPU: note: tune needs a GPU, and {{.*}}; 'regopt suggest' needs none
 
 // RUN: { regopt tune %s --kernel step || echo $?; } | grep -x 2
-// RUN: { regopt tune %s --run true || echo $?; } | grep -x 2
+// RUN: { regopt tune %s --run true --launch 2 || echo $?; } | grep -x 2
 // RUN: { regopt tune %s --kernel step --run true --launch 0 || echo $?; } | grep -x 2
 // RUN: { regopt suggest %s --kernel step --maxregs 8 || echo $?; } | grep -x 2
 // RUN: { regopt suggest %s --kernel step --threads 2000 || echo $?; } | grep -x 2

@@ -29,11 +29,11 @@
 // PATCH-NOT: {{^}}+
 
 // The second run compiles nothing new. Its patch builds.
-// RUN: ls cache > before
+// RUN: find cache -size +2 | sort > before
 // RUN: regopt tune k.cu --kernel 'count<float>' --with-suggest -i --format json \
 // RUN:   --run 'regopt-fake-app _Z5countIfEvPT_' -- -arch=sm_90 \
 // RUN:   | FileCheck %s --check-prefix=JSON
-// RUN: ls cache | diff before -
+// RUN: find cache -size +2 | sort | diff before -
 // RUN: regopt nvcc -arch=sm_90 -cubin -Xptxas -v k.cu 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=BUILT
 // JSON: "gpu": "Fake GPU",

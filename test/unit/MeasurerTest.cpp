@@ -179,6 +179,26 @@ TEST_F(DerivedLaunchesTest, AsksOnceForLikeBuildsAndAgainForAFinalist) {
   EXPECT_EQ(Asked, "anb");
 }
 
+TEST_F(DerivedLaunchesTest, WhereTheSizeMattersOccupancyMustStay) {
+  // On this input only a build of 64 registers gets another launch.
+  bool SizeMatters = false;
+  DerivedLaunches Strict(
+      Card, Own, {{.Block = {512, 1, 1}}},
+      [](const Binary &Code) {
+        return ChosenLaunch{
+            {.Block = {Code.Registers == 64 ? 1024U : 512U, 1, 1}}};
+      },
+      &SizeMatters);
+  Launch.Errors["a"] = 1;
+  Trial Before = withRegisters('b', 80), Culprit = withRegisters('a', 64),
+        After = withRegisters('c', 40), Alike = withRegisters('n', 120);
+  cantFail(Measurer(Launch, Own, 0, true, &Strict)
+               .judge({&Before, &Culprit, &After, &Alike}, Care::Quick));
+  EXPECT_THAT(Before.Reason, HasSubstr("may size a launch otherwise"));
+  EXPECT_EQ(After.Status, Outcome::Differs);
+  EXPECT_TRUE(Alike.isOk());
+}
+
 TEST_F(DerivedLaunchesTest, NeverRepeatsALaunchThatChangedTheResult) {
   std::string Checked;
   Launch.OnCheck = [&](const std::string &File) { Checked += File; };

@@ -20,7 +20,7 @@ protected:
     cantFail(replaceFiles({{Folder->file(Name), Text}}));
   }
   /// The first kernel of a.cu.
-  Subject subject(LaunchSize Stated = {}, LaunchSize Seen = {},
+  Subject subject(LaunchSize Stated = {}, ArrayRef<Geometry> Seen = {},
                   const std::string &Flag = "-O3") {
     const Job Build = cantFail(
         planJobs(cantFail(NvccCommand::parse(Words{"-arch=sm_90", Flag})),
@@ -61,7 +61,8 @@ TEST_F(RelatedFilesTest, AFileThatDeclaresTheKernelByHandMayLaunchIt) {
   write("copy/a.cu", "__global__ void k() {} void run() { k<<<1, 96>>>(); }");
   write("loop.cpp", "int f(int n) { int k = 0; while (k < n) ++k; } // k();");
   EXPECT_EQ(subject().MostThreads, 64U);
-  EXPECT_EQ(subject({}, {256, 0}).MostThreads, std::nullopt);
+  EXPECT_EQ(subject({}, Geometry{.Block = {256, 1, 1}}).MostThreads,
+            std::nullopt);
 
   write("host/b.cpp",
         "void k(); void f() { cudaLaunchKernel((void *)k, 1, 512, 0); }");

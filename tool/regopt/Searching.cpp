@@ -2,13 +2,8 @@
 
 #include "Binary/KernelFilter.h"
 #include "Search/Ordering.h"
-#include "Search/Patch.h"
-#include "Search/RelatedFiles.h"
-#include "Search/Summary.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Process.h"
 
 #include <set>
 
@@ -16,44 +11,6 @@ using namespace llvm;
 using namespace regopt::search;
 
 namespace regopt {
-
-Expected<Subject> SearchCommand::subject(const KernelFile &File, size_t Index,
-                                         LaunchSize Seen) const {
-  LaunchSize Stated;
-  if (Threads.getNumOccurrences())
-    Stated.Threads = Threads;
-  if (Shared.getNumOccurrences())
-    Stated.SharedBytes = Shared;
-  Expected<Subject> Result =
-      Subject::describe(File, Index,
-                        {File.Loaded.Database, File.Loaded.Named,
-                         defaultRewriteOptions(), jobs()},
-                        Stated, Seen);
-  if (!Result)
-    return Result;
-  Result->MaxRegisters = maxRegisters();
-  Result->Linkable = File.Loaded.linkable(jobs());
-  return Result;
-}
-
-void ProgressLine::show(const Twine &Text) {
-  if (!errs().is_displayed())
-    return;
-  const unsigned Columns = sys::Process::StandardErrColumns();
-  errs() << "\r\033[K" << Text.str().substr(0, (Columns ? Columns : 80) - 1);
-}
-
-std::function<void(unsigned, const Trial *)>
-ProgressLine::reporter(bool IsMeasured) {
-  return [this, IsMeasured](unsigned Tried, const Trial *Best) {
-    std::string Text = formatv("{0:F0} s, {1} tried", Watch.elapsed(), Tried);
-    if (Best && IsMeasured)
-      Text += formatv(", best {0:F4} ms", Best->Cost);
-    if (Best)
-      Text += (IsMeasured ? ": " : ", best: ") + Best->Plan.describe();
-    show(Text);
-  };
-}
 
 SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
     : Command(Help, Run), Inputs(*this),
@@ -68,29 +25,41 @@ SearchCommand::SearchCommand(const CommandHelp &Help, int (*Run)())
       Shared("shared", cl::sub(*this), cl::value_desc("BYTES"),
              cl::desc("No launch gives it more dynamic shared memory")),
       TimeLimit("time-limit", cl::sub(*this), cl::value_desc("SECONDS"),
-                cl::desc("End the search after about this long")),
+                cl::desc("End within about this long, with the best so far")),
       InPlace(
           "i", cl::sub(*this),
           cl::desc(
               "Add the directives to the files instead of printing a patch")) {}
 
-std::optional<unsigned> SearchCommand::maxRegisters() const {
-  return MaxRegs ? std::optional<unsigned>(MaxRegs) : std::nullopt;
+Request SearchCommand::request(const Input &In) const {
+  auto IfGiven = [](const auto &Option) {
+    return Option.getNumOccurrences() ? std::optional<unsigned>(Option)
+                                      : std::nullopt;
+  };
+  return {{In.Database, In.Named, defaultRewriteOptions(), Inputs.threads()},
+          In.linkable(Inputs.threads()),
+          {IfGiven(Threads), IfGiven(Shared)},
+          IfGiven(MaxRegs)};
 }
 
 Deadline SearchCommand::deadline() const {
-  return TimeLimit > 0 ? Deadline(TimeLimit) : Deadline();
+  Deadline Time = SinceStart;
+  if (TimeLimit > 0)
+    Time.limitTo(TimeLimit);
+  return Time;
 }
 
 int SearchCommand::checkOptions() const {
-  if (Kernel.empty())
-    return usageError("name the kernel with '--kernel NAME'");
+  if (Kernel.getNumOccurrences() && Kernel.empty())
+    return usageError("'--kernel' takes a name");
   if (!Formats.choose())
     return ExitUsage;
   if (MaxRegs.getNumOccurrences() &&
       (MaxRegs < MinRegisterCap || MaxRegs > MaxRegistersPerThread))
     return usageError("'--maxregs' takes " + Twine(MinRegisterCap) + " to " +
                       Twine(MaxRegistersPerThread));
+  if (MaxRegs && Kernel.empty())
+    return usageError("'--maxregs' needs '--kernel'");
   if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreadsPerBlock))
     return usageError("'--threads' takes 1 to " + Twine(MaxThreadsPerBlock));
   if (TimeLimit.getNumOccurrences() && !(TimeLimit > 0))
@@ -110,14 +79,6 @@ static void keepClosest(const KernelFilter &Filter,
   for (KernelFile &File : Files)
     if (MatchIn(File) < Best)
       File.Named.clear();
-}
-
-KernelFile SearchCommand::survey(const Job &Build,
-                                 std::optional<Arch> Wanted) const {
-  KernelFile Result{parseFile(Build, Wanted, defaultRewriteOptions())};
-  Result.Names = nameKernels(Result.Parsed.Kernels);
-  Result.Named = KernelFilter(Kernel).select(Result.Names, KernelFilter::Exact);
-  return Result;
 }
 
 static void reportMissing(StringRef Wanted, ArrayRef<KernelFile> Files) {
@@ -143,17 +104,19 @@ static void reportMissing(StringRef Wanted, ArrayRef<KernelFile> Files) {
   Diags.print(errs());
 }
 
-std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
-                                              int &Status) const {
-  if ((Status = checkOptions()))
-    return std::nullopt;
-  const Input In = Inputs.load();
-  if ((Status = In.Status))
-    return std::nullopt;
+std::optional<KernelFile> SearchCommand::findKernel(const Input &In,
+                                                    std::optional<Arch> Wanted,
+                                                    Progress &Shown,
+                                                    int &Status) const {
+  Shown.step("looking for '" + Kernel + "'");
   std::vector<KernelFile> Files(In.Jobs.size());
-  forEachInParallel(Files.size(), jobs(),
-                    [&](size_t I) { Files[I] = survey(In.Jobs[I], Wanted); });
-
+  forEachInParallel(Files.size(), Inputs.threads(), [&](size_t I) {
+    Files[I] =
+        KernelFile(parseFile(In.Jobs[I], Wanted, defaultRewriteOptions()));
+    Files[I].Named =
+        KernelFilter(Kernel).select(Files[I].Names, KernelFilter::Exact);
+  });
+  Shown.step("");
   keepClosest(KernelFilter(Kernel), Files);
 
   Status = ExitFailure;
@@ -185,51 +148,21 @@ std::optional<KernelFile> SearchCommand::load(std::optional<Arch> Wanted,
                         archName(Card->Target));
     return std::nullopt;
   }
-  Home->Loaded = In;
-  return Wanted ? retarget(*Home, *Wanted) : std::move(*Home);
+  if (!Wanted)
+    return std::move(*Home);
+  Diagnostics Warnings;
+  Expected<KernelFile> ForGpu =
+      Home->retarget(*Wanted, defaultRewriteOptions(), Warnings);
+  Warnings.print(errs());
+  if (ForGpu)
+    return std::move(*ForGpu);
+  fail(ForGpu.takeError());
+  return std::nullopt;
 }
 
-static Expected<Job> replanFor(const Job &Build, Arch Card) {
-  if (Build.isBuiltByClang())
-    return createStringError("'" + Build.Source.File + "' is not built for " +
-                             archName(Card));
-  Words Argv = {Build.Tools.Nvcc, "-arch=" + archName(Card)};
-  append_range(Argv, Build.Settings);
-  Expected<NvccCommand> Nvcc = NvccCommand::parse(Argv, Build.Source.Directory);
-  if (!Nvcc)
-    return Nvcc.takeError();
-  Expected<std::vector<Job>> Jobs = planJobs(*Nvcc, Build.Source.File);
-  if (!Jobs)
-    return Jobs.takeError();
-  Diagnostics Diags;
-  Diags
-      .warning({}, "the flags make no code for " + archName(Card) +
-                       ", so the patch has no effect until the build does")
-      .advise("add -arch=" + archName(Card));
-  Diags.print(errs());
-  return std::move(Jobs->front());
-}
-
-std::optional<KernelFile> SearchCommand::retarget(const KernelFile &Old,
-                                                  Arch Card) const {
-  const CodeTarget *Target = targetFor(Old.Build, Card);
-  if (Target && Target->Real == Old.Target.Real)
-    return Old;
-  Expected<Job> Build = Target ? Old.Build : replanFor(Old.Build, Card);
-  if (!Build) {
-    fail(Build.takeError());
-    return std::nullopt;
-  }
-  KernelFile New = survey(*Build, Card);
-  New.Loaded = Old.Loaded;
-  if (New.Named.empty() || New.Parsed.Diags.hasErrors()) {
-    reportMissing(Kernel, New);
-    return std::nullopt;
-  }
-  return New;
-}
-
-static int reportNoWinner(const Subject &Kernel, const Verdict &Result) {
+int reportNoWinner(const Finding &Found) {
+  const Subject &Kernel = Found.Kernel;
+  const Verdict &Result = Found.Result;
   Diagnostics Diags;
   Diagnostic &Fault = Diags.error(
       {}, "nothing was found that fits in " +
@@ -246,29 +179,15 @@ static int reportNoWinner(const Subject &Kernel, const Verdict &Result) {
   return ExitFailure;
 }
 
-int SearchCommand::deliver(const Subject &Subject,
-                           const CandidateCompiler &Candidates,
-                           const Verdict &Result,
-                           const std::string &GpuName) const {
-  const Patch Change(Subject, Candidates, Result);
-  const Summary Told{Subject, Result, GpuName, Change.diff(),
-                     SinceStart.elapsed()};
-  const bool IsText = Formats.choose() == Format::Text;
-  if (!IsText)
-    Told.printJson(outs());
-  else
-    Told.printText(errs());
-  Change.sideEffects().print(errs());
-  if (!Result.Winner)
-    return reportNoWinner(Subject, Result);
-
-  Error Fault = InPlace ? Change.apply() : Error::success();
-  const bool IsApplied = InPlace && !Fault;
-  if (IsText && !IsApplied)
-    outs() << Told.Patch;
-  if (IsText && IsApplied)
+int SearchCommand::handOver(const Patch &Change, Delivery Way) const {
+  Error Fault = InPlace && Way == Apply ? Change.apply() : Error::success();
+  const bool IsInFiles = InPlace && Way != Print && !Fault;
+  if (isText() && !IsInFiles)
+    outs() << Change.diff();
+  if (isText() && IsInFiles)
     for (const std::string &File : make_first_range(Change.files()))
       errs() << "Changed " << displayPath(File) << ".\n";
+  outs().flush();
   return Fault ? fail(std::move(Fault)) : ExitSuccess;
 }
 

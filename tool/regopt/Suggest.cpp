@@ -1,6 +1,8 @@
 // regopt suggest
 #include "Binary/KernelFilter.h"
+#include "Search/Summary.h"
 #include "Searching.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -37,40 +39,83 @@ int reportChoice(const KernelFile &File) {
   return ExitFailure;
 }
 
+/// Leaves time to compile the winner's whole file.
+struct OneCompile : TimeShare {
+  explicit OneCompile(double Seconds) : Seconds(Seconds) {}
+  double afterExploring() const override { return Seconds; }
+  double Seconds;
+};
+
+int deliver(const Finding &Found) {
+  const Patch Change(Found);
+  const Summary Told{Found.Kernel, Found.Result, "", Change.diff(),
+                     Self.sinceStart()};
+  if (Self.isText())
+    Told.printText(errs());
+  else
+    Told.printJson(outs());
+  Found.sideEffects().print(errs());
+  return Found.Result.Winner ? Self.handOver(Change, SearchCommand::Apply)
+                             : reportNoWinner(Found);
+}
+
+Expected<int> suggest(const Request &Asked, const KernelFile &File,
+                      const Deadline &Time, Progress &Shown) {
+  Shown.step("searching " + File.Names[File.Named[0]].Label);
+  Expected<Subject> Kernel = Asked.subject(File, File.Named[0]);
+  if (!Kernel)
+    return Kernel.takeError();
+  // What suits one GPU may not even compile for the build's others.
+  const bool MarkArch =
+      !Target.empty() || File.Build.Source.Devices.size() > 1 ||
+      File.Build.Targets.front().Target != File.Build.Targets.back().Target;
+  CandidateCompiler Candidates(*Kernel, Asked.Project.Rewriting, MarkArch,
+                               Asked.Project.Jobs);
+  Expected<Trial> Original = Candidates.start(lastMomentOf(Time).timeout());
+  if (!Original)
+    return Original.takeError();
+
+  OneCompile Pace(Candidates.wholeSeconds());
+  auto Report = [&](unsigned Tried, double Speed) {
+    Shown.detail(
+        formatv("{0} tried, best {1:F2}x by the estimate", Tried, Speed));
+  };
+  Expected<Verdict> Result =
+      SearchDriver{*Kernel, *Original, Candidates, Asked.Project.Jobs,
+                   Report,  &Pace}
+          .suggest(Time);
+  if (!Result)
+    return Result.takeError();
+  Shown.step("");
+  return deliver({*Kernel, Candidates, *Result});
+}
+
 int run() {
   const std::optional<Arch> Wanted = parseArch(Target);
   if (Target.getNumOccurrences() && !Wanted)
     return Self.usageError("'--arch' takes a name like sm_90, not '" + Target +
                            "'");
 
+  if (Self.kernelName().empty())
+    return Self.usageError("name the kernel with '--kernel NAME'");
+  if (const int Status = Self.checkOptions())
+    return Status;
+
   const Deadline Time = Self.deadline();
-  int Status = ExitSuccess;
-  const std::optional<KernelFile> File = Self.load(Wanted, Status);
+  const Input In = Self.inputs().load();
+  int Status = In.Status;
+  if (Status)
+    return Status;
+  Progress Shown(Time);
+  const std::optional<KernelFile> File =
+      Self.findKernel(In, Wanted, Shown, Status);
   if (!File)
     return Status;
   if (File->Named.size() > 1)
     return reportChoice(*File);
-  Expected<Subject> Kernel = Self.subject(*File, File->Named.front());
-  if (!Kernel)
-    return fail(Kernel.takeError());
-
-  // What suits one GPU may not even compile for the build's others.
-  const bool MarkArch =
-      Wanted || File->Build.Source.Devices.size() > 1 ||
-      File->Build.Targets.front().Target != File->Build.Targets.back().Target;
-  CandidateCompiler Candidates(*Kernel, defaultRewriteOptions(), MarkArch,
-                               Self.jobs());
-  Expected<Trial> Original = Candidates.start();
-  if (!Original)
-    return fail(Original.takeError());
-  ProgressLine Progress;
-  Expected<Verdict> Result = SearchDriver{*Kernel, *Original, Candidates,
-                                          Self.jobs(), Progress.reporter(false)}
-                                 .suggest(Time);
-  Progress.show("");
-  if (Error E = joinErrors(Result.takeError(), resumeAfterInterrupt()))
-    return fail(std::move(E));
-  return Self.deliver(*Kernel, Candidates, *Result, "");
+  Expected<int> Result = suggest(Self.request(In), *File, Time, Shown);
+  Shown.step("");
+  return Result ? *Result : fail(Result.takeError());
 }
 
 } // namespace

@@ -1,38 +1,47 @@
 // regopt tune
-#include "Binary/Symbols.h"
+#include "Binary/KernelFilter.h"
 #include "Profile/Machine.h"
-#include "Recognizer.h"
-#include "Replay/ProgramRig.h"
-#include "Support/Shell.h"
-#include "Toolchain/Installation.h"
+#include "Report/Baseline.h"
+#include "Searching.h"
+#include "Support/Interrupt.h"
+#include "Tune/TuningSummary.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
+using regopt::profile::Profile;
 
-namespace regopt::search {
+namespace regopt::tune {
 namespace {
 
 int run();
 
 SearchCommand Self(
-    {"tune", "Find the fastest directives for a kernel, on the GPU",
-     "INPUT --kernel NAME --run 'COMMAND' [--maxregs N] [-i]",
-     R"(It runs your program as it is, stops it at a launch of the kernel, and replays
-each candidate on that launch's arguments and memory. A candidate must leave the
-same memory as the program's own kernel. The program is killed at the end. The
-patch goes to standard output and the table to standard error. Directives that
-are there already stay. Ctrl-C keeps the best so far.)",
-     R"(regopt tune step.cu --kernel step --run './app 512' -- -arch=sm_90
-regopt tune -p build --kernel step --run build/app --launch 10 -i
+    {"tune", "Make a program's kernels faster, measured on the GPU",
+     "INPUT --run 'COMMAND'... [--build 'COMMAND'] [--kernel NAME] [-i]",
+     R"(It runs your program to see which kernels take the time. It then runs it again,
+stops it at their launches, and replays each candidate on those arguments and
+that memory. A candidate must leave the same memory as the program's own kernel,
+and slow no input. The patch goes to standard output and the table to standard
+error. Directives that are there already stay. Ctrl-C keeps the best so far, and
+the same command goes on from there.)",
+     R"(regopt tune -p build --run './app big.in' --run './app small.in' \
+    --build 'cmake --build build' -i
+regopt tune step.cu --kernel step --run './app 512' -- -arch=sm_90
 # Results may differ by rounding
 regopt tune -p build --kernel step --run build/app --tolerance 1e-6)"},
     run);
 
-cl::opt<std::string>
-    Program("run", cl::sub(Self), cl::value_desc("COMMAND"),
-            cl::desc("A shell command that launches the kernel"));
-NumberOption<>
-    LaunchNumber("launch", cl::sub(Self), cl::value_desc("N"), cl::init(1),
-                 cl::desc("Stop at the kernel's Nth launch (default: 1)"));
+cl::list<std::string>
+    Commands("run", cl::sub(Self), cl::value_desc("COMMAND"),
+             cl::desc("A shell command that runs one input; repeatable"));
+cl::opt<std::string> BuildCommand(
+    "build", cl::sub(Self), cl::value_desc("COMMAND"),
+    cl::desc("Rebuild with this, and keep what holds in the whole program"));
+NumberOption<> LaunchNumber(
+    "launch", cl::sub(Self), cl::value_desc("N"),
+    cl::desc("Take no profile, and stop at the kernel's Nth launch"));
 cl::opt<double> Tolerance(
     "tolerance", cl::sub(Self), cl::value_desc("ERROR"),
     cl::desc(
@@ -47,157 +56,241 @@ cl::list<std::string> RivalCubins(
     "rival-cubin", cl::sub(Self), cl::value_desc("[LABEL=]FILE"),
     cl::desc("Also check and time the kernel in this cubin; repeatable"));
 
-void warn(const Twine &Message, const Twine &Advice = "") {
-  Diagnostics Diags;
-  Diagnostic &Warning = Diags.warning({}, Message);
-  if (!Advice.str().empty())
-    Warning.advise(Advice);
-  Diags.print(errs());
-}
+bool isOneKernel() { return !Self.kernelName().empty(); }
 
-Expected<std::vector<Rival>> gatherRivals(CandidateCompiler &Candidates,
-                                          const Subject &Kernel,
-                                          const Trial &Original) {
-  // Flags compete under the same budget as the directives.
-  Candidate Capped;
-  if (Original.Code.Registers > Kernel.MaxRegisters.value_or(~0U))
-    Capped.Limit.MaxRegs = *Kernel.MaxRegisters;
-  std::vector<Rival> Rivals(RivalFlags.size());
-  forEachInParallel(Rivals.size(), Self.jobs(), [&](size_t I) {
-    Rivals[I] = {RivalFlags[I],
-                 Candidates.compileWithFlags(
-                     Capped, splitShellCommand(RivalFlags[I]), HUGE_VAL)};
-  });
-  for (StringRef Word : RivalCubins) {
-    auto [Label, File] = Word.split('=');
-    Expected<Trial> Entry =
-        Candidates.adopt((File.empty() ? Label : File).str());
-    if (!Entry)
-      return Entry.takeError();
-    Rivals.push_back({Label.str(), std::move(*Entry)});
-  }
-  return Rivals;
-}
-
-Expected<Verdict> compete(CandidateCompiler &Candidates, const Subject &Kernel,
-                          Measurer &Referee, const Trial &Original) {
-  Expected<std::vector<Rival>> Rivals =
-      gatherRivals(Candidates, Kernel, Original);
-  if (!Rivals)
-    return Rivals.takeError();
-  ProgressLine Progress;
-  SearchDriver Driver{Kernel, Original, Candidates, Self.jobs(),
-                      Progress.reporter(false)};
-  std::optional<Verdict> Suggestion;
-  if (WithSuggest)
-    if (Error E = Driver.suggest(Self.deadline()).moveInto(Suggestion))
-      return E;
-  Driver.OnProgress = Progress.reporter(true);
-  return Driver.tune(Referee, Self.deadline(), std::move(*Rivals),
-                     Suggestion ? &*Suggestion : nullptr);
-}
-
-/// A launch that stores what is there already still shows wrong values.
-Error vetIdleLaunch(replay::ProgramRig &Replay) {
-  Expected<bool> Stores = Replay.storesAnything();
-  if (!Stores)
-    return Stores.takeError();
-  if (!*Stores)
-    return createStringError(
-        "this launch changes no memory, so there is nothing to check a "
-        "candidate by\nnote: choose another with --launch");
-  warn("this launch stores what memory holds already, so a store that a "
-       "candidate leaves out goes unseen",
-       "choose another with --launch");
-  return Error::success();
-}
-
-void warnOfEvidence(Recognizer::Evidence Shown) {
-  if (Shown == Recognizer::Evidence::PlainCode)
-    warn("the program was built without this source's directives",
-         "build it with regopt, or the patch has no effect");
-  if (Shown == Recognizer::Evidence::SymbolAlone)
-    warn("the program's machine code cannot be compared with this source's, "
-         "so the two must give the same bits");
-}
-
-/// Registers gets the count of the kernel as written.
-int tune(const Recognizer &Wanted, replay::ProgramRig &Replay,
-         const replay::StoppedLaunch &Launch, unsigned &Registers) {
-  const KernelFile &File = Wanted.fileForGpu();
-  const size_t Index = Wanted.kernelIndex();
-  Expected<Subject> Kernel = Self.subject(
-      File, Index,
-      {Launch.Size.threads(), Launch.Size.SharedBytes, Launch.WasQueried});
-  if (!Kernel)
-    return fail(Kernel.takeError());
-
-  CandidateCompiler Candidates(*Kernel, defaultRewriteOptions(),
-                               /*MarkArch=*/true, Self.jobs());
-  Expected<Trial> Original = Candidates.start();
-  if (!Original)
-    return fail(Original.takeError());
-  if (!Original->Code.Unreplayable.empty())
-    return fail("cannot replay '" + Kernel->Label +
-                "': " + Original->Code.Unreplayable);
-  if (demangledSignature(Original->Code.Symbol) !=
-      demangledSignature(Launch.Symbol))
-    return fail("cannot tell '" + Kernel->Label +
-                "' from the other instantiations in its file");
-  Registers = Original->Code.Registers;
-  if (!Launch.ChangedBytes)
-    if (Error E = vetIdleLaunch(Replay))
-      return fail(std::move(E));
-  const Recognizer::Evidence Shown = Wanted.evidence();
-  warnOfEvidence(Shown);
-
-  DerivedLaunches Derived(
-      *Kernel->Card, Original->Code, {Launch.Size, Launch.Arguments},
-      [&](const Binary &Code) { return Replay.launchFor(Code); });
-  Measurer Referee(Replay, Original->Code, Tolerance,
-                   Shown == Recognizer::Evidence::SameCode ||
-                       Shown == Recognizer::Evidence::PlainCode,
-                   Launch.WasQueried ? &Derived : nullptr);
-  Expected<Verdict> Result = compete(Candidates, *Kernel, Referee, *Original);
-  if (!Replay.probeFailure().empty())
-    warn("what the kernel stores where could not be found, so all of it was "
-         "compared bit for bit",
-         "a build that notes each store failed: " + Replay.probeFailure());
-  if (std::optional<std::string> Varies = Referee.variationWarning();
-      Varies && Result)
-    warn(*Varies);
-  return Result ? Self.deliver(*Kernel, Candidates, *Result, Launch.GpuName)
-                : fail(Result.takeError());
-}
-
-int run() {
-  if (Program.empty())
-    return Self.usageError(
-        "name a command that launches the kernel with '--run'");
-  if (!LaunchNumber)
+int checkOptions() {
+  if (Commands.empty() || is_contained(Commands, ""))
+    return Self.usageError("name a command that runs the program with '--run'");
+  if (BuildCommand.getNumOccurrences() && BuildCommand.empty())
+    return Self.usageError("'--build' takes a command");
+  for (const cl::Option *Each : std::initializer_list<const cl::Option *>{
+           &LaunchNumber, &WithSuggest, std::addressof(RivalFlags),
+           std::addressof(RivalCubins)})
+    if (Each->getNumOccurrences() && !isOneKernel())
+      return Self.usageError("'" + flagOf(*Each) + "' needs '--kernel'");
+  if (LaunchNumber.getNumOccurrences() && !LaunchNumber)
     return Self.usageError("'--launch' counts from 1");
+  if (LaunchNumber && Commands.size() > 1)
+    return Self.usageError("'--launch' takes one '--run'");
   if (!(Tolerance >= 0 && Tolerance < 1))
     return Self.usageError(
         "'--tolerance' takes a relative error from 0 to below 1");
+  return Self.checkOptions();
+}
 
+/// So that the program is what the sources give, and a command that cannot
+/// work fails before the search.
+Error buildFirst(Progress &Shown) {
+  Shown.step("building with '" + BuildCommand + "'");
+  Expected<ProcessResult> End = runProcess({{"/bin/sh", "-c", BuildCommand}});
+  if (!End)
+    return End.takeError();
+  if (End->succeeded())
+    return Error::success();
+  return createStringError("'" + BuildCommand + "' failed with status " +
+                           itostr(End->Status) + ", before any patch" +
+                           profile::endOfOutput(*End));
+}
+
+/// For one kernel, a run need not end or succeed: its start may do.
+Expected<std::vector<Profile>> profileInputs(const std::string &Cupti,
+                                             const Deadline &Time,
+                                             Progress &Shown,
+                                             Diagnostics &Warnings) {
+  constexpr double ShareOfLimit = 0.25, Least = 2, ForOneKernel = 30;
+  const double Seconds =
+      Time.timeout()
+          ? std::max(Least, ShareOfLimit * Time.secondsLeft() / Commands.size())
+      : isOneKernel() ? ForOneKernel
+                      : 0;
+  std::vector<Profile> Inputs;
+  for (const std::string &Command : Commands) {
+    if (is_contained(map_range(Inputs, std::mem_fn(&Profile::Command)),
+                     Command))
+      continue;
+    Shown.step("profiling '" + Command + "'");
+    if (Error E = profile::record(Command, Cupti, Seconds)
+                      .moveInto(Inputs.emplace_back()))
+      return E;
+    const Profile &Input = Inputs.back();
+    if (!Input.Failure.empty() && (!isOneKernel() || !BuildCommand.empty()))
+      return createStringError(Input.Failure);
+    if (Input.Kernels.empty())
+      return createStringError(
+          "'" + Command + "' launched no kernel" +
+          (Input.WasCutShort
+               ? formatv(" in {0:F0} s; raise '--time-limit'", Seconds).str()
+               : ""));
+    if (Input.Card != Inputs[0].Card)
+      return createStringError("'" + Command + "' and '" + Inputs[0].Command +
+                               "' run on GPUs of different kinds");
+    if (Input.WasCutShort)
+      Warnings.warning({}, formatv("only the first {0:F0} s of '{1}' were "
+                                   "profiled",
+                                   Seconds, Command));
+    for (const std::string &Gap : Input.Gaps)
+      Warnings.warning({}, "the profile of '" + Command +
+                               "' may be incomplete, since " + Gap);
+  }
+  return Inputs;
+}
+
+/// A baseline in the working directory, or else the manual's name for one.
+std::string baselineFile() {
+  std::error_code Fault;
+  for (sys::fs::directory_iterator File(".", Fault), End; !Fault && File != End;
+       File.increment(Fault))
+    if (StringRef Name = File->path();
+        Name.ends_with(".json") && sys::fs::is_regular_file(Name))
+      if (const auto Text = expectedToOptional(readFile(Name.str()));
+          Text && expectedToOptional(parseBaseline(*Text)))
+        return Name.drop_front(2).str();
+  return "registers.json";
+}
+
+void printCheckCommand() {
+  Words Argv = {"regopt", "check"};
+  append_range(Argv, Self.inputs().files());
+  if (Self.inputs().usesDatabase())
+    append_range(Argv, Words{"-p", Self.inputs().buildDir()});
+  append_range(Argv, Words{"--baseline", baselineFile(), "--update"});
+  if (Self.NvccFlags) {
+    Argv.emplace_back("--");
+    append_range(Argv, *Self.NvccFlags);
+  }
+  errs() << "To accept the new figures in a baseline: "
+         << join(map_range(Argv, shellWord), " ") << '\n';
+}
+
+int deliver(const Tuning &Done, Diagnostics Warnings) {
+  for (const KernelOutcome &Each : Done.kernels())
+    if (Each.Tuner)
+      Warnings.append(Each.Tuner->warnings());
+  Warnings.print(errs());
+  const KernelOutcome *Only = isOneKernel() ? &Done.kernels()[0] : nullptr;
+  if (Only && !Only->hasVerdict())
+    return fail(Only->WhyNot);
+
+  const search::Patch Change = Done.patch();
+  const TuningSummary Told{Done, isOneKernel(), Change.diff(),
+                           Self.sinceStart()};
+  if (Self.isText())
+    Told.printText(errs());
+  else
+    Told.printJson(outs());
   int Status = ExitSuccess;
-  const std::optional<KernelFile> File = Self.load(std::nullopt, Status);
-  if (!File)
+  for (const KernelOutcome &Each : Done.kernels()) {
+    if (Each.isInPatch())
+      Each.Tuner->finding().sideEffects().print(errs());
+    if (Each.hasVerdict() && !Each.Tuner->finding().Result.Winner)
+      Status = reportNoWinner(Each.Tuner->finding());
+  }
+  if (none_of(Done.kernels(), std::mem_fn(&KernelOutcome::hasVerdict)))
+    return fail("no kernel could be tuned");
+  if (Done.proof() && Done.proof()->LacksTunedCode)
+    return fail("the build does not make the tuned code");
+
+  const bool IsUnproven =
+      !BuildCommand.empty() && !Done.proof() && !Change.files().empty();
+  if (IsUnproven)
+    errs() << "The program was not rebuilt, so the sources are as they were.\n";
+  if (Self.handOver(Change, IsUnproven     ? SearchCommand::Print
+                            : Done.proof() ? SearchCommand::IsApplied
+                                           : SearchCommand::Apply))
+    return ExitFailure;
+  if (Self.isText() && !Change.files().empty())
+    printCheckCommand();
+  return IsUnproven && Self.isInPlace() ? ExitFailure : Status;
+}
+
+int run() {
+  if (const int Status = checkOptions())
     return Status;
-  Recognizer Wanted(Self, *File);
-  unsigned Registers = 0;
-  replay::ProgramRig Replay({Program, installedLibrary("libRegOptReplay.so"),
-                             findCupti(File->Build.Tools.BinDir),
-                             Self.kernelName(), &Wanted, LaunchNumber},
-                            [&] { return Wanted.buildProbe(Registers); });
-  ProgressLine Progress;
-  Progress.show("running " + Program);
-  Expected<replay::StoppedLaunch> Launch = Replay.start();
-  Progress.show("");
-  if (!Launch)
-    return fail(Launch.takeError());
-  return tune(Wanted, Replay, *Launch, Registers);
+  // Five minutes, and as much again as building and running take of them.
+  constexpr double UsualLimit = 300, UsualRuns = 20;
+  Deadline Time = Self.deadline();
+  Progress Shown(Time);
+  auto Fail = [&](Error Fault) {
+    Shown.step("");
+    return fail(std::move(Fault));
+  };
+  if (!BuildCommand.empty())
+    if (Error E = buildFirst(Shown))
+      return Fail(std::move(E));
+  const double BuildSeconds = Time.elapsed();
+
+  Shown.step("");
+  const Input In = Self.inputs().load();
+  int Status = In.Status;
+  if (Status)
+    return Status;
+  std::optional<search::KernelFile> File;
+  if (isOneKernel() &&
+      !(File = Self.findKernel(In, std::nullopt, Shown, Status)))
+    return Status;
+
+  const search::Request Asked = Self.request(In);
+  TuneOptions Options{.Asked = Asked,
+                      .Time = Time,
+                      .Shown = Shown,
+                      .Cupti = findCupti(In.Jobs.front().Tools.BinDir),
+                      .Tolerance = Tolerance,
+                      .WithSuggest = WithSuggest,
+                      .RivalFlags = RivalFlags,
+                      .RivalCubins = RivalCubins,
+                      .BuildCommand = BuildCommand,
+                      .BuildSeconds = BuildSeconds,
+                      .InPlace = Self.isInPlace()};
+  Diagnostics Warnings;
+  std::vector<Profile> Inputs;
+  // One run can do without a profile, and its errors then say more.
+  const bool MayDoWithout =
+      isOneKernel() && Commands.size() == 1 && BuildCommand.empty();
+  if (!LaunchNumber || !MayDoWithout)
+    if (Error E = profileInputs(Options.Cupti, Time, Shown, Warnings)
+                      .moveInto(Inputs)) {
+      if (!MayDoWithout || pendingInterrupt())
+        return Fail(std::move(E));
+      consumeError(std::move(E));
+    }
+  const std::vector<HotKernel> Ranked = rankKernels(Inputs);
+  for (const HotKernel &Each : Ranked)
+    Options.Launched.push_back(Each.Symbol);
+
+  std::vector<Assignment> Tasks;
+  if (!isOneKernel()) {
+    if (!Time.timeout())
+      Time.limitTo(
+          std::max(UsualLimit,
+                   BuildSeconds + UsualRuns * (Time.elapsed() - BuildSeconds)));
+    Shown.step("looking for the kernels' sources");
+    Options.Card = Inputs[0].Card;
+    Tasks = assignHotKernels(Ranked, In.Jobs, Options.Card, Asked.Project);
+  } else if (std::optional<Assignment> Task = assignNamedKernel(Ranked, *File);
+             Task && !LaunchNumber) {
+    Options.Card = Inputs[0].Card;
+    Tasks.push_back(std::move(*Task));
+  } else if (!Task && !MayDoWithout) {
+    return Fail(
+        createStringError("no input launches '" + Self.kernelName() + "'"));
+  } else {
+    const search::WeightedLaunch Launch{Commands[0],
+                                        std::max(1U, +LaunchNumber),
+                                        {},
+                                        Task ? Task->Seen.Share : 1};
+    Tasks.push_back({Self.kernelName(),
+                     {.Share = Launch.Share, .Launches = {Launch}},
+                     std::move(File)});
+    if (!Task)
+      Inputs.clear();
+  }
+
+  Tuning Done(Tasks, Inputs, Options);
+  if (Error E = Done.run())
+    return Fail(std::move(E));
+  Shown.step("");
+  return deliver(Done, std::move(Warnings));
 }
 
 } // namespace
-} // namespace regopt::search
+} // namespace regopt::tune

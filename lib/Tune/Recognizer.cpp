@@ -1,28 +1,35 @@
-#include "Recognizer.h"
+#include "Tune/Recognizer.h"
 
 #include "Binary/Symbols.h"
 
 using namespace llvm;
 using namespace regopt::replay;
 
-namespace regopt {
+namespace regopt::tune {
 
-bool Recognizer::mayBeWanted(StringRef Symbol) {
-  const std::string Name = templateName(demangledName(Symbol));
+bool Recognizer::mayBeWanted(StringRef Launched) {
+  if (!Symbol.empty())
+    return Launched == Symbol ||
+           demangledSignature(Launched) == demangledSignature(Symbol);
+  const std::string Name = templateName(demangledName(Launched));
   return any_of(File.Named, [&](size_t Each) {
     return templateName(demangledName(File.Parsed.Kernels[Each].Mangled)) ==
            Name;
   });
 }
 
-/// The source is compiled for the GPU, which is not known before a launch.
-Error Recognizer::prepare(Arch NewCard) {
+Error Recognizer::aimAt(Arch NewCard) {
   Card = NewCard;
+  Rewritten.reset();
   Plain.reset();
   Named.clear();
-  ForGpu = Command.retarget(File, Card);
-  if (!ForGpu)
-    return createStringError("cannot tune for " + archName(Card));
+  if (Error E = File.retarget(Card, Rewriting, Warnings).moveInto(ForGpu))
+    return E;
+  Index = ForGpu->Named.front();
+  return Error::success();
+}
+
+Error Recognizer::compile() {
   const RewriteResult &Parsed = ForGpu->Parsed;
   if (Error E =
           SourceBuild::compile(ForGpu->Build, ForGpu->Target, Parsed.Files)
@@ -30,8 +37,8 @@ Error Recognizer::prepare(Arch NewCard) {
     return E;
 
   std::vector<KernelResources> Compiled;
-  for (const std::string &Symbol : Rewritten->kernels())
-    Compiled.push_back({Symbol, Parsed.Kernels.front().Target});
+  for (const std::string &Each : Rewritten->kernels())
+    Compiled.push_back({Each, Parsed.Kernels.front().Target});
   for (auto [Each, Source] :
        zip(Compiled, matchKernels(Compiled, Parsed.Kernels)))
     if (Source && is_contained(ForGpu->Named, Source - Parsed.Kernels.data()))
@@ -42,13 +49,13 @@ Error Recognizer::prepare(Arch NewCard) {
 
 /// None when the launch runs other code than the source gives.
 Expected<std::optional<Recognizer::Evidence>>
-Recognizer::compareCode(const std::string &Symbol, const Sighting &Launch) {
+Recognizer::compareCode(const std::string &Own, const Sighting &Launch) {
   const Job &Build = ForGpu->Build;
   const bool FlagsMakeCode =
       any_of(File.Build.Targets, [&](const CodeTarget &Each) {
         return Each.IsAssembled && Each.Real == ForGpu->Target.Real;
       });
-  if (Rewritten->isOneOf(Symbol, Launch.Code))
+  if (Rewritten->isOneOf(Own, Launch.Code))
     return Build.Source.Codegen.Relocatable ? Evidence::SameUnlinkedCode
                                             : Evidence::SameCode;
   if (!FlagsMakeCode || Launch.Code.empty())
@@ -57,14 +64,19 @@ Recognizer::compareCode(const std::string &Symbol, const Sighting &Launch) {
     if (Error E =
             SourceBuild::compile(Build, ForGpu->Target, {}).moveInto(Plain))
       return E;
-  if (Plain && Plain->isOneOf(Symbol, Launch.Code))
+  if (Plain && Plain->isOneOf(Own, Launch.Code))
     return Evidence::PlainCode;
   return std::nullopt;
 }
 
 Expected<bool> Recognizer::isWanted(const Sighting &Launch) {
+  if (Card && Launch.Card != Card && !Symbol.empty())
+    return false;
   if (Launch.Card != Card)
-    if (Error E = prepare(Launch.Card))
+    if (Error E = aimAt(Launch.Card))
+      return E;
+  if (!Rewritten)
+    if (Error E = compile())
       return E;
   const auto Found = Named.find(demangledSignature(Launch.Symbol));
   if (Found == Named.end())
@@ -74,18 +86,27 @@ Expected<bool> Recognizer::isWanted(const Sighting &Launch) {
     return E;
   if (Result) {
     std::tie(OwnSymbol, Index) = Found->second;
-    Shown = *Result;
+    Proof = *Result;
     return true;
   }
 
   // It may be another file's, and the program may run for long.
   if (const std::string &Name = ForGpu->Names[Found->second.second].Label;
-      Strangers.insert(Name).second) {
-    ProgressLine().show("");
-    errs() << "Passing over a '" << Name
-           << "' with other machine code than this source gives.\n";
-  }
+      Strangers.insert(Name).second)
+    Shown.say("Passing over a '" + Name +
+              "' with other machine code than this source gives.");
   return false;
+}
+
+void Recognizer::warnOfEvidence() const {
+  if (Proof == Evidence::PlainCode)
+    Warnings
+        .warning({}, "the program was built without this source's directives")
+        .advise("build it with regopt, or the patch has no effect");
+  if (Proof == Evidence::SymbolAlone)
+    Warnings.warning(
+        {}, "the program's machine code cannot be compared with this source's, "
+            "so the two must give the same bits");
 }
 
 std::string Recognizer::nearMiss() const {
@@ -99,4 +120,4 @@ std::string Recognizer::nearMiss() const {
          "program if the source has changed";
 }
 
-} // namespace regopt
+} // namespace regopt::tune
