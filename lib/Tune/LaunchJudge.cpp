@@ -1,5 +1,7 @@
 #include "Tune/LaunchJudge.h"
 
+#include "Support/Interrupt.h"
+
 using namespace llvm;
 using namespace regopt::search;
 
@@ -15,6 +17,10 @@ Expected<replay::StoppedLaunch> LaunchJudge::start() {
 Error LaunchJudge::judge(ArrayRef<Trial *> Trials, Care Effort) {
   if (!Referee) {
     Expected<replay::StoppedLaunch> Own = start();
+    if (!Own && pendingInterrupt()) {
+      consumeError(Own.takeError());
+      return Error::success();
+    }
     if (!Own)
       return Own.takeError();
     if (Own->WasQueried)
