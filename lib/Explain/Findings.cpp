@@ -230,7 +230,9 @@ std::optional<Finding> explainOccupancy(const Evidence &Facts) {
   F.Message = formatv("{}, limited by {}.",
                       occupancyInWords(*Built.Fit, Built.Launched.Threads),
                       limitInWords(Built.Fit->limitedBy()));
-  if (Facts.Kernel.Ran && Facts.Kernel.Ran->Sizes.front().isTooSmall()) {
+  // A grid that fits exactly may be sized by the occupancy, and grow with it.
+  if (const std::optional<Timing> &Ran = Facts.Kernel.Ran;
+      Ran && Ran->Sizes[0].Size.blocks() < Ran->Sizes[0].room()) {
     F.Advice = "Room for more blocks gains nothing until the grid is larger";
     return F;
   }

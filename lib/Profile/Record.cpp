@@ -96,7 +96,9 @@ Expected<Profile> record(const std::string &Command, const std::string &Cupti,
   if (End->Stopped)
     return Result;
 
-  const std::string NoGpu = Result.Kernels.empty() ? whyNoGpu() : "";
+  constexpr int NoSuchCommand = 127;
+  const std::string NoGpu =
+      Texts->empty() && End->Status != NoSuchCommand ? whyNoGpu() : "";
   if (End->Status) {
     Result.Failure = Name + " failed with status " + itostr(End->Status) +
                      (NoGpu.empty() ? "" : "\nnote: --run needs a GPU, and ") +

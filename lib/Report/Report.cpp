@@ -51,11 +51,12 @@ std::vector<std::string> displayNames(const Report &R) {
 }
 
 std::string summaryOf(const Report &R) {
-  using Identity = std::pair<StringRef, StringRef>;
+  // A kernel has a row for each target, or else for each build that ran.
+  using Identity = std::tuple<StringRef, StringRef, const Timing *>;
   std::set<Identity> All, Spilling, WithStack, Failing, Foreign;
   std::set<StringRef> Targets;
   for (const KernelReport &K : R.Kernels) {
-    Identity Kernel(K.UnitFile, K.Signature);
+    Identity Kernel(K.UnitFile, K.Signature, K.Ran ? &*K.Ran : nullptr);
     All.insert(Kernel);
     Targets.insert(K.TargetName);
     if (K.Built.spillBytes())

@@ -93,7 +93,10 @@ struct SizeTime {
   uint64_t room() const {
     return uint64_t(Multiprocessors) * std::max(Fit ? Fit->Blocks : 0, 1U);
   }
-  bool isTooSmall() const { return Size.blocks() < room(); }
+  /// It leaves an SM idle, or over a quarter of the room.
+  bool isTooSmall() const {
+    return Size.blocks() < Multiprocessors || Size.blocks() < room() * 3 / 4;
+  }
 };
 
 /// What a kernel did in all runs together.

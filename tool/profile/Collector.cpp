@@ -62,10 +62,10 @@ bool Collector::hasReached(uint32_t Call) {
   return LastCall >= Call;
 }
 
-bool Collector::write(bool HasEnded) {
+void Collector::write(bool HasEnded) {
   std::unique_lock Guard(Lock);
   if (!std::exchange(HasChanged, false) && !HasEnded)
-    return true;
+    return;
   Records Now = Counted;
   std::vector<Launch> Latest = Waiting;
   Guard.unlock();
@@ -74,7 +74,7 @@ bool Collector::write(bool HasEnded) {
   if (const uint64_t Count = countLoads(); std::exchange(Loads, Count) != Count)
     Binaries.merge(listBinaries());
   Now.Binaries = Binaries;
-  return Now.write(HasEnded);
+  Now.write(HasEnded);
 }
 
 } // namespace regopt::profile

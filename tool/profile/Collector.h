@@ -25,9 +25,8 @@ public:
   /// Whether CUPTI has reported the call of that number, or a later one.
   bool hasReached(uint32_t Call);
 
-  /// Brings the file up to date. One thread at a time may call it. False when
-  /// the file cannot be written, as after regopt has ended.
-  bool write(bool HasEnded);
+  /// Brings the file up to date. One thread at a time may call it.
+  void write(bool HasEnded);
   const std::string &folder() const { return Counted.folder(); }
 
 private:

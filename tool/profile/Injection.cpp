@@ -95,25 +95,40 @@ static void flushAtExit() {
   std::atexit([] { flush(/*IsLast=*/true); });
 }
 
+static bool exists(const std::string &Path) {
+  return access(Path.c_str(), F_OK) == 0;
+}
+
 /// A process may be killed, or end through _exit as Python's workers do.
 static void flushRegularly() {
-  // The program's signals must not land on this thread.
+  const std::string &Folder = process().Launches.folder();
+  const std::string Stop = Folder + "/" + StopFile;
+  constexpr Clock::duration Tick = 20ms, LongestPause = 200ms;
+  bool MustStop = false;
+  for (Clock::duration Pause = Tick;;) {
+    std::this_thread::sleep_for(Pause);
+    const Clock::time_point Start = Clock::now();
+    MustStop = exists(Stop);
+    if (!flush(/*IsLast=*/MustStop || !exists(Folder)))
+      break;
+    // A large profile is written less often, to leave the program its cores.
+    Pause = std::clamp((Clock::now() - Start) * 20, Tick, LongestPause);
+  }
+  if (!MustStop)
+    return;
+  // regopt stops the command's process group, and then removes the folder. A
+  // process that has left the group, as the ranks of mpirun do, must go too.
+  while (exists(Folder))
+    std::this_thread::sleep_for(Tick);
+  raise(SIGKILL);
+}
+
+/// The program's signals must not land on the thread.
+static void startThread(void (*Work)()) {
   sigset_t All, Before;
   sigfillset(&All);
   pthread_sigmask(SIG_SETMASK, &All, &Before);
-  std::thread([] {
-    const std::string &Folder = process().Launches.folder();
-    const std::string Stop = Folder + "/" + StopFile;
-    for (Clock::duration Pause = 0ms;;) {
-      std::this_thread::sleep_for(std::max<Clock::duration>(Pause, 20ms));
-      const Clock::time_point Start = Clock::now();
-      if (!flush(access(Stop.c_str(), F_OK) == 0 ||
-                 access(Folder.c_str(), F_OK) != 0))
-        return;
-      // A large profile is written less often, to leave the program its cores.
-      Pause = std::min<Clock::duration>((Clock::now() - Start) * 20, 200ms);
-    }
-  }).detach();
+  std::thread(Work).detach();
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 
@@ -178,7 +193,7 @@ extern "C" int InitializeInjection() {
   Self.Launches.write(/*HasEnded=*/!Trouble.empty());
   if (Trouble.empty()) {
     flushAtExit();
-    flushRegularly();
+    startThread(flushRegularly);
   }
   return 1;
 }
