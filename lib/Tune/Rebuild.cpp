@@ -247,7 +247,7 @@ bool Prover::ranOriginal() const {
                                  Run.at(Kernel.Signature).Figures))
         return false;
     }
-  return !Binaries.wereDisturbed();
+  return !Binaries.wereWritten();
 }
 
 /// It ends early, and clears CanSwap, if a swap does not bring back the
@@ -363,21 +363,25 @@ Error Prover::goBack() {
   Error Faults = Sources.restore();
   if (!HasBuilt)
     return Faults;
-  std::string Trouble = toString(Binaries.putBack());
-  const bool IsBack = Trouble.empty() && CanSwap;
+  std::string Trouble;
   if (!Faults && !pendingInterrupt() && !FailsAnyway) {
     Spec.Shown.step("building without the patch");
+    Binaries.watch();
     Expected<std::string> Fault = runCommand(Spec.BuildCommand, 0, &Spec.Shown);
     Trouble = Fault ? *Fault : toString(Fault.takeError());
+    // The build may leave it to the next run to compile the program.
     if (Trouble.empty())
-      return Faults;
+      return joinErrors(std::move(Faults),
+                        Binaries.putBack(/*KeepWritten=*/true));
     // It may have been stopped in the middle of a file.
     Faults = Sources.restore();
-    consumeError(Binaries.putBack());
   }
+  const std::string Stuck = toString(Binaries.putBack(/*KeepWritten=*/false));
+  const bool IsBack = Stuck.empty() && CanSwap;
   Spec.Shown.step("");
-  if (!Trouble.empty() && !pendingInterrupt())
-    errs() << "regopt: warning: " << Trouble << '\n';
+  for (const std::string &Warning : {pendingInterrupt() ? "" : Trouble, Stuck})
+    if (!Warning.empty())
+      errs() << "regopt: warning: " << Warning << '\n';
   if (!Faults)
     errs() << "regopt: note: the sources " << (IsBack ? "and the program " : "")
            << "are as they were; the next build clears the patch from "

@@ -76,8 +76,8 @@ bool SwappedBinaries::areOriginal() const {
 }
 
 bool SwappedBinaries::startSwapping() {
+  watch();
   for (Binary &Each : All) {
-    Each.Shown = versionOf(Each.File);
     if (Each.Shown == Each.AsAdded)
       continue;
     if (errorToBool(copyFile(Each.Copy, Each.File + OriginalSuffix, Each.File)))
@@ -106,7 +106,12 @@ Error SwappedBinaries::show(bool Original) {
   return Error::success();
 }
 
-bool SwappedBinaries::wereDisturbed() const {
+void SwappedBinaries::watch() {
+  for (Binary &Each : All)
+    Each.Shown = versionOf(Each.File);
+}
+
+bool SwappedBinaries::wereWritten() const {
   return any_of(All, [](const Binary &Each) {
     return versionOf(Each.File) != Each.Shown;
   });
@@ -127,10 +132,11 @@ Error SwappedBinaries::stopSwapping() {
   return Faults;
 }
 
-Error SwappedBinaries::putBack() {
-  Error Faults = stopSwapping();
+Error SwappedBinaries::putBack(bool KeepWritten) {
+  Error Faults = Error::success();
   for (Binary &Each : All) {
-    if (versionOf(Each.File) == Each.AsAdded)
+    const Version Now = versionOf(Each.File);
+    if (Now == Each.AsAdded || (KeepWritten && Now != Each.Shown))
       continue;
     std::ignore =
         sys::fs::create_directories(sys::path::parent_path(Each.File));

@@ -30,13 +30,16 @@ public:
   /// An original stands in under the time of the rebuilt file, so that a run
   /// that calls the build finds nothing to do.
   llvm::Error show(bool Original);
-  /// Whether something else has written one since startSwapping.
-  bool wereDisturbed() const;
   /// Leaves the rebuilt files, and nothing beside them.
   llvm::Error stopSwapping();
 
-  /// Leaves the original files with their own times.
-  llvm::Error putBack();
+  /// Starts to look out for others that write the files, as a swap does too.
+  void watch();
+  bool wereWritten() const;
+
+  /// Leaves the original files with their own times. With KeepWritten, it
+  /// passes over those that were written since watch.
+  llvm::Error putBack(bool KeepWritten);
 
 private:
   /// It changes with every write, and not with a rename.

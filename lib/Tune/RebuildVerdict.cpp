@@ -16,8 +16,10 @@ KernelRuns kernelsOf(const profile::Profile &Run) {
     Sum.Milliseconds += Kernel.milliseconds();
     Sum.Launches += Kernel.launches();
     Sum.Figures.emplace(Kernel.Registers, Kernel.StaticSharedBytes);
-    for (const profile::LaunchGroup &Group : Kernel.Groups)
-      Sum.Sizes.insert(Group.Size);
+    for (const profile::LaunchGroup &Group : Kernel.Groups) {
+      Sum.BySize[Group.Size].Milliseconds += Group.Milliseconds;
+      Sum.BySize[Group.Size].Launches += Group.Launches;
+    }
   }
   return All;
 }
@@ -45,6 +47,30 @@ Timing timingOf(const std::vector<double> &Samples) {
 uint64_t launchesIn(const KernelRuns &Run, const std::string &Signature) {
   const auto Found = Run.find(Signature);
   return Found == Run.end() ? 0 : Found->second.Launches;
+}
+
+bool hasSizesOf(const KernelRun &Usual, const KernelRun &Run) {
+  return all_of(make_first_range(Run.BySize), [&](const Geometry &Size) {
+    return Usual.BySize.contains(Size);
+  });
+}
+
+double scaled(const Work &Done, uint64_t Launches) {
+  return Done.Milliseconds *
+         (Done.Launches ? double(Launches) / Done.Launches : 1);
+}
+
+/// What Run would take with the launches of Usual. Each size is scaled by
+/// itself, since the faster program may get to sizes that the other does not.
+double scaledTo(const KernelRun &Usual, const KernelRun &Run) {
+  if (!hasSizesOf(Usual, Run))
+    return scaled(Run, Usual.Launches);
+  double Sum = 0;
+  for (const auto &[Size, Whole] : Usual.BySize)
+    Sum += Run.BySize.contains(Size)
+               ? scaled(Run.BySize.at(Size), Whole.Launches)
+               : Whole.Milliseconds;
+  return Sum;
 }
 
 /// As shares of the input's GPU time.
@@ -108,11 +134,14 @@ private:
     for (const auto &[Signature, Kernel] : Run) {
       if (!Counts(Signature))
         continue;
-      // A kernel that the reference lacks keeps pace with the tuned ones.
-      const uint64_t Usual = launchesIn(Input.Reference, Signature);
-      const double Wanted = Usual ? Usual : tunedLaunches(Input.Reference),
-                   Made = Usual ? Kernel.Launches : tunedLaunches(Run);
-      Sum += Kernel.Milliseconds * (IsScaled && Made > 0 ? Wanted / Made : 1);
+      const auto Usual = Input.Reference.find(Signature);
+      if (!IsScaled)
+        Sum += Kernel.Milliseconds;
+      else if (Usual != Input.Reference.end())
+        Sum += scaledTo(Usual->second, Kernel);
+      else // It is taken to keep pace with the tuned kernels.
+        Sum += scaled({Kernel.Milliseconds, tunedLaunches(Run)},
+                      tunedLaunches(Input.Reference));
     }
     if (Input.CutSeconds > 0)
       for (const auto &[Signature, Kernel] : Input.Reference)
@@ -143,12 +172,11 @@ std::string lostLaunches(const InputRuns &Input, const TunedKernel &Kernel) {
 }
 
 bool hasOtherSizes(const InputRuns &Input, const TunedKernel &Kernel) {
-  auto SizesIn = [&](const Runs &Side) {
-    const auto Found = Side.Profiled.front().find(Kernel.Signature);
-    return Found == Side.Profiled.front().end() ? std::set<Geometry>()
-                                                : Found->second.Sizes;
-  };
-  return SizesIn(Input.Before) != SizesIn(Input.After);
+  const KernelRuns &Run = Input.After.Profiled.front();
+  return Run.contains(Kernel.Signature) &&
+         Input.Reference.contains(Kernel.Signature) &&
+         !hasSizesOf(Input.Reference.at(Kernel.Signature),
+                     Run.at(Kernel.Signature));
 }
 
 std::string slowdown(const InputRuns &Input, const TunedKernel &Kernel,

@@ -9,12 +9,15 @@
 
 namespace regopt::tune {
 
-struct KernelRun {
+struct Work {
   double Milliseconds = 0;
   uint64_t Launches = 0;
+};
+
+struct KernelRun : Work {
   /// Registers and static shared bytes.
   std::set<std::pair<unsigned, unsigned>> Figures;
-  std::set<Geometry> Sizes;
+  std::map<Geometry, Work> BySize;
 };
 
 /// By demangled signature, since some symbols change with each build.

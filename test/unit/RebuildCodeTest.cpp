@@ -1,5 +1,6 @@
 #include "Tune/RebuildCode.h"
 
+#include "Binary/Cubin.h"
 #include "Support/Process.h"
 #include "Support/Scratch.h"
 #include "gtest/gtest.h"
@@ -55,6 +56,30 @@ TEST(RebuildCode, TheMachineCodeTellsWhichKernelAProgramHas) {
   EXPECT_EQ(PresenceIn("winner.o"), Presence::Tuned);
   EXPECT_EQ(PresenceIn("moved.o"), Presence::Tuned);
   EXPECT_EQ(PresenceIn("other.o"), Presence::Other);
+}
+
+TEST(RebuildCode, FindsALocalKernelAfterADeviceLink) {
+  const std::shared_ptr<ScratchDir> Scratch = cantFail(ScratchDir::create());
+  cantFail(writeFile(Scratch->file("k.cu"), R"(
+    __device__ int counts[64];
+    namespace { __global__ void step() { ++counts[threadIdx.x]; } }
+    void launch() { step<<<1, 64>>>(); })"));
+  const ProcessResult Built = cantFail(runProcess(
+      {{"nvcc", "-arch=sm_80", "-rdc=true", "-shared", "-Xcompiler=-fPIC",
+        "-Xfatbin=-compress-all", "--keep", "k.cu", "-o", "libk.so"},
+       Scratch->path()}));
+  ASSERT_TRUE(Built.succeeded()) << Built.Err;
+
+  const std::string Library = Scratch->file("libk.so"),
+                    Linked = Scratch->file("libk_dlink.sm_80.cubin");
+  const std::string Symbol =
+      cantFail(readCubin(cantFail(readFile(Linked)))).Functions.begin()->first;
+  EXPECT_TRUE(namesKernel(Library, Symbol)) << Symbol;
+  // These figures alone would say that the kernel is as it was.
+  EXPECT_EQ(cantFail(presenceOf({"step", Symbol, Linked, Symbol},
+                                {Symbol, {}, {{64, 0}}},
+                                {Symbol, {Library}, {{64, 0}}})),
+            Presence::Tuned);
 }
 
 } // namespace

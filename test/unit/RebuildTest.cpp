@@ -169,8 +169,10 @@ TEST_F(Rebuild, MeasuresInTurnsAndKeepsWhatHolds) {
 
 TEST_F(Rebuild, WithoutInPlaceTheVeryFilesComeBack) {
   InPlace = false;
-  const std::string Files = "stat -c '%n %i %h %a' a.cu b.cu; stat -c %a app";
-  const std::string Before = shell("chmod 640 b.cu; ln a.cu twin; " + Files);
+  const std::string Files =
+      "stat -c '%n %i %h %a' a.cu b.cu; stat -c %a app; cmp app app2";
+  const std::string Before =
+      shell("chmod 640 b.cu; ln a.cu twin; ln app app2; " + Files);
   EXPECT_EQ(proof().Inputs[0].GpuAfter.Median, 240);
   expectParts(false, false);
   EXPECT_EQ(shell(Files), Before);
@@ -312,6 +314,15 @@ TEST_F(Rebuild, ARunThatCallsTheBuildStillTakesTurns) {
   EXPECT_TRUE(Result.IsInTurns);
   EXPECT_EQ(Result.Inputs[0].GpuBefore.Median, 300);
   expectParts(true, true);
+}
+
+TEST_F(Rebuild, TheProgramComesBackWhereOnlyARunBuildsIt) {
+  Commands = {"make -s && ./app big"};
+  Build = "true";
+  InPlace = false;
+  const std::string Original = shell("cat app");
+  EXPECT_THAT(proof().WhyDropped, ElementsAre("", ""));
+  EXPECT_EQ(shell("cat app; ! make -q"), Original);
 }
 
 TEST_F(Rebuild, WhatCannotBeSwappedRunsOneAfterTheOther) {

@@ -15,7 +15,7 @@ using Times = std::vector<double>;
 Runs runsOf(const Times &Tuned, const Times &Other) {
   Runs All;
   for (const auto &[Own, Rest] : llvm::zip_equal(Tuned, Other))
-    All.Profiled.push_back({{"tuned", {Own, 1}}, {"other", {Rest, 1}}});
+    All.Profiled.push_back({{"tuned", {{Own, 1}}}, {"other", {{Rest, 1}}}});
   return All;
 }
 
@@ -60,8 +60,25 @@ TEST(RebuildVerdict, ALongInputCountsNoMoreThanAShortOne) {
 }
 
 TEST(RebuildVerdict, AnInputThatNeverLaunchesTheKernelCannotDropIt) {
-  const Runs Before{{{{"other", {100, 1}}}}}, After{{{{"other", {105, 1}}}}};
+  const Runs Before{{{{"other", {{100, 1}}}}}},
+      After{{{{"other", {{105, 1}}}}}};
   EXPECT_THAT(verdictOn({Gains, inputOf(Before, After)}), ElementsAre(""));
+}
+
+TEST(RebuildVerdict, GettingFurtherBeforeTheCutIsNoLoss) {
+  auto RunOf = [](std::vector<profile::LaunchGroup> Groups) {
+    return kernelsOf({.Kernels = {{"tuned", 32, 0, std::move(Groups)}}});
+  };
+  const Geometry Small{.Grid = {1, 1, 1}}, Large{.Grid = {100, 1, 1}};
+  const InputRuns Input{"app",
+                        RunOf({{Small, 10, 10}, {Large, 10, 90}}),
+                        /*CutSeconds=*/5,
+                        {{RunOf({{Small, 8, 8}})}},
+                        {{RunOf({{Small, 10, 5}, {Large, 1, 4.5}})}}};
+  EXPECT_THAT(verdictOn(Input), ElementsAre(""));
+  const InputProof Shown = proofOf(Input, {{"tuned"}});
+  EXPECT_DOUBLE_EQ(Shown.GpuBefore.Median, 100);
+  EXPECT_DOUBLE_EQ(Shown.GpuAfter.Median, 50);
 }
 
 } // namespace
