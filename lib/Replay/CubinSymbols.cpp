@@ -2,6 +2,8 @@
 
 #include "Replay/Forgiving.h"
 
+#include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -24,13 +26,22 @@ static std::string textAt(std::string_view Image, size_t Offset) {
   return std::string(Image.substr(Offset, Image.find('\0', Offset) - Offset));
 }
 
-static std::string stableName(std::string Name) {
-  // Under -rdc: __nv_static_<length>_<file's id>_<symbol>.
-  constexpr std::string_view Static = "__nv_static_";
-  if (Name.starts_with(Static)) {
-    char *Rest = nullptr;
-    size_t Length = std::strtoul(&Name[Static.size()], &Rest, 10);
-    Name.erase(0, Rest - Name.data() + Length + 2);
+static VariableSymbol describeVariable(const std::string &Symbol,
+                                       bool IsConstant) {
+  VariableSymbol Result = {Symbol, Symbol, "", "", IsConstant};
+  std::string &Name = Result.Name;
+  // Under -rdc: __nv_static_<length>_<id>_<symbol>, where the id is
+  // _<hash of the path>_<length>_<file>_<other hashes>.
+  int Id = 0, File = 0;
+  unsigned IdLength = 0, FileLength = 0;
+  char Hash[9] = "";
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
+  std::sscanf(Symbol.c_str(), "__nv_static_%4u_%n_%8[0-9a-f]_%4u_%n", &IdLength,
+              &Id, Hash, &FileLength, &File);
+  if (Id) {
+    Name.erase(0, Id + IdLength + 1);
+    Result.File = Symbol.substr(File, FileLength);
+    Result.PathHash = Hash;
   }
   if (Name.starts_with("_Z"))
     if (char *Readable =
@@ -41,7 +52,7 @@ static std::string stableName(std::string Name) {
   size_t Internal = Name.find("_INTERNAL_"), End = Name.find("::", Internal);
   if (End != std::string::npos)
     Name.erase(Internal, End + 2 - Internal);
-  return Name;
+  return Result;
 }
 
 /// String literals and libdevice's tables are numbered anew in each build, and
@@ -91,10 +102,38 @@ CubinSymbols readSymbols(std::string_view Image) {
         Found.Functions[Symbol] = hashCode(Image, Section(Entry.st_shndx));
       else if ((IsConstant || Home.starts_with(".nv.global")) &&
                !isCompilersOwn(Symbol))
-        Found.Variables[stableName(Symbol)] = {Symbol, IsConstant};
+        Found.Variables.push_back(describeVariable(Symbol, IsConstant));
     }
   }
   return Found;
+}
+
+std::vector<std::pair<size_t, size_t>>
+pairVariables(const std::vector<VariableSymbol> &Ours,
+              const std::vector<VariableSymbol> &Theirs) {
+  // Each round tells more namesakes apart, and fits fewer builds. The end of a
+  // symbol numbers the static variables of one name in a function.
+  auto KeyOf = [](const VariableSymbol &Each, size_t Round) {
+    const std::string &Symbol = Each.Symbol;
+    std::vector<std::string> Key = {
+        Each.Name, Each.File,
+        Symbol.substr(std::max<size_t>(Symbol.size(), 2) - 2), Each.PathHash};
+    Key.resize(Round);
+    return Key;
+  };
+  std::map<size_t, size_t> Pairs;
+  for (size_t Round = 1; Round <= 4; ++Round) {
+    std::map<std::vector<std::string>, std::array<std::vector<size_t>, 2>>
+        Alike;
+    for (size_t I = 0; I < Ours.size(); ++I)
+      Alike[KeyOf(Ours[I], Round)][0].push_back(I);
+    for (size_t I = 0; I < Theirs.size(); ++I)
+      Alike[KeyOf(Theirs[I], Round)][1].push_back(I);
+    for (const auto &[Key, Sides] : Alike)
+      if (Sides[0].size() == 1 && Sides[1].size() == 1)
+        Pairs.emplace(Sides[0][0], Sides[1][0]);
+  }
+  return {Pairs.begin(), Pairs.end()};
 }
 
 } // namespace regopt::replay

@@ -6,11 +6,17 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace regopt::replay {
 
 struct VariableSymbol {
   std::string Symbol;
+  /// The same in every build of the source. The symbol is not: nvcc puts hashes
+  /// of the file into those with internal linkage.
+  std::string Name;
+  /// For a static variable under -rdc: its file's name, and a hash of the path.
+  std::string File, PathHash;
   bool IsConstant = false;
 };
 
@@ -25,13 +31,17 @@ struct CodeHashes {
 
 struct CubinSymbols {
   std::map<std::string, CodeHashes> Functions;
-  /// By a name that is the same in every build of the source. The symbols are
-  /// not: nvcc puts a hash of the file into those with internal linkage.
-  std::map<std::string, VariableSymbol> Variables;
+  std::vector<VariableSymbol> Variables;
 };
 
 /// Empty when Image is no ELF file.
 CubinSymbols readSymbols(std::string_view Image);
+
+/// The indices of each variable that two builds of a program both have. One
+/// that cannot be told from its namesakes is left out.
+std::vector<std::pair<size_t, size_t>>
+pairVariables(const std::vector<VariableSymbol> &Ours,
+              const std::vector<VariableSymbol> &Theirs);
 
 } // namespace regopt::replay
 

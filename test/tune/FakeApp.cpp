@@ -20,6 +20,7 @@
 #include "Replay/Marks.h"
 #include "Replay/Protocol.h"
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -147,7 +148,8 @@ static void serve(const Channel &Link, const Launch &Call, bool IsFirst) {
       Link.send(
           {"ok", std::to_string(Call.nanosecondsWith(IsWrong || HasShared))});
     else if (Verb == "survey" &&
-             !readSymbols(contentsOf(File)).Variables.contains(ProbeVariable))
+             !std::ranges::count(readSymbols(contentsOf(File)).Variables,
+                                 ProbeVariable, &VariableSymbol::Name))
       Link.send({"failed", "it is no probe"});
     else if (IsWrong)
       Link.send({IsSurveyed ? "differs" : "unsure", "12 bytes differ"});

@@ -1,6 +1,6 @@
 # The library that `regopt tune` has the driver load into the user's program.
 # It needs CUPTI's headers to build, and loads CUPTI itself at run time.
-find_package(CUDAToolkit 13.0 QUIET)
+find_package(CUDAToolkit 12.4 QUIET)
 find_path(REGOPT_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
           ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 if(NOT TARGET CUDA::cuda_driver OR NOT REGOPT_CUPTI_INCLUDE_DIR)

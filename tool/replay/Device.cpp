@@ -11,13 +11,21 @@ constexpr std::string_view KernelsPtx =
 #include "Kernels.ptx.inc"
     ;
 
-Device::Device() {
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it ends in 0.
-  require(cuModuleLoadData(&Module, KernelsPtx.data()),
+/// A driver takes no PTX of a later version than its own, and nvcc writes its
+/// latest. These kernels need nothing that is new.
+static std::string ptxForAnyDriver() {
+  return ".version 8.4\n.target sm_70\n" +
+         std::string(KernelsPtx.substr(KernelsPtx.find(".address_size")));
+}
+
+Device::Device(CUstream Model) {
+  require(cuModuleLoadData(&Module, ptxForAnyDriver().c_str()),
           "load the comparing kernel");
   require(cuStreamCreate(&Stream, CU_STREAM_NON_BLOCKING), "create a stream");
-  require(cuEventCreate(&Start, CU_EVENT_DEFAULT), "create an event");
-  require(cuEventCreate(&Stop, CU_EVENT_DEFAULT), "create an event");
+  cuStreamCopyAttributes(Stream, Model);
+  require(cuEventCreate(&Finished,
+                        CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+          "create an event");
 }
 
 CUdeviceptr Device::allocate(size_t Bytes) {
@@ -60,32 +68,28 @@ void Device::launch(const char *Kernel, size_t Threads,
           "launch a kernel of the replay's");
 }
 
+/// With a kernel, since the driver copies only what it counts as allocated.
 void Device::copy(CUdeviceptr To, CUdeviceptr From, size_t Bytes) {
   if (Bytes)
-    require(cuMemcpyDtoDAsync(To, From, Bytes, Stream), "copy memory");
+    launch("copy", Bytes / 16, {&To, &From, &Bytes});
 }
 
-void Device::startClock() {
-  long long Cycles = 100'000;
-  launch("linger", 1, {&Cycles});
-  require(cuEventRecord(Start, Stream), "start the clock");
+void Device::fillCacheFrom(CUdeviceptr Address, size_t Bytes) {
+  CUdevice Card = 0;
+  int CacheBytes = 0;
+  cuCtxGetDevice(&Card);
+  cuDeviceGetAttribute(&CacheBytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, Card);
+  size_t Count = std::min(Bytes, size_t(2) * CacheBytes) / 16;
+  launch("touch", Count, {&Address, &Count});
 }
 
-void Device::stopClock() {
-  if (CUresult Status = cuEventRecord(Stop, Stream))
-    fail(describe(Status));
-}
-
+/// It sleeps, and leaves the cores to the compiler.
 void Device::finish() {
-  if (CUresult Status = cuStreamSynchronize(Stream))
+  CUresult Status = cuEventRecord(Finished, Stream);
+  if (!Status)
+    Status = cuEventSynchronize(Finished);
+  if (Status)
     fail(describe(Status));
-}
-
-double Device::nanoseconds() {
-  finish();
-  float Milliseconds = 0;
-  require(cuEventElapsedTime(&Milliseconds, Start, Stop), "read the clock");
-  return Milliseconds * 1e6;
 }
 
 std::vector<Difference>

@@ -3,10 +3,9 @@
 #define REGOPT_TOOL_REPLAY_DEVICE_H
 
 #include "Difference.h"
+#include "Driver.h"
 
 #include <vector>
-
-#include <cuda.h>
 
 namespace regopt::replay {
 
@@ -19,18 +18,17 @@ struct Comparison {
 /// What it allocates lasts as long as the process.
 class Device {
 public:
-  Device();
+  /// Its stream takes the settings of Model.
+  explicit Device(CUstream Model);
 
   CUstream stream() const { return Stream; }
-  /// These three queue their work and return.
+  /// Queues a copy that leaves From out of the caches.
   void copy(CUdeviceptr To, CUdeviceptr From, size_t Bytes);
-  void startClock();
-  void stopClock();
+  /// Queues the reading of enough of this memory to fill L2.
+  void fillCacheFrom(CUdeviceptr Address, size_t Bytes);
 
   /// Waits for the stream, and fails when something on it has.
   void finish();
-  /// Between the two clock calls. Waits.
-  double nanoseconds();
   /// One result for each comparison. Waits.
   std::vector<Difference> compare(const std::vector<Comparison> &Comparisons);
 
@@ -45,7 +43,7 @@ public:
 
 private:
   CUstream Stream = nullptr;
-  CUevent Start = nullptr, Stop = nullptr;
+  CUevent Finished = nullptr;
   CUmodule Module = nullptr;
   CUdeviceptr Results = 0;
   size_t ResultBytes = 0;

@@ -2,20 +2,30 @@
 
 namespace regopt::replay {
 
-static const char *FailureVerb;
-static const Channel *FailureLink;
+static sockaddr_un Regopt;
+static thread_local const char *FailureVerb = "refused";
+static thread_local const Channel *FailureLink;
 
-void reportFailuresAs(const char *Verb, const Channel &Link) {
+void reportFailuresTo(const char *Socket) {
+  Regopt = socketAddress(Socket).value_or(sockaddr_un{});
+}
+
+void reportFailuresOver(const Channel *Link, const char *Verb) {
+  FailureLink = Link;
   FailureVerb = Verb;
-  FailureLink = &Link;
 }
 
 void fail(const std::string &Reason) {
-  FailureLink->send({FailureVerb, Reason});
+  if (FailureLink)
+    FailureLink->send({FailureVerb, Reason});
+  else
+    Channel::connectTo(Regopt.sun_path).send({FailureVerb, Reason});
   _exit(1);
 }
 
 std::string describe(CUresult Status) {
+  if (Status == CUDA_ERROR_OUT_OF_MEMORY)
+    return "too little GPU memory";
   const char *Text = nullptr;
   cuGetErrorString(Status, &Text);
   return Text ? Text : "CUDA error " + std::to_string(Status);

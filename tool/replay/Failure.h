@@ -3,14 +3,16 @@
 #ifndef REGOPT_TOOL_REPLAY_FAILURE_H
 #define REGOPT_TOOL_REPLAY_FAILURE_H
 
+#include "Driver.h"
 #include "Replay/Protocol.h"
-
-#include <cuda.h>
 
 namespace regopt::replay {
 
-/// From now on a failure is sent over Link as `Verb REASON`.
-void reportFailuresAs(const char *Verb, const Channel &Link);
+/// From now on a failure is sent as `refused REASON` to the socket.
+void reportFailuresTo(const char *Socket);
+/// From now on this thread's is sent as `Verb REASON`, over Link if there is
+/// one.
+void reportFailuresOver(const Channel *Link, const char *Verb);
 [[noreturn]] void fail(const std::string &Reason);
 
 std::string describe(CUresult Status);

@@ -72,9 +72,36 @@ extern "C" __global__ void forgiveQueue(const Cell *Cells, size_t Count) {
   forEach(Count, [&](size_t I) { forgiveCell(Cells[I]); });
 }
 
-/// Keeps the GPU busy while the host queues what is to be timed, so that the
-/// time holds none of the host's.
-extern "C" __global__ void linger(long long Cycles) {
-  for (long long Start = clock64(); clock64() - Start < Cycles;) {
-  }
+extern "C" __global__ void copy(char *To, const char *From, size_t Bytes) {
+  const size_t Whole = (size_t(To) | size_t(From)) % 16 ? 0 : Bytes / 16;
+  forEach(Whole, [&](size_t I) {
+    reinterpret_cast<int4 *>(To)[I] =
+        __ldcs(reinterpret_cast<const int4 *>(From) + I);
+  });
+  forEach(Bytes - 16 * Whole,
+          [&](size_t I) { To[16 * Whole + I] = From[16 * Whole + I]; });
 }
+
+__device__ int Sink;
+
+extern "C" __global__ void touch(const int4 *From, size_t Count) {
+  int Sum = 0;
+  forEach(Count, [&](size_t I) { Sum += __ldcg(From + I).x; });
+  // The compiler keeps only loads that may matter.
+  if (Sum == 1)
+    Sink = Sum;
+}
+
+/// Keeps the GPU waiting until the host has queued what is to be timed, so that
+/// the time holds none of the host's. The driver may wait for the GPU in turn,
+/// so there is a limit.
+extern "C" __global__ void linger(const volatile unsigned *Queued,
+                                  unsigned Turn) {
+  constexpr long long MostCycles = 20'000'000;
+  if (threadIdx.x == 0)
+    for (long long Start = clock64();
+         *Queued != Turn && clock64() - Start < MostCycles;) {
+    }
+}
+
+extern "C" __global__ void nothing() {}

@@ -1,6 +1,7 @@
 #include "Launch.h"
 
 #include "Replay/Forgiving.h"
+#include "Streams.h"
 
 namespace regopt::replay {
 
@@ -34,20 +35,6 @@ static Launch fromExtendedCall(const cuLaunchKernelEx_params &From) {
   return Result;
 }
 
-template <typename Node> static Launch fromGraphNode(const Node &From) {
-  return {.Handle = From.func ? static_cast<void *>(From.func) : From.kern,
-          .IsGraphNode = true};
-}
-
-template <typename Call>
-static std::optional<Launch> fromAnyNode(const void *Arguments) {
-  const CUgraphNodeParams *Node =
-      static_cast<const Call *>(Arguments)->nodeParams;
-  if (!Node || Node->type != CU_GRAPH_NODE_TYPE_KERNEL)
-    return std::nullopt;
-  return fromGraphNode(Node->kernel);
-}
-
 static std::optional<Launch> decode(CUpti_CallbackId Call,
                                     const void *Arguments) {
   // Each _ptsz call takes the same arguments as the plain one.
@@ -71,14 +58,6 @@ static std::optional<Launch> decode(CUpti_CallbackId Call,
   case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz:
     return fromExtendedCall(
         *static_cast<const cuLaunchKernelEx_params *>(Arguments));
-  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2:
-    return fromGraphNode(
-        *static_cast<const cuGraphAddKernelNode_v2_params *>(Arguments)
-             ->nodeParams);
-  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode:
-    return fromAnyNode<cuGraphAddNode_params>(Arguments);
-  case CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode_v2:
-    return fromAnyNode<cuGraphAddNode_v2_params>(Arguments);
   default:
     return std::nullopt;
   }
@@ -90,16 +69,9 @@ std::optional<Launch> readLaunch(CUpti_CallbackId Call, const void *Arguments) {
       Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz ||
       Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz ||
       Call == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
-  if (Result && PerThread && !Result->Config.hStream)
-    Result->Config.hStream = CU_STREAM_PER_THREAD;
+  if (Result && PerThread)
+    Result->Config.hStream = perThread(Result->Config.hStream);
   return Result;
-}
-
-bool Launch::isRecorded() const {
-  CUstreamCaptureStatus Status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (!IsGraphNode)
-    cuStreamIsCapturing(Config.hStream, &Status);
-  return IsGraphNode || Status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 Geometry Launch::size() const {
@@ -121,11 +93,7 @@ CUresult Launch::repeat(CUfunction Kernel, const Geometry &Size,
 }
 
 std::vector<std::string_view> Launch::arguments(CUfunction Kernel) const {
-  const char *Packed = nullptr;
-  for (void **Entry = Extra; Entry && *Entry; Entry += 2)
-    if (reinterpret_cast<size_t>(*Entry) ==
-        CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
-      Packed = static_cast<const char *>(Entry[1]);
+  const char *Packed = packedArguments(Extra).data();
   std::vector<std::string_view> Result;
   if (Packed || Parameters)
     for (auto [Offset, Size] : parameterLayout(Kernel))
@@ -150,13 +118,39 @@ uint64_t Launch::digestOfArguments(CUfunction Kernel) const {
   return Digest;
 }
 
-std::vector<std::pair<size_t, size_t>> parameterLayout(CUfunction Kernel) {
+std::vector<std::pair<size_t, size_t>> parameterLayout(void *Handle) {
+  auto *Function = static_cast<CUfunction>(Handle);
+  const char *Name = nullptr;
+  const bool IsFunction = !cuFuncGetName(&Name, Function);
   std::vector<std::pair<size_t, size_t>> Layout;
   size_t Offset = 0, Size = 0;
-  while (cuFuncGetParamInfo(Kernel, Layout.size(), &Offset, &Size) ==
-         CUDA_SUCCESS)
+  while (!(IsFunction
+               ? cuFuncGetParamInfo(Function, Layout.size(), &Offset, &Size)
+               : cuKernelGetParamInfo(static_cast<CUkernel>(Handle),
+                                      Layout.size(), &Offset, &Size)))
     Layout.emplace_back(Offset, Size);
   return Layout;
+}
+
+std::string_view packedArguments(void **Extra) {
+  const char *Buffer = nullptr;
+  size_t Bytes = 0;
+  for (void **Entry = Extra; Entry && *Entry; Entry += 2) {
+    const auto Key = reinterpret_cast<size_t>(*Entry);
+    if (Key == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
+      Buffer = static_cast<const char *>(Entry[1]);
+    if (Key == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT)
+      Bytes = *static_cast<const size_t *>(Entry[1]);
+  }
+  return {Buffer, Buffer ? Bytes : 0};
+}
+
+void allowSharedMemory(CUfunction Kernel, int Bytes) {
+  constexpr auto Limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  if (int Allowed = 0; Kernel && Bytes &&
+                       !cuFuncGetAttribute(&Allowed, Limit, Kernel) &&
+                       Allowed < Bytes)
+    cuFuncSetAttribute(Kernel, Limit, Bytes);
 }
 
 } // namespace regopt::replay

@@ -2,15 +2,18 @@
 #ifndef REGOPT_TOOL_REPLAY_LAUNCH_H
 #define REGOPT_TOOL_REPLAY_LAUNCH_H
 
+#include "Driver.h"
 #include "Model/Geometry.h"
 
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include <cupti.h>
-
 namespace regopt::replay {
+
+/// The headers of CUDA 12.4 lack these.
+constexpr auto PreferredClusterAttribute = CUlaunchAttributeID(11);
+constexpr auto CarveoutAttribute = CUlaunchAttributeID(14);
 
 /// It points into the intercepted call's arguments, and lives no longer.
 struct Launch {
@@ -22,11 +25,7 @@ struct Launch {
   std::vector<CUlaunchAttribute> Attributes;
   void **Parameters = nullptr;
   void **Extra = nullptr;
-  /// The call adds a node to a graph.
-  bool IsGraphNode = false;
 
-  /// Whether it goes into a graph and not to the GPU.
-  bool isRecorded() const;
   Geometry size() const;
   /// Queues the launch with another kernel and size, on another stream.
   CUresult repeat(CUfunction Kernel, const Geometry &Size,
@@ -40,8 +39,13 @@ struct Launch {
 /// None when the call launches no kernel.
 std::optional<Launch> readLaunch(CUpti_CallbackId Call, const void *Arguments);
 
-/// The offset and size of each parameter.
-std::vector<std::pair<size_t, size_t>> parameterLayout(CUfunction Kernel);
+/// The offset and size of each parameter of a CUfunction or a CUkernel.
+std::vector<std::pair<size_t, size_t>> parameterLayout(void *Handle);
+/// The buffer that a launch's `extra` names, if it names one.
+std::string_view packedArguments(void **Extra);
+/// Raises the kernel's limit on dynamic shared memory if it is lower. A graph
+/// keeps the limit that held when it was made.
+void allowSharedMemory(CUfunction Kernel, int Bytes);
 
 } // namespace regopt::replay
 

@@ -1,52 +1,75 @@
 #include "Ledger.h"
 
+#include "Streams.h"
+
 namespace regopt::replay {
 
 static CUdeviceptr addressOf(const void *Host) {
   return reinterpret_cast<CUdeviceptr>(Host);
 }
 
-// A case for one driver call, in which `Args` names its arguments.
-#define ON_CALL(Name, ...)                                                     \
-  case CUPTI_DRIVER_TRACE_CBID_##Name: {                                       \
-    const auto &Args = *static_cast<const Name##_params *>(Arguments);         \
-    std::scoped_lock Lock(Guard);                                              \
-    __VA_ARGS__;                                                               \
-    return;                                                                    \
-  }
+void Ledger::recordAllocation(Span Memory) {
+  std::scoped_lock Lock(Guard);
+  if (Memory.Bytes)
+    Allocations[Memory.Address] = Memory.Bytes;
+  else
+    Allocations.erase(Memory.Address);
+}
+
+void Ledger::forgetLibrary(CUlibrary Library) {
+  Images.erase(Library);
+  std::erase_if(LibraryModules,
+                [&](const auto &Each) { return Each.second == Library; });
+  std::erase_if(LibraryKernels,
+                [&](const auto &Each) { return Each.second.first == Library; });
+}
+
+#define LOCKED(Name, ...)                                                      \
+  ON_CALL(Name, std::scoped_lock Lock(Guard); __VA_ARGS__)
 
 void Ledger::recordCall(CUpti_CallbackId Call, const void *Arguments) {
   auto &Live = Allocations;
+  // What goes into a graph happens when that is launched.
+  auto Queue = [&](CUstream Stream, Span Memory) {
+    if (!isCapturing(Stream))
+      recordAllocation(Memory);
+  };
   switch (Call) {
-    ON_CALL(cuMemAlloc_v2, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemAllocPitch_v2, Live[*Args.dptr] = *Args.pPitch * Args.Height)
-    ON_CALL(cuMemAllocManaged, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemFree_v2, Live.erase(Args.dptr))
+    LOCKED(cuMemAlloc_v2, Live[*Args.dptr] = Args.bytesize)
+    LOCKED(cuMemAllocPitch_v2, Live[*Args.dptr] = *Args.pPitch * Args.Height)
+    LOCKED(cuMemAllocManaged, Live[*Args.dptr] = Args.bytesize)
+    LOCKED(cuMemFree_v2, Live.erase(Args.dptr))
 
-    ON_CALL(cuMemAllocAsync, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemAllocAsync_ptsz, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemAllocFromPoolAsync, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemAllocFromPoolAsync_ptsz, Live[*Args.dptr] = Args.bytesize)
-    ON_CALL(cuMemFreeAsync, Live.erase(Args.dptr))
-    ON_CALL(cuMemFreeAsync_ptsz, Live.erase(Args.dptr))
+    ON_CALL(cuMemAllocAsync, Queue(Args.hStream, {*Args.dptr, Args.bytesize}))
+    ON_CALL(cuMemAllocAsync_ptsz,
+            Queue(perThread(Args.hStream), {*Args.dptr, Args.bytesize}))
+    ON_CALL(cuMemAllocFromPoolAsync,
+            Queue(Args.hStream, {*Args.dptr, Args.bytesize}))
+    ON_CALL(cuMemAllocFromPoolAsync_ptsz,
+            Queue(perThread(Args.hStream), {*Args.dptr, Args.bytesize}))
+    ON_CALL(cuMemFreeAsync, Queue(Args.hStream, {Args.dptr}))
+    ON_CALL(cuMemFreeAsync_ptsz, Queue(perThread(Args.hStream), {Args.dptr}))
 
-    ON_CALL(cuMemMap, Live[Args.ptr] = Args.size)
-    ON_CALL(cuMemUnmap, Live.erase(Live.lower_bound(Args.ptr),
-                                   Live.lower_bound(Args.ptr + Args.size)))
+    LOCKED(cuMemMap, Live[Args.ptr] = Args.size)
+    LOCKED(cuMemUnmap, Live.erase(Live.lower_bound(Args.ptr),
+                                  Live.lower_bound(Args.ptr + Args.size)))
 
-    ON_CALL(cuMemHostAlloc, Live[addressOf(*Args.pp)] = Args.bytesize)
-    ON_CALL(cuMemAllocHost_v2, Live[addressOf(*Args.pp)] = Args.bytesize)
-    ON_CALL(cuMemHostRegister_v2, Live[addressOf(Args.p)] = Args.bytesize)
-    ON_CALL(cuMemFreeHost, Live.erase(addressOf(Args.p)))
-    ON_CALL(cuMemHostUnregister, Live.erase(addressOf(Args.p)))
+    LOCKED(cuMemHostAlloc, Live[addressOf(*Args.pp)] = Args.bytesize)
+    LOCKED(cuMemAllocHost_v2, Live[addressOf(*Args.pp)] = Args.bytesize)
+    LOCKED(cuMemHostRegister_v2, Live[addressOf(Args.p)] = Args.bytesize)
+    LOCKED(cuMemFreeHost, Live.erase(addressOf(Args.p)))
+    LOCKED(cuMemHostUnregister, Live.erase(addressOf(Args.p)))
 
-    ON_CALL(cuLibraryLoadData, Images[*Args.library] = Args.code)
-    ON_CALL(cuLibraryUnload, Images.erase(Args.library))
+    LOCKED(cuLibraryLoadData, Images[*Args.library] = Args.code)
+    LOCKED(cuLibraryGetModule, LibraryModules[*Args.pMod] = Args.library)
+    LOCKED(cuLibraryGetKernel,
+           LibraryKernels.insert({Args.name, {Args.library, *Args.pKernel}}))
+    LOCKED(cuLibraryUnload, forgetLibrary(Args.library))
 
-    ON_CALL(cuFuncSetCacheConfig, CachePreferences[Args.hfunc] = Args.config)
-    ON_CALL(cuKernelSetCacheConfig, CachePreferences[Args.kernel] = Args.config)
+    LOCKED(cuFuncSetCacheConfig, CachePreferences[Args.hfunc] = Args.config)
+    LOCKED(cuKernelSetCacheConfig, CachePreferences[Args.kernel] = Args.config)
   default:
-    return;
+    break;
   }
 }
 
@@ -82,6 +105,19 @@ std::vector<CubinSymbols> Ledger::modulesWith(const std::string &Kernel) {
     if (Module.Functions.contains(Kernel))
       Result.push_back(Module);
   return Result;
+}
+
+std::vector<CUkernel> Ledger::libraryKernels(const std::string &Symbol) {
+  std::scoped_lock Lock(Guard);
+  std::vector<CUkernel> Result;
+  for (auto [At, End] = LibraryKernels.equal_range(Symbol); At != End; ++At)
+    Result.push_back(At->second.second);
+  return Result;
+}
+
+CUlibrary Ledger::libraryOf(CUmodule Module) {
+  std::scoped_lock Lock(Guard);
+  return LibraryModules[Module];
 }
 
 const void *Ledger::imageOf(CUlibrary Library) {

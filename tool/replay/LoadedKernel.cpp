@@ -8,28 +8,50 @@
 
 namespace regopt::replay {
 
-LoadedKernel::LoadedKernel(void *Handle, bool IsLibraryKernel,
-                           std::string Symbol)
-    : Handle(Handle), Symbol(std::move(Symbol)),
-      Function(static_cast<CUfunction>(Handle)) {
-  if (IsLibraryKernel) {
-    auto *Kernel = static_cast<CUkernel>(Handle);
-    require(cuKernelGetFunction(&Function, Kernel),
-            "load the program's kernel");
-    cuKernelGetLibrary(&Library, Kernel);
-  }
-  require(cuFuncLoad(Function), "load the program's kernel");
+const char *symbolOf(void *Handle) {
+  const char *Symbol = nullptr;
+  if (cuFuncGetName(&Symbol, static_cast<CUfunction>(Handle)))
+    cuKernelGetName(&Symbol, static_cast<CUkernel>(Handle));
+  return Symbol;
 }
 
-void LoadedKernel::copySettings(CUfunction To, Ledger &History) const {
+LoadedKernel::LoadedKernel(void *Handle, Ledger &History)
+    : History(History), Symbol(symbolOf(Handle)),
+      Function(static_cast<CUfunction>(Handle)) {
+  if (const char *Name = nullptr; cuFuncGetName(&Name, Function)) {
+    Kernel = static_cast<CUkernel>(Handle);
+    require(cuKernelGetFunction(&Function, Kernel),
+            "load the program's kernel");
+  } else {
+    // A graph names the function, whichever the program gave it.
+    for (CUkernel Each : History.libraryKernels(Symbol))
+      if (CUfunction Own = nullptr;
+          !cuKernelGetFunction(&Own, Each) && Own == Function)
+        Kernel = Each;
+  }
+  require(cuFuncLoad(Function), "load the program's kernel");
+  require(cuFuncGetModule(&Module, Function), "find the kernel's module");
+  if (Kernel)
+    cuKernelGetLibrary(&Library, Kernel);
+  else
+    Library = History.libraryOf(Module);
+}
+
+void LoadedKernel::copySettings(CUfunction To) const {
   auto Copy = [&](CUfunction_attribute Attribute) {
-    int Value = 0;
-    if (cuFuncGetAttribute(&Value, Attribute, Function) == CUDA_SUCCESS)
+    int Value = 0, Default = 0;
+    if (!cuFuncGetAttribute(&Value, Attribute, Function) &&
+        (cuFuncGetAttribute(&Default, Attribute, To) || Value != Default))
       cuFuncSetAttribute(To, Attribute, Value);
   };
   Copy(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
   Copy(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
-  for (const void *Each : {static_cast<void *>(Function), Handle})
+  Copy(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+  Copy(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
+  Copy(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+  Copy(CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE);
+  for (const void *Each :
+       {static_cast<void *>(Function), static_cast<void *>(Kernel)})
     if (std::optional<CUfunc_cache> Cache = History.cachePreference(Each))
       cuFuncSetCacheConfig(To, *Cache);
 
@@ -67,9 +89,9 @@ static void reload(const void *Image) {
   cuLibraryUnload(Copy);
 }
 
-Message LoadedKernel::identify(Ledger &History) const {
-  auto CodeOf = [&](const CubinSymbols &Module) {
-    return Module.Functions.at(Symbol);
+Message LoadedKernel::identify() const {
+  auto CodeOf = [&](const CubinSymbols &Each) {
+    return Each.Functions.at(Symbol);
   };
   // Static kernels of several files can have one symbol, and CUPTI does not say
   // which handle a cubin is for.

@@ -8,21 +8,27 @@
 namespace regopt::replay {
 
 struct LoadedKernel {
-  /// Modules load lazily, so this one may not have been in the context yet.
-  LoadedKernel(void *Handle, bool IsLibraryKernel, std::string Symbol);
+  /// Handle is a CUfunction or a CUkernel. Modules load lazily, so this one
+  /// may not have been in the context yet.
+  LoadedKernel(void *Handle, Ledger &History);
 
   /// The protocol's `code` message.
-  Message identify(Ledger &History) const;
+  Message identify() const;
   /// Repeats what the program has set on this kernel. A setting that To cannot
   /// take shows when it is launched.
-  void copySettings(CUfunction To, Ledger &History) const;
+  void copySettings(CUfunction To) const;
 
-  void *Handle;
+  Ledger &History;
   std::string Symbol;
   CUfunction Function = nullptr;
-  /// Null unless the launch named a CUkernel.
+  CUmodule Module = nullptr;
+  /// Null unless the program took the kernel from a library.
+  CUkernel Kernel = nullptr;
   CUlibrary Library = nullptr;
 };
+
+/// Of a CUfunction or a CUkernel. Null when Handle is neither.
+const char *symbolOf(void *Handle);
 
 /// Of the current context's GPU: 90 for sm_90.
 int currentArch();

@@ -5,18 +5,18 @@
 
 namespace regopt::replay {
 
-Variables
+std::vector<Variable>
 locateVariables(CUmodule Module, CUlibrary Library,
-                const std::map<std::string, VariableSymbol> &Symbols) {
-  Variables Found;
-  for (const auto &[Name, Each] : Symbols) {
+                const std::vector<VariableSymbol> &Symbols) {
+  std::vector<Variable> Found;
+  for (const VariableSymbol &Each : Symbols) {
     Span Where;
     const char *Symbol = Each.Symbol.c_str();
     if ((Library && cuLibraryGetManaged(&Where.Address, &Where.Bytes, Library,
                                         Symbol) == CUDA_SUCCESS) ||
         cuModuleGetGlobal(&Where.Address, &Where.Bytes, Module, Symbol) ==
             CUDA_SUCCESS)
-      Found[Name] = {Where, Each.IsConstant};
+      Found.push_back({Each, Where});
   }
   return Found;
 }
@@ -55,14 +55,11 @@ static std::vector<Span> disjoint(std::vector<Span> Memory) {
 
 std::vector<Span> writableMemory(const Launch &Call, CUfunction Kernel,
                                  const std::vector<Span> &Allocations,
-                                 const Variables &Globals) {
-  std::vector<Span> Memory;
+                                 std::vector<Span> Reachable) {
+  std::vector<Span> Memory = std::move(Reachable);
   for (const Span &Each : Allocations)
     if (CUdeviceptr Address = deviceAddress(Each.Address))
       Memory.push_back({Address, Each.Bytes});
-  for (const auto &[Name, Each] : Globals)
-    if (!Each.IsConstant)
-      Memory.push_back(Each.Where);
 
   // An argument may point at what no call of this process allocated: another
   // module's variable, or memory that another process shares.

@@ -7,23 +7,20 @@
 
 namespace regopt::replay {
 
-struct Variable {
+struct Variable : VariableSymbol {
   Span Where;
-  bool IsConstant = false;
 };
 
-/// By stable name.
-using Variables = std::map<std::string, Variable>;
-
-/// Where Module keeps each of Symbols. Library may be null.
-Variables locateVariables(CUmodule Module, CUlibrary Library,
-                          const std::map<std::string, VariableSymbol> &Symbols);
+/// Those of Symbols that Module has, and where. Library may be null.
+std::vector<Variable>
+locateVariables(CUmodule Module, CUlibrary Library,
+                const std::vector<VariableSymbol> &Symbols);
 
 /// The memory that Kernel may write on this device, in ascending order and with
-/// no overlap.
+/// no overlap. Reachable is known to be part of it.
 std::vector<Span> writableMemory(const Launch &Call, CUfunction Kernel,
                                  const std::vector<Span> &Allocations,
-                                 const Variables &Globals);
+                                 std::vector<Span> Reachable);
 
 } // namespace regopt::replay
 

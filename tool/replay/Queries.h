@@ -3,10 +3,10 @@
 #ifndef REGOPT_TOOL_REPLAY_QUERIES_H
 #define REGOPT_TOOL_REPLAY_QUERIES_H
 
+#include "Driver.h"
+
 #include <functional>
 #include <optional>
-
-#include <cupti.h>
 
 namespace regopt::replay {
 

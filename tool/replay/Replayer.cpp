@@ -3,8 +3,11 @@
 #include "Failure.h"
 #include "GpuOutputs.h"
 #include "ProgramState.h"
+#include "Stopwatch.h"
 #include "Surveyor.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <fstream>
 #include <iterator>
@@ -24,11 +27,10 @@ struct Variant {
 
 class Replayer {
 public:
-  Replayer(const Launch &Call, const LoadedKernel &Own, Variables Globals,
-           Ledger &History)
-      : Call(Call), Own(Own), History(History), Globals(std::move(Globals)),
-        Memory(Gpu, writableMemory(Call, Own.Function, History.allocations(),
-                                   this->Globals)),
+  Replayer(const Launch &Call, const LoadedKernel &Own,
+           std::vector<Variable> Globals, const std::vector<Span> &Writable)
+      : Call(Call), Own(Own), Globals(std::move(Globals)),
+        Gpu(Call.Config.hStream), Memory(Gpu, Writable),
         Variants{{Own.Function, Call.size()}} {}
 
   /// Returns how many bytes it changes.
@@ -41,19 +43,23 @@ private:
   CUresult runAfresh(const Variant &Which);
   Message check(const Variant &Which, double Tolerance);
   Message survey(const Variant &Probe);
+  CUresult clock(const Variant &Which, bool IsCold, double &Nanoseconds);
+  bool runsColdInProgram();
   Message time(const Variant &Which);
   void fillTwins(const Variant &Which);
 
   const Launch &Call;
   const LoadedKernel &Own;
-  Ledger &History;
-  Variables Globals;
+  std::vector<Variable> Globals;
   Device Gpu;
+  Stopwatch Watch{Gpu};
   Snapshot Memory;
   std::vector<Variant> Variants;
   GpuOutputs Results{Gpu, Memory};
   /// None until the bits first differ.
   std::optional<Comparer> Rules;
+  /// Whether L2 is emptied before each timing. None until the first.
+  std::optional<bool> TimesCold;
 };
 
 } // namespace
@@ -76,7 +82,7 @@ size_t Replayer::runOriginal() {
 }
 
 static Message stopped(const Launch &Call, const LoadedKernel &Kernel,
-                       Ledger &History, size_t Written) {
+                       size_t Written) {
   CUdevice Card = 0;
   char Name[256] = "";
   require(cuCtxGetDevice(&Card), "identify the GPU");
@@ -86,7 +92,7 @@ static Message stopped(const Launch &Call, const LoadedKernel &Kernel,
           std::to_string(currentArch()),
           Call.size().encode(),
           std::to_string(Call.digestOfArguments(Kernel.Function)),
-          std::to_string(History.wasQueried(Kernel.Symbol)),
+          std::to_string(Kernel.History.wasQueried(Kernel.Symbol)),
           std::to_string(Written)};
 }
 
@@ -103,18 +109,21 @@ Message Replayer::load(const std::string &File, const std::string &Symbol,
     return {"failed", "cannot be loaded: " + describe(Status)};
   if (parameterLayout(New.Kernel) != parameterLayout(Variants[0].Kernel))
     return {"failed", "takes other parameters than the program's kernel"};
-  Own.copySettings(New.Kernel, History);
+  Own.copySettings(New.Kernel);
 
-  for (const auto &[Name, Twin] :
-       locateVariables(Module, nullptr, readSymbols(Image).Variables)) {
-    auto Program = Globals.find(Name);
-    if (Program == Globals.end())
-      continue;
-    const Span &From = Program->second.Where;
+  const std::vector<Variable> Twins =
+      locateVariables(Module, nullptr, readSymbols(Image).Variables);
+  for (auto [Ours, Theirs] : pairVariables({Twins.begin(), Twins.end()},
+                                           {Globals.begin(), Globals.end()})) {
+    const Variable &Twin = Twins[Ours];
+    const Span &From = Globals[Theirs].Where;
     if (From.Bytes != Twin.Where.Bytes)
-      return {"failed", "has another size for '" + Name + "' than the program"};
-    if (Program->second.IsConstant)
-      Gpu.copy(Twin.Where.Address, From.Address, From.Bytes);
+      return {"failed",
+              "has another size for '" + Twin.Name + "' than the program"};
+    if (Globals[Theirs].IsConstant)
+      require(cuMemcpyDtoDAsync(Twin.Where.Address, From.Address, From.Bytes,
+                                Gpu.stream()),
+              "copy a constant");
     else
       New.Twins.push_back({From.Address, Twin.Where.Address, From.Bytes});
   }
@@ -175,14 +184,44 @@ Message Replayer::survey(const Variant &Probe) {
   return {"ok", std::to_string(StoresAnything)};
 }
 
-Message Replayer::time(const Variant &Which) {
+CUresult Replayer::clock(const Variant &Which, bool IsCold,
+                         double &Nanoseconds) {
   Memory.undoResult();
   fillTwins(Which);
-  Gpu.startClock();
-  if (CUresult Status = Call.repeat(Which.Kernel, Which.Size, Gpu.stream()))
+  if (IsCold)
+    Memory.pushOutOfCache();
+  CUresult Status = CUDA_SUCCESS;
+  Nanoseconds = Watch.time(
+      [&] { Status = Call.repeat(Which.Kernel, Which.Size, Gpu.stream()); });
+  return Status;
+}
+
+/// A launch that is repeated finds its data in L2. In the program, the kernels
+/// in between may have pushed it out, and then its time there shows that.
+bool Replayer::runsColdInProgram() {
+  // In a longer launch, refilling L2 is under 2% of the time.
+  constexpr double Longest = 2e6;
+  const char *Given = std::getenv(TypicalTimeVariable);
+  const double Typical = Given ? std::strtoull(Given, nullptr, 10) : 0;
+  if (Typical == 0 || Typical > Longest)
+    return false;
+  auto ErrorWhen = [&](bool IsCold) {
+    std::array<double, 5> Times;
+    for (double &Each : Times)
+      require(clock(Variants[0], IsCold, Each), "repeat the program's launch");
+    std::ranges::sort(Times);
+    return std::abs(Times[Times.size() / 2] - Typical);
+  };
+  return ErrorWhen(true) < ErrorWhen(false);
+}
+
+Message Replayer::time(const Variant &Which) {
+  if (!TimesCold)
+    TimesCold = runsColdInProgram();
+  double Nanoseconds = 0;
+  if (CUresult Status = clock(Which, *TimesCold, Nanoseconds))
     return cannotLaunch(Status);
-  Gpu.stopClock();
-  return {"ok", spell(Gpu.nanoseconds())};
+  return {"ok", spell(Nanoseconds)};
 }
 
 Message Replayer::answer(const Message &Request) {
@@ -207,23 +246,37 @@ Message Replayer::answer(const Message &Request) {
   fail("the replay library belongs to another version of regopt");
 }
 
-void serve(const Channel &Link, const Launch &Call, const LoadedKernel &Kernel,
-           Ledger &History) {
-  if (std::getenv(StandInFileVariable)) {
-    Link.send(stopped(Call, Kernel, History, 0));
-    _exit(0);
-  }
-  require(cuCtxSynchronize(), "finish the program's earlier work");
-  CUmodule Module = nullptr;
-  require(cuFuncGetModule(&Module, Kernel.Function),
-          "find the kernel's module");
+void reportIfStoodIn(const Channel &Link, const Launch &Call,
+                     const LoadedKernel &Kernel) {
+  if (!std::getenv(StandInFileVariable))
+    return;
+  Link.send(stopped(Call, Kernel, 0));
+  _exit(0);
+}
+
+static std::vector<Variable> variablesOf(const LoadedKernel &Kernel) {
   // The variables of other modules with such a kernel are not found in this.
-  Variables Globals;
-  for (const CubinSymbols &Each : History.modulesWith(Kernel.Symbol))
-    Globals.merge(locateVariables(Module, Kernel.Library, Each.Variables));
-  Replayer Replay(Call, Kernel, std::move(Globals), History);
-  Link.send(stopped(Call, Kernel, History, Replay.runOriginal()));
-  reportFailuresAs("faulted", Link);
+  std::set<std::string> Seen;
+  std::vector<VariableSymbol> Symbols;
+  for (const CubinSymbols &Module : Kernel.History.modulesWith(Kernel.Symbol))
+    for (const VariableSymbol &Each : Module.Variables)
+      if (Seen.insert(Each.Symbol).second)
+        Symbols.push_back(Each);
+  return locateVariables(Kernel.Module, Kernel.Library, Symbols);
+}
+
+void serve(const Channel &Link, const Launch &Call, const LoadedKernel &Kernel,
+           std::vector<Span> Reachable) {
+  std::vector<Variable> Globals = variablesOf(Kernel);
+  for (const Variable &Each : Globals)
+    if (!Each.IsConstant)
+      Reachable.push_back(Each.Where);
+  Replayer Replay(Call, Kernel, std::move(Globals),
+                  writableMemory(Call, Kernel.Function,
+                                 Kernel.History.allocations(),
+                                 std::move(Reachable)));
+  Link.send(stopped(Call, Kernel, Replay.runOriginal()));
+  reportFailuresOver(&Link, "faulted");
   while (std::optional<Message> Request = Link.receive())
     Link.send(Replay.answer(*Request));
   _exit(0);

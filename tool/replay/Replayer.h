@@ -8,8 +8,14 @@
 
 namespace regopt::replay {
 
+/// A run with a stand-in ends here, since it is only to show the launch.
+void reportIfStoodIn(const Channel &Link, const Launch &Call,
+                     const LoadedKernel &Kernel);
+
+/// The GPU must be idle. Reachable is memory that the ledger does not have.
 [[noreturn]] void serve(const Channel &Link, const Launch &Call,
-                        const LoadedKernel &Kernel, Ledger &History);
+                        const LoadedKernel &Kernel,
+                        std::vector<Span> Reachable);
 
 } // namespace regopt::replay
 

@@ -73,6 +73,14 @@ void Snapshot::undoAll() {
                Buffers[I].Before + Change.Begin, Change.End - Change.Begin);
 }
 
+void Snapshot::pushOutOfCache() {
+  if (Buffers.empty())
+    return;
+  const CUdeviceptr Begin = Buffers.front().Before;
+  Gpu.fillCacheFrom(Begin,
+                    Buffers.back().Before + Buffers.back().Live.Bytes - Begin);
+}
+
 uint64_t Snapshot::compareWithResult() {
   std::vector<Comparison> Parts;
   for (const Buffer &Each : Buffers) {

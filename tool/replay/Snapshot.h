@@ -20,6 +20,9 @@ public:
   void undoResult();
   /// Undoes every change, which takes a pass over all of the memory.
   void undoAll();
+  /// Queues the reading of the copy, until L2 holds none of Memory. Where that
+  /// is smaller than L2, the program does not push it out either.
+  void pushOutOfCache();
   /// How many bytes differ from the right result.
   uint64_t compareWithResult();
   /// Queues a copy of the right result for Part, which lies in one span.
