@@ -53,7 +53,7 @@ regopt_library(Survey Binary Build Explain Profile Report Rewrite Support Target
                Toolchain)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
-regopt_library(Replay Binary Model Profile Search Support Toolchain)
+regopt_library(Replay Binary Build Model Profile Search Support Toolchain)
 regopt_library(Tune Binary Model Profile Replay Search Support Target
                Toolchain)
 

@@ -21,8 +21,8 @@ static_assert(sizeof(Watch) == 40 && sizeof(TicketStore) == 24 &&
                   sizeof(ProbeState) == 40 && ContentBits == 2,
               "Runtime spells these layouts out");
 
-constexpr StringLiteral Runtime = R"(
-.visible .global .align 8 .b64 __regopt_probe[5];
+/// Each module gets it, after the variable's linkage.
+constexpr StringLiteral Runtime = R"( .global .align 8 .b64 __regopt_probe[5];
 .func __regopt_note(.reg .b64 %at, .reg .b32 %bytes, .reg .b32 %mark,
                     .reg .b32 %counter, .reg .b32 %slot, .reg .b32 %stride)
 {
@@ -330,13 +330,18 @@ private:
 Expected<std::string> makeProbe(StringRef Ptx, StringRef Kernel) {
   const PtxCode Module(Ptx, Kernel);
   constexpr StringLiteral LastHeading = "\n.address_size 64";
-  const size_t Heading = Ptx.find(LastHeading);
-  if (Module.Bodies.empty() || Heading == Ptx.npos)
+  if (Module.Bodies.empty() || !Ptx.contains(LastHeading))
     return createStringError("the PTX does not define '" + Kernel + "'");
 
   const Origins Traced(Module);
-  std::map<size_t, std::string> Insertions = {
-      {Heading + LastHeading.size(), Runtime.str()}};
+  std::map<size_t, std::string> Insertions;
+  for (size_t At = 0; (At = Ptx.find(LastHeading, At)) != Ptx.npos;) {
+    const StringRef Linkage = Insertions.empty() ? "\n.visible" : "\n.extern";
+    Insertions[At += LastHeading.size()] = (Linkage + Runtime).str();
+  }
+  // ptxas then drops their code at little cost, and all symbols stay.
+  for (size_t Offset : Module.Unreached)
+    Insertions[Offset] = "\ntrap;\n";
   unsigned NextSite = 1;
   for (const PtxBody &Body : Module.Bodies)
     Instrumenter(Traced, Body, NextSite).run(Insertions);

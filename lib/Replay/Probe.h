@@ -8,7 +8,8 @@
 namespace regopt::replay {
 
 /// The module with a note, as Marks.h describes it, before each store and
-/// atomic of Kernel that may go to global memory.
+/// atomic of Kernel that may go to global memory. Ptx may be several modules
+/// that are linked together, one after the other.
 llvm::Expected<std::string> makeProbe(llvm::StringRef Ptx,
                                       llvm::StringRef Kernel);
 

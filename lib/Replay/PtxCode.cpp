@@ -141,16 +141,20 @@ void PtxCode::readBody(StringRef &Rest, PtxBody &Body) {
 }
 
 void PtxCode::keepReached(StringRef Kernel) {
-  StringMap<const PtxBody *> BySymbol;
+  // Several modules may define an inline function.
+  StringMap<SmallVector<const PtxBody *, 1>> BySymbol;
   for (const PtxBody &Each : Bodies)
-    BySymbol[Each.Symbol] = &Each;
+    BySymbol[Each.Symbol].push_back(&Each);
   SetVector<StringRef> Reached;
   Reached.insert(Kernel);
   for (size_t I = 0; I < Reached.size(); ++I)
-    if (const PtxBody *Caller = BySymbol.lookup(Reached[I]))
+    for (const PtxBody *Caller : BySymbol.lookup(Reached[I]))
       for (const PtxInstruction &Each : Caller->Code)
         if (Each.Name == "call")
           Reached.insert(Each.Operands[Each.calleeIndex()]);
+  for (const PtxBody &Each : Bodies)
+    if (!Reached.contains(Each.Symbol))
+      Unreached.push_back(Each.Offset);
   erase_if(Bodies,
            [&](const PtxBody &Each) { return !Reached.contains(Each.Symbol); });
 }

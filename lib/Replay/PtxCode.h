@@ -55,6 +55,8 @@ public:
   /// The kernel and the functions that it reaches, in the order of the text.
   /// Empty when the module lacks the kernel.
   std::vector<PtxBody> Bodies;
+  /// The Offset of each other body.
+  std::vector<size_t> Unreached;
   /// A number for each shared or local variable. Dynamic shared arrays, which
   /// all start at one address, have the same.
   llvm::StringMap<unsigned> Variables;

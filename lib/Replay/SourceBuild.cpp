@@ -2,8 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
-#include "Replay/Probe.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Replay/ProbeBuild.h"
 
 using namespace llvm;
 
@@ -12,6 +11,9 @@ namespace regopt::replay {
 Expected<SourceBuild> SourceBuild::compile(const Job &Build,
                                            const CodeTarget &Target,
                                            FileContents Files) {
+  // LTO-IR has no machine code, and only the symbols are of use then.
+  if (CodeTarget Separate = Target; std::exchange(Separate.IsLto, false))
+    return compile(Build, Separate, std::move(Files));
   SourceBuild Result;
   if (Error E = compileDeviceCode(Build, Target, Files).moveInto(Result.Output))
     return E;
@@ -53,8 +55,19 @@ bool SourceBuild::isOneOf(const std::string &Kernel,
   });
 }
 
-Expected<search::Binary> SourceBuild::buildProbe(const std::string &Kernel,
-                                                 unsigned Registers) const {
+Expected<search::Binary>
+SourceBuild::buildProbe(const std::string &Kernel,
+                        const search::Binary &Original) const {
+  auto Assemble = [&](StringRef Ptx,
+                      const std::string &Symbol) -> Expected<search::Binary> {
+    Expected<std::string> Cubin = assembleProbe(
+        Build, Target, Ptx, Symbol, Original.Registers, *Output.Folder);
+    if (!Cubin)
+      return Cubin.takeError();
+    return search::Binary{*Cubin, Symbol};
+  };
+  if (Original.LinkedPtx)
+    return Assemble(*Original.LinkedPtx, Original.Symbol);
   // Clang leaves no PTX beside a cubin.
   DeviceCode WithPtx = Output;
   if (WithPtx.Ptx.empty())
@@ -62,26 +75,7 @@ Expected<search::Binary> SourceBuild::buildProbe(const std::string &Kernel,
                       .moveInto(WithPtx))
       return E;
   Expected<std::string> Ptx = readFile(WithPtx.Ptx);
-  if (Ptx)
-    Ptx = makeProbe(*Ptx, Kernel);
-  if (!Ptx)
-    return Ptx.takeError();
-  const std::string Source = Output.Folder->file("probe.ptx");
-  const std::string Result = Output.Folder->file("probe.cubin");
-  if (Error E = writeFile(Source, *Ptx))
-    return E;
-
-  // This many never cost occupancy.
-  constexpr unsigned FreeRegisters = 32;
-  Expected<ProcessResult> Run = runProcess(
-      {{Build.Tools.BinDir + "/ptxas", "-arch=" + Target.Real, "-w",
-        "-maxrregcount=" + utostr(std::max(Registers, FreeRegisters)),
-        "--entry=" + Kernel, Source, "-o", Result}});
-  if (!Run)
-    return Run.takeError();
-  if (!Run->succeeded())
-    return createStringError(StringRef(Run->Err).split('\n').first);
-  return search::Binary{Result, Kernel};
+  return Ptx ? Assemble(*Ptx, Kernel) : Ptx.takeError();
 }
 
 } // namespace regopt::replay

@@ -24,8 +24,8 @@ public:
                llvm::ArrayRef<CodeHashes> Code) const;
   /// The file lasts as long as this. The probe takes no more registers than the
   /// kernel, so that it fits the same launch.
-  llvm::Expected<search::Binary> buildProbe(const std::string &Kernel,
-                                            unsigned Registers) const;
+  llvm::Expected<search::Binary>
+  buildProbe(const std::string &Kernel, const search::Binary &Original) const;
 
 private:
   Job Build;

@@ -73,6 +73,8 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   if (Result.Unreplayable.empty() && !Built.WhyUnlinked.empty())
     Result.Unreplayable =
         "its file needs device code or variables of other files";
+  if (Kernel.Codegen.Relocatable && !Built.Ptx.empty())
+    Result.LinkedPtx = std::make_shared<std::string>(Built.Ptx);
   if (Error E = writeFile(Result.File, Built.Cubin))
     return E;
 

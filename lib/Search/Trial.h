@@ -46,6 +46,9 @@ struct Binary {
   double Occupancy = 0;
   /// The estimated time, as a multiple of the original's.
   double Estimate = 0;
+  /// For the original under -rdc: its file's PTX, and that of each file that it
+  /// is linked with.
+  std::shared_ptr<const std::string> LinkedPtx;
   /// What the kernel does that a replay cannot repeat, or empty.
   std::string Unreplayable;
   bool HasDynamicShared = false;

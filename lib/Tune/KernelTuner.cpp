@@ -71,7 +71,7 @@ LaunchJudge &KernelTuner::addJudge(replay::ProgramPool &Pool,
         utostr(Launch.Milliseconds * 1e6);
   return Judges.emplace_back(
       Pool, std::move(Spec),
-      [this] { return Wanted.buildProbe(Original.Code.Registers); }, Rules);
+      [this] { return Wanted.buildProbe(Original.Code); }, Rules);
 }
 
 Error KernelTuner::describe(ArrayRef<Geometry> Seen) {

@@ -58,7 +58,8 @@ Recognizer::compareCode(const std::string &Own, const Sighting &Launch) {
   if (Rewritten->isOneOf(Own, Launch.Code))
     return Build.Source.Codegen.Relocatable ? Evidence::SameUnlinkedCode
                                             : Evidence::SameCode;
-  if (!FlagsMakeCode || Launch.Code.empty())
+  // What -dlto makes depends on all of the program, its host code too.
+  if (!FlagsMakeCode || ForGpu->Target.IsLto || Launch.Code.empty())
     return Evidence::SymbolAlone;
   if (!Plain && !ForGpu->Parsed.Files.empty())
     if (Error E =

@@ -39,8 +39,9 @@ public:
     return Proof == Evidence::SameCode || Proof == Evidence::PlainCode;
   }
   void warnOfEvidence() const;
-  llvm::Expected<search::Binary> buildProbe(unsigned Registers) const {
-    return Rewritten->buildProbe(OwnSymbol, Registers);
+  llvm::Expected<search::Binary>
+  buildProbe(const search::Binary &Original) const {
+    return Rewritten->buildProbe(OwnSymbol, Original);
   }
 
 private:

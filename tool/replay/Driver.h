@@ -11,6 +11,9 @@
 extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent);
 #endif
 
+// This came with 12.5, so it may be null.
+extern "C" CUresult cuKernelGetLibrary(CUlibrary *, CUkernel);
+
 // A driver from CUDA 11.0 on must be able to load the library, so that it can
 // be told that it is too old. These came later.
 #pragma weak cuCtxFromGreenCtx

@@ -107,11 +107,12 @@ std::vector<CubinSymbols> Ledger::modulesWith(const std::string &Kernel) {
   return Result;
 }
 
-std::vector<CUkernel> Ledger::libraryKernels(const std::string &Symbol) {
+std::vector<std::pair<CUlibrary, CUkernel>>
+Ledger::libraryKernels(const std::string &Symbol) {
   std::scoped_lock Lock(Guard);
-  std::vector<CUkernel> Result;
+  std::vector<std::pair<CUlibrary, CUkernel>> Result;
   for (auto [At, End] = LibraryKernels.equal_range(Symbol); At != End; ++At)
-    Result.push_back(At->second.second);
+    Result.push_back(At->second);
   return Result;
 }
 

@@ -32,7 +32,8 @@ public:
   /// The loaded modules that define a kernel of this symbol, oldest first.
   std::vector<CubinSymbols> modulesWith(const std::string &Kernel);
   /// The kernels of this symbol that the program has taken from libraries.
-  std::vector<CUkernel> libraryKernels(const std::string &Symbol);
+  std::vector<std::pair<CUlibrary, CUkernel>>
+  libraryKernels(const std::string &Symbol);
   /// Null unless the program has taken the module from a library.
   CUlibrary libraryOf(CUmodule Module);
   /// What the library was loaded from, or null.

@@ -22,18 +22,17 @@ LoadedKernel::LoadedKernel(void *Handle, Ledger &History)
     Kernel = static_cast<CUkernel>(Handle);
     require(cuKernelGetFunction(&Function, Kernel),
             "load the program's kernel");
-  } else {
-    // A graph names the function, whichever the program gave it.
-    for (CUkernel Each : History.libraryKernels(Symbol))
-      if (CUfunction Own = nullptr;
-          !cuKernelGetFunction(&Own, Each) && Own == Function)
-        Kernel = Each;
+    if (cuKernelGetLibrary)
+      cuKernelGetLibrary(&Library, Kernel);
   }
   require(cuFuncLoad(Function), "load the program's kernel");
   require(cuFuncGetModule(&Module, Function), "find the kernel's module");
-  if (Kernel)
-    cuKernelGetLibrary(&Library, Kernel);
-  else
+  // A graph names the function, whichever the program gave it.
+  for (auto [Home, Each] : History.libraryKernels(Symbol))
+    if (CUfunction Own = nullptr;
+        !Library && !cuKernelGetFunction(&Own, Each) && Own == Function)
+      std::tie(Library, Kernel) = std::pair(Home, Each);
+  if (!Library)
     Library = History.libraryOf(Module);
 }
 

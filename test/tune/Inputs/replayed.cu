@@ -136,15 +136,20 @@ static void launch(const std::string &Mode, cudaStream_t Stream, float *Data) {
     CHECK(cudaFuncSetAttribute(
         Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000));
     update<<<Blocks, Threads, 60000, Stream>>>(Data, Size);
-  } else if (Mode == "capture") {
-    CHECK(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
-    update<<<Blocks, Threads, Shared, Stream>>>(Data, Size);
-    CHECK(cudaStreamEndCapture(Stream, &Graph));
-  } else if (Mode == "node") {
-    cudaKernelNodeParams Call = {Kernel, Blocks, Threads, Shared, Arguments};
-    cudaGraphNode_t Node;
-    CHECK(cudaGraphCreate(&Graph, 0));
-    CHECK(cudaGraphAddKernelNode(&Node, Graph, nullptr, 0, &Call));
+  } else if (Mode == "capture" || Mode == "node") {
+    if (Mode == "capture") {
+      CHECK(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
+      update<<<Blocks, Threads, Shared, Stream>>>(Data, Size);
+      CHECK(cudaStreamEndCapture(Stream, &Graph));
+    } else {
+      cudaKernelNodeParams Call = {Kernel, Blocks, Threads, Shared, Arguments};
+      cudaGraphNode_t Node;
+      CHECK(cudaGraphCreate(&Graph, 0));
+      CHECK(cudaGraphAddKernelNode(&Node, Graph, nullptr, 0, &Call));
+    }
+    cudaGraphExec_t Runnable;
+    CHECK(cudaGraphInstantiate(&Runnable, Graph));
+    CHECK(cudaGraphLaunch(Runnable, Stream));
   } else if (Mode == "atomics") {
     total<<<Count / Threads - 1, Threads, 0, Stream>>>(Data, Data + Count - 1);
   } else {
