@@ -41,9 +41,10 @@ std::optional<std::string> sharedSpillRefusal(StringRef Message,
 class BudgetChecker {
 public:
   BudgetChecker(ArrayRef<KernelSummary> Kernels, const PtxasLog &Log,
-                const CodegenOptions &Codegen, PtxProvider CompileToPtx)
+                const CodegenOptions &Codegen, PtxProvider CompileToPtx,
+                bool WithAdvice)
       : Kernels(Kernels), Log(Log), Codegen(Codegen),
-        CompileToPtx(CompileToPtx),
+        CompileToPtx(CompileToPtx), WithAdvice(WithAdvice),
         Matches(matchKernels(Log.Kernels, Kernels)) {}
 
   Diagnostics run() {
@@ -59,7 +60,8 @@ public:
         checkCap(*Source, Made);
         checkSpills(*Source, Made);
         checkCallRegions(*Source, Made);
-        checkSharedMemory(*Source, Made);
+        if (WithAdvice)
+          checkSharedMemory(*Source, Made);
         checkPlacements(*Source, Made);
       }
     }
@@ -180,7 +182,7 @@ private:
         D.advise("ptxas did not apply the cap; an option passed with -Xptxas "
                  "may override it");
     }
-    if (!Codegen.MaxRegCount || !(K.Threads || K.Cap) ||
+    if (!Codegen.MaxRegCount || !(K.Cap ? WithAdvice : bool(K.Threads)) ||
         Made.Registers <= std::max(*Codegen.MaxRegCount, MinRegisterCap))
       return;
     Diags
@@ -198,7 +200,8 @@ private:
   }
 
   void checkSpills(const KernelSummary &K, KernelResources Made) {
-    if (K.SpillTo == Spill::Local)
+    if (K.SpillTo == Spill::Local ||
+        (K.SpillTo == Spill::Shared && !WithAdvice))
       return;
     if (any_of(Log.Functions, [](const auto &F) { return F.spills(); }))
       if (const PtxModule *Module = ptxFor(K))
@@ -374,6 +377,7 @@ private:
   const PtxasLog &Log;
   const CodegenOptions &Codegen;
   PtxProvider CompileToPtx;
+  const bool WithAdvice;
   std::vector<const KernelSummary *> Matches;
   /// Made when the first is needed.
   std::vector<KernelName> Names;
@@ -386,8 +390,8 @@ private:
 
 Diagnostics checkBudgets(ArrayRef<KernelSummary> Kernels, const PtxasLog &Log,
                          const CodegenOptions &Codegen,
-                         PtxProvider CompileToPtx) {
-  return BudgetChecker(Kernels, Log, Codegen, CompileToPtx).run();
+                         PtxProvider CompileToPtx, bool WithAdvice) {
+  return BudgetChecker(Kernels, Log, Codegen, CompileToPtx, WithAdvice).run();
 }
 
 Diagnostics checkBudgets(ArrayRef<KernelSummary> Kernels, StringRef Log,

@@ -17,10 +17,12 @@ using PtxProvider = llvm::function_ref<llvm::Expected<std::string>(Arch)>;
 
 /// Checks one unit's kernels that have directives. Call it also when nvcc
 /// failed: it explains those of ptxas's errors that a directive caused.
+/// WithAdvice also warns of what a directive costs, which a build does not: the
+/// price may have been measured and found worth paying.
 Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
                          const PtxasLog &Log, const CodegenOptions &Codegen,
-                         PtxProvider CompileToPtx);
-/// The same for all that the compiler printed.
+                         PtxProvider CompileToPtx, bool WithAdvice = false);
+/// The same for all that a build printed.
 Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
                          llvm::StringRef Log, const CodegenOptions &Codegen,
                          PtxProvider CompileToPtx);

@@ -135,13 +135,14 @@ Expected<std::string> Build::ptx() const {
 }
 
 Diagnostics Build::checkBudgets(ArrayRef<KernelSummary> Kernels,
-                                bool WithWarnings) const {
+                                bool WithAdvice) const {
   PtxasLog Log = *Printed;
   if (Target.IsLto)
     for (const KernelResources *K : kernels())
       Log.Kernels.push_back(*K);
-  return regopt::checkBudgets(J->onEachTarget(Kernels), Log, J->Source.Codegen,
-                              [&](Arch) { return ownPtx(WithWarnings); });
+  return regopt::checkBudgets(
+      J->onEachTarget(Kernels), Log, J->Source.Codegen,
+      [&](Arch) { return ownPtx(true); }, WithAdvice);
 }
 
 Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,

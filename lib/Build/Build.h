@@ -62,13 +62,15 @@ public:
   /// Compiles once more where the compiler kept none.
   llvm::Expected<std::string> ptx() const;
   llvm::Expected<std::string> ownPtx(bool WithLines = false) const;
+  /// All that the compiler printed, `ptxas -v` included.
+  const std::string &log() const { return Code.Log; }
   /// Why the GPU may run other figures; empty when they are final.
   const std::string &whyNotFinal() const { return NotFinal; }
 
   /// Holds the budgets of Kernels, as the core gives them, against the figures.
-  /// Without WithWarnings it compiles nothing more, and may miss a warning.
+  /// Without WithAdvice it says only what the user's build would.
   Diagnostics checkBudgets(llvm::ArrayRef<KernelSummary> Kernels,
-                           bool WithWarnings = true) const;
+                           bool WithAdvice = true) const;
 
 private:
   friend class Builder;

@@ -140,7 +140,7 @@ public:
     llvm::append_range(LibraryDirs, Flags.ToolkitDirs);
   }
 
-  Facts run() {
+  Facts run(ParseObserver *Observer) {
     DiagnosticOptions Quiet;
     DiagnosticsEngine Engine(DiagnosticIDs::create(), Quiet,
                              new IgnoringDiagConsumer);
@@ -154,6 +154,14 @@ public:
     Invocation.getLangOpts().CUDA = true;
     Invocation.getLangOpts().CUDAHostDeviceConstexpr = false;
 
+    if (Observer) {
+      auto Prepare = [&](Preprocessor &PP) {
+        prepare(PP);
+        Observer->start(PP, LibraryDirs);
+      };
+      observe(Invocation, Source.Directory, Options, Prepare, *Observer);
+      return {};
+    }
     // A user's `-include` comes before the main file's own.
     if (!Options.Cache.isEnabled() ||
         Flags.Includes != std::vector<std::string>{"cuda_runtime.h"})
@@ -234,10 +242,8 @@ private:
   CompilerInvocation Invocation;
 };
 
-} // namespace
-
-Facts parseAsNvcc(const Unit &Source, const Pass &Which,
-                  const RewriteOptions &Options) {
+Facts runPass(const Unit &Source, const Pass &Which,
+              const RewriteOptions &Options, ParseObserver *Observer) {
   PassFlags Flags(Source, Which);
   if (StringRef(Flags.Standard).ends_with("03") ||
       StringRef(Flags.Standard).ends_with("98"))
@@ -245,7 +251,19 @@ Facts parseAsNvcc(const Unit &Source, const Pass &Which,
   llvm::Expected<HostCompiler> Host = HostCompiler::ask(Source, Flags);
   if (!Host)
     return failure(llvm::toString(Host.takeError()));
-  return NvccPass(Source, Flags, *Host, Options).run();
+  return NvccPass(Source, Flags, *Host, Options).run(Observer);
+}
+
+} // namespace
+
+Facts parseAsNvcc(const Unit &Source, const Pass &Which,
+                  const RewriteOptions &Options) {
+  return runPass(Source, Which, Options, nullptr);
+}
+
+void observeAsNvcc(const Unit &Source, const Pass &Which,
+                   const RewriteOptions &Options, ParseObserver &Observer) {
+  runPass(Source, Which, Options, &Observer);
 }
 
 } // namespace regopt

@@ -86,18 +86,20 @@ bool canSkipInLibrary(const Decl *D) {
          !runsOnDevice(*F) && !F->getParentFunctionOrMethod();
 }
 
-class AnalysisAction : public ASTFrontendAction {
+/// Parses the bodies that can matter, and hands over the result.
+class ParseAction : public ASTFrontendAction {
 public:
-  AnalysisAction(ErrorCollector &Errors, const RewriteOptions &Options,
-                 Preparation Prepare)
-      : Errors(Errors), Options(Options), Prepare(Prepare) {}
+  using Conclusion = llvm::function_ref<void(ASTContext &, Recording &,
+                                             ArrayRef<const FunctionDecl *>)>;
 
-  std::optional<Facts> Result;
+  /// The recording stays empty unless Records is set.
+  ParseAction(Preparation Prepare, bool Records, Conclusion Conclude)
+      : Prepare(Prepare), Records(Records), Conclude(Conclude) {}
 
 private:
   class Consumer : public ASTConsumer {
   public:
-    explicit Consumer(AnalysisAction &Owner) : Owner(Owner) {}
+    explicit Consumer(ParseAction &Owner) : Owner(Owner) {}
 
     bool HandleTopLevelDecl(DeclGroupRef Group) override {
       for (const Decl *D : Group)
@@ -116,13 +118,11 @@ private:
       // A walk over the whole unit would load all that is precompiled.
       auto Parsed = Context.getTranslationUnitDecl()->noload_decls();
       Context.setTraversalScope({Parsed.begin(), Parsed.end()});
-      Owner.Tokens->Errors = std::move(Owner.Errors.Errors);
-      Owner.Result =
-          analyze(Context, *Owner.Tokens, Instantiated, Owner.Options);
+      Owner.Conclude(Context, *Owner.Tokens, Instantiated);
     }
 
   private:
-    AnalysisAction &Owner;
+    ParseAction &Owner;
     std::vector<const FunctionDecl *> Instantiated;
   };
 
@@ -130,15 +130,17 @@ private:
                                                  StringRef) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Prepare(PP);
+    Tokens.emplace(PP);
     // The last callback runs first, so the recorder sees a pragma before any
     // that would discard it.
-    recordInto(Tokens.emplace(PP), PP);
+    if (Records)
+      recordInto(*Tokens, PP);
     return std::make_unique<Consumer>(*this);
   }
 
-  ErrorCollector &Errors;
-  const RewriteOptions &Options;
   Preparation Prepare;
+  const bool Records;
+  Conclusion Conclude;
   std::optional<Recording> Tokens;
 };
 
@@ -244,14 +246,33 @@ Facts parse(const CompilerInvocation &Original, StringRef Directory,
   }
 
   ErrorCollector Errors;
-  AnalysisAction Analysis(Errors, Options, Prepare);
+  std::optional<Facts> Result;
+  auto Analyze = [&](ASTContext &Context, Recording &Tokens,
+                     ArrayRef<const FunctionDecl *> Instantiated) {
+    Tokens.Errors = std::move(Errors.Errors);
+    Result = analyze(Context, Tokens, Instantiated, Options);
+  };
+  ParseAction Analysis(Prepare, /*Records=*/true, Analyze);
   execute(Analysis, Invocation, Files, Errors);
-  if (Analysis.Result)
-    return std::move(*Analysis.Result);
+  if (Result)
+    return std::move(*Result);
   Facts Failed{.ParseFailed = true};
   Failed.Diags.error({}, Errors.Errors.empty() ? "Clang could not start"
                                                : Errors.Errors.front().Message);
   return Failed;
+}
+
+void observe(const CompilerInvocation &Invocation, StringRef Directory,
+             const RewriteOptions &Options, Preparation Prepare,
+             ParseObserver &Observer) {
+  auto Finish = [&](ASTContext &Context, Recording &,
+                    ArrayRef<const FunctionDecl *> Instantiated) {
+    Observer.finish(Context, Instantiated);
+  };
+  ErrorCollector Errors;
+  ParseAction Action(Prepare, /*Records=*/false, Finish);
+  execute(Action, forQuietParse(Invocation),
+          openFiles(Options.Overrides, Directory, Dialect::Nvcc), Errors);
 }
 
 Facts parseAsClang(const CompilerInvocation &Invocation,

@@ -8,7 +8,9 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace clang {
+class ASTContext;
 class CompilerInvocation;
+class FunctionDecl;
 class Preprocessor;
 } // namespace clang
 
@@ -16,6 +18,23 @@ namespace regopt {
 
 /// Adjusts the preprocessor before it starts.
 using Preparation = llvm::function_ref<void(clang::Preprocessor &)>;
+
+/// Looks at a parse in place of the analyses. Directives are not read.
+class ParseObserver {
+public:
+  virtual ~ParseObserver() = default;
+  /// The folders are those of the toolkit and the host compiler.
+  virtual void start(clang::Preprocessor &PP,
+                     llvm::ArrayRef<std::string> LibraryDirs) = 0;
+  virtual void
+  finish(clang::ASTContext &Context,
+         llvm::ArrayRef<const clang::FunctionDecl *> Instantiated) = 0;
+};
+
+/// Prepare has to start the observer.
+void observe(const clang::CompilerInvocation &Invocation,
+             llvm::StringRef Directory, const RewriteOptions &Options,
+             Preparation Prepare, ParseObserver &Observer);
 
 /// Precompiled, if any, takes the place of the predefines.
 Facts parse(const clang::CompilerInvocation &Invocation,
@@ -37,6 +56,10 @@ Facts parseAsClang(const clang::CompilerInvocation &Invocation,
 /// Parses a pass as nvcc reads it.
 Facts parseAsNvcc(const Unit &Source, const Pass &Which,
                   const RewriteOptions &Options);
+
+/// The same for an observer, which hears nothing if the parse cannot start.
+void observeAsNvcc(const Unit &Source, const Pass &Which,
+                   const RewriteOptions &Options, ParseObserver &Observer);
 
 } // namespace regopt
 

@@ -103,8 +103,8 @@ std::optional<std::string> mask(StringRef Text, bool MaskLaunches) {
   return Masked;
 }
 
-std::vector<Landmark> findLandmarks(StringRef Text) {
-  std::vector<Landmark> Found;
+std::vector<PreprocessorLine> findPreprocessorLines(StringRef Text) {
+  std::vector<PreprocessorLine> Found;
   std::vector<RawToken> Tokens = lex(Text);
   for (size_t Index = 0; Index + 1 < Tokens.size(); ++Index) {
     if (Tokens[Index].Kind != tok::hash || !Tokens[Index].StartsLine)
@@ -112,19 +112,28 @@ std::vector<Landmark> findLandmarks(StringRef Text) {
     size_t Last = Index;
     while (Last + 1 < Tokens.size() && !Tokens[Last + 1].StartsLine)
       ++Last;
-    if (Last == Index)
-      continue;
-    size_t End = Text.find('\n', Tokens[Last].Text.end() - Text.begin());
+    if (Last > Index)
+      Found.push_back({unsigned(Tokens[Index].Text.begin() - Text.begin()),
+                       unsigned(Tokens[Last].Text.end() - Text.begin()),
+                       Tokens[Index + 1].Text,
+                       Last > Index + 1 ? Tokens[Index + 2].Text : ""});
+  }
+  return Found;
+}
+
+std::vector<Landmark> findLandmarks(StringRef Text) {
+  std::vector<Landmark> Found;
+  for (const PreprocessorLine &Each : findPreprocessorLines(Text)) {
+    size_t End = Text.find('\n', Each.End);
     unsigned Next = End == StringRef::npos ? Text.size() : End + 1, Number = 0;
-    StringRef Name = Tokens[Index + 1].Text;
+    StringRef Name = Each.Keyword;
     if (Name.starts_with("if"))
       Found.push_back({Landmark::If, Next});
     else if (Name.starts_with("el"))
       Found.push_back({Landmark::Else, Next});
     else if (Name == "endif")
       Found.push_back({Landmark::Endif, Next});
-    else if (!Tokens[std::min(Last, Index + 1 + (Name == "line"))]
-                  .Text.getAsInteger(10, Number))
+    else if (!(Name == "line" ? Each.Argument : Name).getAsInteger(10, Number))
       Found.push_back({Landmark::Line, Next, Number});
   }
   return Found;

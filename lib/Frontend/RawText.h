@@ -17,6 +17,16 @@ std::optional<std::string> mask(llvm::StringRef Text, bool MaskLaunches);
 /// Text must end in a null byte, as a MemoryBuffer's and a string's does.
 std::vector<Landmark> findLandmarks(llvm::StringRef Text);
 
+/// From its `#` to its last token or comment.
+struct PreprocessorLine {
+  unsigned Begin, End;
+  /// The first two words after the `#`.
+  llvm::StringRef Keyword, Argument;
+};
+
+/// It too needs the null byte.
+std::vector<PreprocessorLine> findPreprocessorLines(llvm::StringRef Text);
+
 /// The macros that Text defines or undefines. Fails when Text cannot be
 /// repeated: it includes a file, or holds a part of an `#if` group.
 llvm::Expected<std::vector<llvm::StringRef>>

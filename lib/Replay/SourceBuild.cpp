@@ -3,6 +3,7 @@
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
 #include "Replay/ProbeBuild.h"
+#include "Toolchain/Installation.h"
 
 using namespace llvm;
 
@@ -15,7 +16,10 @@ Expected<SourceBuild> SourceBuild::compile(const Job &Build,
   if (CodeTarget Separate = Target; std::exchange(Separate.IsLto, false))
     return compile(Build, Separate, std::move(Files));
   SourceBuild Result;
-  if (Error E = compileDeviceCode(Build, Target, Files).moveInto(Result.Output))
+  Result.Build = Build;
+  Result.Target = Target;
+  Result.Files = std::move(Files);
+  if (Error E = Result.makeOutput())
     return E;
   Expected<std::string> Bytes = readFile(Result.Output.Cubin);
   if (!Bytes)
@@ -29,15 +33,29 @@ Expected<SourceBuild> SourceBuild::compile(const Job &Build,
       Result.Registers[demangledSignature(Symbol)] = Function.Registers;
     }
   Result.Symbols = readSymbols(*Bytes);
-  Result.Build = Build;
-  Result.Target = Target;
-  Result.Files = std::move(Files);
   return Result;
 }
 
 unsigned SourceBuild::registersOf(const std::string &Kernel) const {
   const auto Found = Registers.find(demangledSignature(Kernel));
   return Found == Registers.end() ? 0 : Found->second;
+}
+
+Error SourceBuild::makeOutput() {
+  // A search links such code, which is wanted here as it is before the link.
+  if (Build.Source.Codegen.Relocatable)
+    return compileDeviceCode(Build, Target, Files).moveInto(Output);
+  Work = search::SharedWork::of(Build, Target);
+  Expected<search::CompiledFile> Built = Work->asWritten(
+      Files, {.ResourceDir = resourceDir(), .Cache = DiskCache::ofUser()},
+      [&] { return regopt::Build::compile(Build, Target, Files); });
+  if (Error E = Built ? ScratchDir::create().moveInto(Output.Folder)
+                      : Built.takeError())
+    return E;
+  Output.Cubin = Output.Folder->file("device.cubin");
+  Output.Ptx = Output.Folder->file("device.ptx");
+  return joinErrors(writeFile(Output.Cubin, Built->Cubin),
+                    writeFile(Output.Ptx, Built->Ptx));
 }
 
 bool SourceBuild::isOneOf(const std::string &Kernel,

@@ -4,14 +4,15 @@
 #define REGOPT_REPLAY_SOURCEBUILD_H
 
 #include "Replay/CubinSymbols.h"
-#include "Search/Trial.h"
+#include "Search/SharedWork.h"
 #include "Toolchain/DeviceCode.h"
 
 namespace regopt::replay {
 
 class SourceBuild {
 public:
-  /// Files are read in place of what is on disk.
+  /// Files are read in place of what is on disk. While it lives, a search of
+  /// the same file takes this compile for its original.
   static llvm::Expected<SourceBuild>
   compile(const Job &Build, const CodeTarget &Target, FileContents Files);
 
@@ -28,10 +29,13 @@ public:
   buildProbe(const std::string &Kernel, const search::Binary &Original) const;
 
 private:
+  llvm::Error makeOutput();
+
   Job Build;
   CodeTarget Target;
   FileContents Files;
   DeviceCode Output;
+  std::shared_ptr<search::SharedWork> Work;
   Words Kernels;
   std::map<std::string, unsigned> Registers;
   CubinSymbols Symbols;

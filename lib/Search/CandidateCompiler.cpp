@@ -5,7 +5,6 @@
 #include "Search/Flow.h"
 #include "Search/RelatedFiles.h"
 #include "Search/Search.h"
-#include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -17,39 +16,69 @@ CandidateCompiler::CandidateCompiler(const Subject &Kernel,
                                      RewriteOptions Rewriting, bool MarkArch,
                                      unsigned Jobs)
     : Kernel(Kernel), Home(Kernel.Related->home()),
-      Rewriting(std::move(Rewriting)),
       Style{Kernel.Functions.front().KernelDirectiveAt,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
             MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText,
             Kernel.Functions},
-      Jobs(Jobs), Program(Kernel.Linkable, this->Rewriting, Jobs) {}
+      Jobs(Jobs), Program(Kernel.Linkable, Rewriting, Jobs),
+      Context{Sources, Program, Kernel.Linkable.size() < 2,
+              std::move(Rewriting)} {
+  for (const ParsedFile &Each : Kernel.Related->files())
+    Files.emplace_back(Each.Build, Each.Target, Context);
+  for (const CodeTarget &Each : Home.Build.Targets)
+    Targets.emplace_back(Home.Build, Each, Context);
+}
 
 Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
+  const Deadline Time(TimeoutSeconds ? TimeoutSeconds : HUGE_VAL);
   if (Error E = ScratchDir::create().moveInto(Folder))
     return E;
-  Words Files = {Kernel.MinBlocksText.Begin.File};
+  Words Edited = {Kernel.MinBlocksText.Begin.File};
   for (const FunctionOutline &Function : Kernel.Functions)
-    Files.push_back(Function.Begin.File);
-  for (const std::string &File : Files)
+    Edited.push_back(Function.Begin.File);
+  for (const std::string &File : Edited)
     if (!File.empty() && !Sources.count(File))
       if (Error E = readFile(File).moveInto(Sources[File]))
         return E;
 
-  OwnFile.emplace(Home, Sources, Program, Kernel.Linkable.size() < 2,
-                  Rewriting);
-  const Deadline Watch;
-  std::vector<Pragma> Refused;
   Expected<CompiledFile> Built =
-      OwnFile->compile({}, {}, TimeoutSeconds, Refused);
+      Files.front().asWritten(Home.Parsed, Time.timeout());
   if (!Built)
     return Built.takeError();
-  OriginalSeconds = Watch.elapsed();
-  WhyUnlinked = Built->WhyUnlinked;
-  Check.emplace(Kernel, Home, *Built);
+  Check.emplace(Kernel, Home, std::move(*Built));
   Trial Original;
-  if (Error E = describe(*Built).moveInto(Original.Code))
+  if (Error E = describe(original()).moveInto(Original.Code))
     return E;
+
+  if (isWorthAnExcerpt()) {
+    const std::string &Key = Check->subjectKey();
+    auto X = ExcerptCompiler::create({Home, Kernel.Kernel.Mangled, Key,
+                                      original().Kernels.at(Key), Style},
+                                     Context, Time)
+                 .moveInto(Excerpt);
+    if (getenv("XDEBUG"))
+      errs() << "excerpt at " << Time.elapsed() << " whole " << wholeSeconds()
+             << " " << toString(std::move(X)).substr(0, 3000) << "\n";
+    else
+      consumeError(std::move(X));
+    TrustsExcerpt = Excerpt != nullptr;
+  }
   return Original;
+}
+
+/// In a small file it would cost more than it saves.
+bool CandidateCompiler::isWorthAnExcerpt() const {
+  // Either takes about half as long as an empty file.
+  constexpr size_t MostKernels = 8, MostOtherBytes = 32 << 10;
+  if (getenv("XWHOLE"))
+    return false;
+  size_t OtherBytes = 0;
+  for (const auto &[Key, Each] : original().Kernels)
+    OtherBytes += Key == Check->subjectKey() ? 0 : Each.Code.size();
+  SharedWork &Work = *Files.front().work();
+  return Work.allowsExcerpts() &&
+         (original().Kernels.size() > MostKernels ||
+          OtherBytes > MostOtherBytes || Work.hasHeavyHeaders());
 }
 
 Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
@@ -57,7 +86,7 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   if (Found == Built.Kernels.end())
     return createStringError("the compiler made no code for '" + Kernel.Label +
                              "'");
-  const auto &[Symbol, Used, Code, Regions] = Found->second;
+  const auto &[Symbol, Used, Code, Regions, CodeHash] = Found->second;
   const LaunchDemands &Demands = Check->demandsOf(Found->first);
   Binary Result{.File = Folder->file(Twine(Made++) + ".cubin"),
                 .Symbol = Symbol,
@@ -78,14 +107,9 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   if (Error E = writeFile(Result.File, Built.Cubin))
     return E;
 
-  // Other kernels' code is left out; functions compiled apart are not.
-  std::string Identity =
-      utostr(Used.Registers) + ' ' + utostr(Used.SharedBytes) + Code;
-  for (const std::string &Function : make_second_range(Built.Functions))
-    Identity += Function;
+  Result.CodeHash = CodeHash;
   if (Kernel.HasDerivedLaunch)
-    Identity += utostr(Used.MaxThreads.value_or(0));
-  Result.CodeHash = xxh3_64bits(Identity);
+    Result.CodeHash += Used.MaxThreads.value_or(0);
 
   ResidentCode OnSm{decode(Code, Home.Target.Target), Used.StackBytes,
                     Used.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)};
@@ -106,6 +130,14 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   return Result;
 }
 
+Trial CandidateCompiler::trialOf(const Candidate &Plan,
+                                 const CompiledFile &Built) {
+  Expected<Binary> Code = describe(Built);
+  if (!Code)
+    return {Plan, {}, Outcome::Failed, toString(Code.takeError())};
+  return {Plan, std::move(*Code)};
+}
+
 /// Files that were not read may hold instantiations of the kernel whose figures
 /// nobody has seen. Only launch bounds keep their blocks within the registers.
 void CandidateCompiler::checkUnreadFiles(Trial &Built) const {
@@ -117,97 +149,55 @@ void CandidateCompiler::checkUnreadFiles(Trial &Built) const {
   Built.Reason = "the kernel has no launch bounds, and " + Why;
 }
 
-Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
-                                          const Words &Flags,
-                                          double TimeoutSeconds) {
+Trial CandidateCompiler::build(const Candidate &Plan, CompileRequest Request,
+                               bool InExcerpt) {
   std::vector<Pragma> Refused;
-  Expected<CompiledFile> Built = OwnFile->compile(
-      applyCandidate(Plan, Style, Sources), Flags,
-      std::isinf(TimeoutSeconds) ? 0 : TimeoutSeconds, Refused);
+  Request.Refused = &Refused;
+  Expected<CompiledFile> Built =
+      InExcerpt ? Excerpt->compile(Plan, Request)
+                : Files.front().compile(applyCandidate(Plan, Style, Sources),
+                                        Request);
   if (!Built && !Refused.empty() && Refused.size() < Plan.pragmas().size()) {
     consumeError(Built.takeError());
-    return compileWithFlags(Plan.without(Refused), Flags, TimeoutSeconds);
+    return build(Plan.without(Refused), Request, InExcerpt);
   }
-  Trial Result{Plan};
-  if (Error E =
-          Built ? describe(*Built).moveInto(Result.Code) : Built.takeError())
-    return {Plan, {}, Outcome::Failed, toString(std::move(E))};
-  if (Flags.empty()) {
+  if (!Built)
+    return {Plan, {}, Outcome::Failed, toString(Built.takeError())};
+  Trial Result = trialOf(Plan, *Built);
+  if (Result.Status != Outcome::Built || !Request.Flags.empty())
+    return Result;
+  if (!InExcerpt)
     Check->check(*Built, Result);
-    checkUnreadFiles(Result);
-  }
+  else if (!refuseNewWarning(Excerpt->asWritten(), *Built, Result))
+    Check->checkSubject(*Built, Result);
+  checkUnreadFiles(Result);
   return Result;
 }
 
+Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
+                                          const Words &Flags,
+                                          double TimeoutSeconds) {
+  return build(Plan, {Flags, std::isinf(TimeoutSeconds) ? 0 : TimeoutSeconds},
+               /*InExcerpt=*/false);
+}
+
 Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
-  // Unrolling can make a compile take without end, and nobody wants that build.
-  return compileWithFlags(Plan, {},
-                          std::min(TimeoutSeconds, 120 + 20 * OriginalSeconds));
-}
-
-/// Whether a kernel of File runs a function that the candidate edits.
-bool CandidateCompiler::reaches(const Candidate &Plan,
-                                const ParsedFile &File) const {
-  std::vector<SourcePos> Edits;
-  for (const Pragma &Each : Plan.pragmas())
-    Edits.push_back(Each.Where);
-  if (Plan.Limit != Budget() || (Style.Threads && Plan.needsBlockSize()))
-    Edits.push_back(Style.Kernel);
-  return any_of(File.Parsed.Outlines, [&](const FunctionOutline &Function) {
-    return any_of(Edits, [&](const SourcePos &At) {
-      return !(At < Function.Begin || Function.End < At);
-    });
-  });
-}
-
-void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
-  const ArrayRef<ParsedFile> Files = Kernel.Related->files().drop_front();
-  std::vector<Trial> Findings(Files.size());
-  forEachInParallel(Files.size(), Jobs, [&](size_t I) {
-    if (!reaches(Finalist.Plan, Files[I]))
-      return;
-    const FileCompiler Other(Files[I], Sources, Program,
-                             Kernel.Linkable.size() < 2, Rewriting);
-    std::vector<Pragma> Refused;
-    CompiledFile Before, After;
-    Error Fault = Other.compile({}, {}, 0, Refused).moveInto(Before);
-    if (!Fault)
-      Fault = Other
-                  .compile(applyCandidate(Finalist.Plan, Style, Sources), {}, 0,
-                           Refused)
-                  .moveInto(After);
-    if (!Fault)
-      return PatchCheck(Kernel, Files[I], std::move(Before))
-          .check(After, Findings[I]);
-    Findings[I].Status = Outcome::Unsafe;
-    Findings[I].Reason = "in '" + displayPath(Files[I].Build.realFile()) +
-                         "': " + toString(std::move(Fault));
-  });
-  for (const Trial &Each : Findings) {
-    append_range(Finalist.Others, Each.Others);
-    Finalist.NeedsThreads |= Each.NeedsThreads;
-    Finalist.NeedsShared |= Each.NeedsShared;
-    if (Each.Status != Outcome::Built) {
-      Finalist.Status = Each.Status;
-      Finalist.Reason = Each.Reason;
-    }
-  }
-}
-
-Error CandidateCompiler::checkTogether(const FileContents &,
-                                       const FileContents &Patched,
-                                       const Trial &Winner,
-                                       double TimeoutSeconds) {
-  std::vector<Pragma> Refused;
-  Expected<CompiledFile> Built =
-      OwnFile->compile({Patched}, {}, TimeoutSeconds, Refused);
-  Expected<Binary> Code = Built ? describe(*Built) : Built.takeError();
-  if (!Code)
-    return Code.takeError();
-  return Code->CodeHash == Winner.Code.CodeHash
-             ? Error::success()
-             : createStringError("'" + Kernel.Label +
-                                 "' gets other machine code");
+  if (Plan == Candidate())
+    return trialOf(Plan, original());
+  const Deadline Time(std::min(TimeoutSeconds, patience()));
+  if (!TrustsExcerpt || !Excerpt->covers(Plan))
+    return build(Plan, {{}, Time.timeout()}, /*InExcerpt=*/false);
+  Trial Result = build(Plan, {{}, Time.timeout()}, /*InExcerpt=*/true);
+  // The added code may need a declaration that the excerpt lacks. The whole
+  // file is asked once.
+  if (Result.Status != Outcome::Failed ||
+      !StringRef(Result.Reason).contains("): error") ||
+      HasDoubtedExcerpt.exchange(true))
+    return Result;
+  Result = build(Plan, {{}, Time.timeout()}, /*InExcerpt=*/false);
+  if (Result.Status != Outcome::Failed)
+    TrustsExcerpt = false;
+  return Result;
 }
 
 Expected<Trial> CandidateCompiler::adopt(const std::string &CubinFile) const {

@@ -6,56 +6,61 @@
 
 #include "Build/Builder.h"
 #include "Search/ParsedFile.h"
-#include "Search/Trial.h"
+#include "Search/SharedWork.h"
 
 namespace regopt::search {
 
-struct CompiledKernel {
-  std::string Symbol;
-  KernelFigures Figures;
-  std::string Code;
-  /// Where the functions of its `call` regions start in Code, in bytes.
-  std::vector<unsigned> Regions;
+/// What all compiles of one search have in common.
+struct CompileContext {
+  /// The files that patches edit, as they are written.
+  const FileContents &Sources;
+  Builder &Program;
+  /// Program has one file.
+  bool IsAlone;
+  RewriteOptions Rewriting;
 };
 
-struct CompiledFile {
-  std::string Cubin;
-  /// Only for the source as it is written.
-  std::string Ptx;
-  /// Why the device link could not be done, or empty.
-  std::string WhyUnlinked;
-  /// By a name that no edit changes.
-  std::map<std::string, CompiledKernel> Kernels;
-  /// The code of the functions that are compiled apart, by signature.
-  std::map<std::string, std::string> Functions;
+struct CompileRequest {
+  /// More flags for the compiler.
+  Words Flags;
+  /// 0 for no limit.
+  double TimeoutSeconds = 0;
+  /// Other threads may want the same, now or later.
+  bool IsShared = false;
+  /// Gets the pragmas that the rewriter objects to.
+  std::vector<Pragma> *Refused = nullptr;
 };
 
+/// Several threads may use it at once.
 class FileCompiler {
 public:
-  /// Sources has the files that patches edit, as they are written. It, File and
-  /// Program must outlive this. IsAlone says that Program has no other file.
-  FileCompiler(const ParsedFile &File, const FileContents &Sources,
-               Builder &Program, bool IsAlone, RewriteOptions Rewriting);
+  /// What Context refers to must outlive it. Work is that of Build, or of the
+  /// file that Build is an excerpt of.
+  FileCompiler(Job Build, CodeTarget Target, CompileContext Context,
+               std::shared_ptr<SharedWork> Work);
+  FileCompiler(const Job &Build, const CodeTarget &Target,
+               const CompileContext &Context)
+      : FileCompiler(Build, Target, Context, SharedWork::of(Build, Target)) {}
 
-  /// Adds the pragmas that the rewriter objects to, if any, to Refused. A
-  /// timeout of 0 is none. Several threads may call it at once.
+  /// Parsed is the rewrite of the source as it is written. It may be over its
+  /// budgets, since it is what the search is to improve.
+  llvm::Expected<CompiledFile> asWritten(const RewriteResult &Parsed,
+                                         double TimeoutSeconds) const;
   llvm::Expected<CompiledFile> compile(const PatchedSource &Patched,
-                                       const Words &Flags,
-                                       double TimeoutSeconds,
-                                       std::vector<Pragma> &Refused) const;
+                                       const CompileRequest &Request) const;
+
+  const std::shared_ptr<SharedWork> &work() const { return Work; }
 
 private:
   llvm::Expected<std::string> build(const PatchedSource &Patched,
-                                    const Words &Flags, double TimeoutSeconds,
-                                    std::vector<Pragma> &Refused) const;
+                                    const CompileRequest &Request) const;
 
-  const Job &J;
-  const CodeTarget &Target;
-  const FileContents &Sources;
-  Builder &Program;
-  const RewriteOptions Rewriting;
-  /// Stands for all that a cubin depends on, less the patch. Empty if unknown.
-  std::string Fingerprint;
+  const Job J;
+  const CodeTarget Target;
+  const CompileContext Context;
+  const std::shared_ptr<SharedWork> Work;
+  /// The same as the context's, less a cache that cannot be trusted.
+  RewriteOptions Caching;
 };
 
 } // namespace regopt::search

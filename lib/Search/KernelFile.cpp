@@ -8,10 +8,7 @@ using namespace llvm;
 namespace regopt::search {
 
 Error firstErrorOf(const ParsedFile &File) {
-  for (const Diagnostic &Each : File.Parsed.Diags.distinct())
-    if (Each.Level == Severity::Error)
-      return createStringError(Each.Message);
-  return Error::success();
+  return firstErrorOf(File.Parsed.Diags);
 }
 
 static Expected<Job> replanFor(const Job &Build, Arch Card) {

@@ -1,11 +1,19 @@
 #include "Search/ParsedFile.h"
 
 #include "Rewrite/Rewriter.h"
+#include "Support/Deadline.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace regopt::search {
+
+Error firstErrorOf(const Diagnostics &Diags) {
+  for (const Diagnostic &Each : Diags.distinct())
+    if (Each.Level == Severity::Error)
+      return createStringError(Each.Message);
+  return Error::success();
+}
 
 const CodeTarget *targetFor(const Job &Build, Arch Card) {
   for (const CodeTarget &Each : reverse(Build.Targets))
@@ -30,7 +38,9 @@ ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
   Unit Source = unitFor(Build, Result.Target);
   Source.Devices.resize(1);
   Options.DescribeAllKernels = Options.WantOutlines = true;
+  const Deadline Watch;
   Result.Parsed = rewrite(Source, Options);
+  Result.Seconds = Watch.elapsed();
   return Result;
 }
 

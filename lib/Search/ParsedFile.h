@@ -12,11 +12,15 @@ struct ParsedFile {
   CodeTarget Target;
   /// Every kernel, and the outlines.
   RewriteResult Parsed;
+  /// How long that took.
+  double Seconds = 0;
 };
 
 /// For the build's code that runs on Wanted, or else for its newest target.
 ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
                      RewriteOptions Options);
+
+llvm::Error firstErrorOf(const Diagnostics &Diags);
 
 /// The build's code that runs on the GPU as it is, or null.
 const CodeTarget *targetFor(const Job &Build, Arch Card);

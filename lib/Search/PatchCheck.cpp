@@ -1,5 +1,6 @@
 #include "Search/PatchCheck.h"
 
+#include "Binary/CodeIdentity.h"
 #include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
 #include "Search/LaunchCheck.h"
@@ -9,6 +10,16 @@
 using namespace llvm;
 
 namespace regopt::search {
+
+bool refuseNewWarning(const CompiledFile &Before, const CompiledFile &After,
+                      Trial &Result) {
+  const std::string Warning = After.newWarning(Before);
+  if (Warning.empty())
+    return false;
+  Result.Status = Outcome::Failed;
+  Result.Reason = "the build would print a new " + Warning;
+  return true;
+}
 
 PatchCheck::PatchCheck(const Subject &Kernel, const ParsedFile &File,
                        CompiledFile Compiled)
@@ -49,16 +60,6 @@ PatchCheck::PatchCheck(const Subject &Kernel, const ParsedFile &File,
         Source->Mangled == Kernel.Kernel.Mangled)
       SubjectKey = Entry.first;
   }
-}
-
-/// An instruction has 16 bytes, and its constant in the second 4.
-static bool differsBeyondConstants(StringRef Old, StringRef New) {
-  if (Old.size() != New.size())
-    return true;
-  for (size_t At = 0; At < Old.size(); ++At)
-    if (At % 16 / 4 != 1 && Old[At] != New[At])
-      return true;
-  return false;
 }
 
 bool PatchCheck::changes(const std::string &Key,
@@ -105,7 +106,16 @@ void PatchCheck::checkLaunches(const Original &Each,
   }
 }
 
+void PatchCheck::checkSubject(const CompiledFile &Patched,
+                              Trial &Result) const {
+  checkLaunches(Kernels.at(SubjectKey),
+                AsWritten.Kernels.at(SubjectKey).Figures,
+                Patched.Kernels.at(SubjectKey).Figures, Result);
+}
+
 void PatchCheck::check(const CompiledFile &Patched, Trial &Result) const {
+  if (refuseNewWarning(AsWritten, Patched, Result))
+    return;
   for (const auto &[Key, Each] : Kernels) {
     if (!Patched.Kernels.contains(Key)) {
       Result.Status = Outcome::Unsafe;

@@ -9,12 +9,17 @@
 
 namespace regopt::search {
 
+/// Drops the candidate if its compile warns of something new, and says whether.
+bool refuseNewWarning(const CompiledFile &Before, const CompiledFile &After,
+                      Trial &Result);
+
 class PatchCheck {
 public:
   /// File is one of the subject's project, and both must outlive this.
   PatchCheck(const Subject &Kernel, const ParsedFile &File,
              CompiledFile AsWritten);
 
+  const CompiledFile &asWritten() const { return AsWritten; }
   /// The subject's key in CompiledFile::Kernels; empty if the file lacks it.
   const std::string &subjectKey() const { return SubjectKey; }
   const LaunchDemands &demandsOf(const std::string &Key) const {
@@ -22,8 +27,10 @@ public:
   }
   /// Lists the other kernels that change in Result, and marks it unsafe, or
   /// safe on the user's word alone, where a launch could fail. No sibling may
-  /// change.
+  /// change, and no warning be new.
   void check(const CompiledFile &Patched, Trial &Result) const;
+  /// Only the subject's launches, for a compile that may lack the others.
+  void checkSubject(const CompiledFile &Patched, Trial &Result) const;
 
 private:
   struct Original {

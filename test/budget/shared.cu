@@ -1,4 +1,5 @@
-// RUN: regopt nvcc -cubin -arch=sm_86 -DOWN=1000 %s -o %t.cubin 2>&1 | FileCheck %s
+// RUN: regopt nvcc -cubin -arch=sm_86 -DOWN=1000 -Werror all-warnings %s -o %t.cubin
+// RUN: regopt report %s -- -arch=sm_86 -DOWN=1000 2>&1 | FileCheck %s
 // CHECK: shared.cu:[[#@LINE+9]]:{{.*}} warning: shared memory lowers the occupancy of 'placed' on sm_86 from 6 to 2 blocks per SM (100% to 33%)
 // CHECK: note: a block takes 4000 bytes of its own + 32768 from 'place(shared)' and 'park' + 1024 for the driver = 37792, of the SM's 102400
 // CHECK: note: 'bins' takes 128 bytes x 256 threads = 32768

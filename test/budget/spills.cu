@@ -16,8 +16,14 @@ __global__ void fits(float *p, int n) { *p = heavy<8>(p, n); }
 #pragma regopt kernel threads(128)
 __global__ void bounded(float *p, int n) { *p = heavy<48>(p, n); }
 
-// CHECK-DAG: spills.cu:[[#@LINE+1]]:{{.*}} warning: 'overflows' still spills to local memory
+// What a directive costs is for the report, since it may be worth the price.
+// RUN: not regopt report %s -- -arch=sm_90 -maxrregcount=40 2>&1 | FileCheck %s --check-prefix=ADVICE
+// ADVICE-DAG: spills.cu:[[#@LINE+1]]:{{.*}} warning: 'overflows' still spills to local memory
 #pragma regopt kernel threads(1024) blocks(2) spill(shared)
 __global__ void overflows(float *p, int n) { *p = heavy<80>(p, n); }
 
 // REQUIRES: cuda-13.0
+
+// ADVICE-DAG: warning: -maxrregcount=40 has no effect on 'raised'
+#pragma regopt kernel maxregs(80)
+__global__ void raised(float *p, int n) { *p = heavy<48>(p, n); }
