@@ -18,8 +18,8 @@ expect() {
     TMPDIR=$(mktemp -d)
     export TMPDIR
     trap 'rm -rf "$TMPDIR"' EXIT
-    regopt tune "$source" --kernel "$3" --time-limit 0.01 -j 1 --run "${@:4}" \
-      > "$1.log" 2>&1 || true
+    regopt tune "$source" --kernel "$3" --time-limit 0.01 -j 1 --run "${@:4}" 2>&1 |
+      grep -v '^\[' > "$1.log" || true
     if grep -Eqz "$2" "$1.log"; then
       echo "ok: $1"
     else
