@@ -65,7 +65,7 @@ RelatedFiles::RelatedFiles(const ParsedFile &Home,
         !Index->isIncluded(File))
       Units.insert(File);
 
-  parseOthers(Edited, Input);
+  parseOthers(Edited, Functions.front().Begin.File, Input);
   for (const ParsedFile &File : Files) {
     const std::string Own = File.Build.realFile();
     for (const KernelSummary &Kernel : File.Parsed.Kernels) {
@@ -76,6 +76,7 @@ RelatedFiles::RelatedFiles(const ParsedFile &Home,
 }
 
 void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
+                               const std::string &KernelsFile,
                                const ProjectInput &Input) {
   /// Another compile, and the edited files that it reads.
   struct Reader {
@@ -85,14 +86,22 @@ void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
     std::optional<ParsedFile> Result;
     bool IsHome = false;
   };
+  const Job &Own = home().Build;
   std::map<std::string, Words> Reads;
   for (const std::string &File : Edited) {
-    Unparsed[File] = "";
+    const std::set<std::string> Includers = Index->includersOf(File);
+    std::set<std::string> Others = set_intersection(Includers, Units);
+    Others.erase(Own.realFile());
+    // To read only some of them would not free the header's functions.
+    const bool IsHopeless = Others.size() > MostOthers &&
+                            File != Own.realFile() && File != KernelsFile;
+    Unparsed[File] = IsHopeless ? *Others.begin() : "";
+    if (IsHopeless)
+      continue;
     Reads[File].push_back(File);
-    for (const std::string &Includer : Index->includersOf(File))
+    for (const std::string &Includer : Includers)
       Reads[Includer].push_back(File);
   }
-  const Job &Own = home().Build;
   std::vector<Reader> Readers;
   for (const DatabaseEntry &Entry : Input.Database)
     if (const std::string File = realPath(Entry.path());

@@ -38,7 +38,7 @@ public:
   std::string strangerOf(const KernelSummary &Kernel) const;
 
 private:
-  void parseOthers(const std::set<std::string> &Edited,
+  void parseOthers(const std::set<std::string> &Edited, const std::string &KernelsFile,
                    const ProjectInput &Input);
 
   std::vector<ParsedFile> Files;

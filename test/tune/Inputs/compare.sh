@@ -7,25 +7,12 @@ mkdir -p "$1"
 cd "$1"
 shift
 groups=" ${*:-queues integers kernels} "
-export REGOPT_CACHE_DIR=$PWD/cache
-: > results
+# shellcheck source=test/tune/Inputs/checks.sh
+source "$here/checks.sh"
 
-# expect NAME PATTERN KERNEL COMMAND [OPTION...] -- [FLAG...]: tune's output must
-# have the pattern. No time matters, so each run has a GPU lock of its own.
+# expect NAME PATTERN KERNEL COMMAND [OPTION...] -- [FLAG...]
 expect() {
-  while (($(jobs -pr | wc -l) >= $(nproc))); do wait -n || true; done
-  (
-    TMPDIR=$(mktemp -d)
-    export TMPDIR
-    trap 'rm -rf "$TMPDIR"' EXIT
-    regopt tune "$source" --kernel "$3" --time-limit 0.01 -j 1 --run "${@:4}" 2>&1 |
-      grep -v '^\[' > "$1.log" || true
-    if grep -Eqz "$2" "$1.log"; then
-      echo "ok: $1"
-    else
-      echo "FAILED: $1" && cat "$1.log"
-    fi >> results
-  ) &
+  check "$1" "$2" "$source" --kernel "$3" --time-limit 0.01 -j 1 --run "${@:4}"
 }
 
 # judge KERNEL WARNING REASON [OPTION...]: the right rival passes, and the wrong
@@ -102,6 +89,4 @@ if [[ $groups == *kernels* ]]; then
   expect jit-fast "does not do what the program's does" fromConstant ./jit-fast \
     --tolerance 1e-3 -- -arch=compute_75
 fi
-wait
-cat results
-grep -q ^ok results && ! grep -q ^FAILED results
+conclude

@@ -4,7 +4,8 @@ set -eu
 here=$(realpath "$(dirname "$0")")
 mkdir -p "$1"
 cd "$1"
-export REGOPT_CACHE_DIR=$PWD/cache
+# shellcheck source=test/tune/Inputs/checks.sh
+source "$here/checks.sh"
 cp "$here/library.cu" .
 flags=(-arch=native --extended-lambda -isystem "$here/../../Inputs")
 
@@ -13,16 +14,9 @@ nvcc "${flags[@]}" library.cu -cubin -DWRONG -o wrong.cubin &
 nvcc "${flags[@]}" library.cu -cubin -maxrregcount=64 -o small.cubin &
 wait
 
-# expect PATTERN MODE OPTION...: tune's output must have the pattern.
-failed=0
+# expect PATTERN MODE OPTION...
 expect() {
-  regopt tune library.cu --run "./app $2" "${@:3}" -- "${flags[@]}" \
-    > output 2>&1 || true
-  if grep -Eqz "$1" output; then
-    echo "ok: ${*:2}"
-  else
-    echo "FAILED: ${*:2}" && cat output && failed=1
-  fi
+  check "${*:2}" "$1" library.cu --run "./app $2" "${@:3}" -- "${flags[@]}"
 }
 
 rivals=(--kernel Heavy --time-limit 0.01
@@ -34,11 +28,12 @@ expect 'small.cubin \(launched as 256 blocks of 1024 threads' fitted "${rivals[@
 expect 'small.cubin \(differs: .* 1024 threads, and then' noted "${rivals[@]}"
 expect 'small.cubin \(launched as [0-9]+ blocks of 128' resident "${rivals[@]}"
 expect 'small.cubin \(differs: .* other arguments' strided "${rivals[@]}"
+wait
 
 # The patched program gives the same result.
 expect 'winner.*Changed library.cu' lambda --kernel histogram --threads 128 \
-  --time-limit 10 -i
+  --time-limit 20 -i
+conclude
 regopt nvcc "${flags[@]}" library.cu -o patched
 ./app lambda > before
-./patched lambda | cmp before - || failed=1
-exit $failed
+./patched lambda | cmp before -

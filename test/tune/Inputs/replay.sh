@@ -5,7 +5,8 @@ inputs=$(realpath "$(dirname "$0")")
 source=$inputs/replayed.cu
 mkdir -p "$1"
 cd "$1"
-export REGOPT_CACHE_DIR=$PWD/cache
+# shellcheck source=test/tune/Inputs/checks.sh
+source "$inputs/checks.sh"
 
 nvcc -arch=native "$source" -lcuda -o app &
 nvcc -arch=native "$source" -lcuda -o app-per-thread --default-stream per-thread &
@@ -15,17 +16,16 @@ for defect in WRONG ROUNDED FAULT HANG; do
 done
 wait
 
-# expect PATTERN COMMAND [OPTION...]: tune's output must have the pattern.
-failed=0 kernel=update flags=(-arch=native)
+# expect PATTERN COMMAND [OPTION...]
+kernel=update flags=(-arch=native)
 expect() {
-  regopt tune "$source" --kernel "$kernel" --time-limit 0.01 --run "${@:2}" \
-    -- "${flags[@]}" > output 2>&1 || true
-  if grep -Eqz "$1" output; then
-    echo "ok: ${*:2}"
-  else
-    echo "FAILED: ${*:2}" && cat output && failed=1
-  fi
+  check "${*:2}" "$1" "$source" --kernel "$kernel" --time-limit 0.01 -j 1 \
+    --run "${@:2}" -- "${flags[@]}"
 }
+
+# It takes all of the GPU's memory, so it runs alone.
+expect 'too little GPU memory' './app full'
+wait
 
 wrong=(--launch 2 --rival-cubin WRONG.cubin)
 for mode in plain stream threads extended cooperative shared managed pitched \
@@ -37,7 +37,6 @@ expect 'faulted.*hung.*ROUNDED.cubin \(differs' ./app \
   --rival-cubin FAULT.cubin --rival-cubin HANG.cubin --rival-cubin ROUNDED.cubin
 expect 'ROUNDED.cubin[^ ].*WRONG.cubin \(differs' ./app --tolerance 1e-6 \
   --rival-cubin ROUNDED.cubin --rival-cubin WRONG.cubin
-expect 'too little GPU memory' './app full'
 kernel=total expect 'differs from its own rerun.*original' './app atomics'
 kernel=fill expect 'blocks of 128 threads' './app driver WRONG.cubin'
 flags+=(-rdc=true)
@@ -45,13 +44,13 @@ expect 'WRONG.cubin \(differs' './app-rdc plain' "${wrong[@]}"
 
 source=$inputs/graphs.cu kernel=step flags=(-arch=native)
 nvcc -arch=native "$source" -lcuda -o graphs
-nvcc -arch=native -cubin -DWRONG "$source" -o WRONG.cubin
+nvcc -arch=native -cubin -DWRONG "$source" -o graphs-WRONG.cubin
 # blocks MODE THREADS...: the size of each launch in turn.
 blocks() {
   local launch=0
   for threads in "${@:2}"; do
     expect "blocks of $threads threads.*WRONG.cubin \(differs" "./graphs $1" \
-      --launch $((++launch)) --rival-cubin WRONG.cubin
+      --launch $((++launch)) --rival-cubin graphs-WRONG.cubin
   done
 }
 blocks captured 32 64 96 64 96 128
@@ -71,9 +70,12 @@ expect 'kernels may launch' './graphs device'
 source=$inputs/linked.cu library=$inputs/linked-library.cu
 for link in -rdc=true -dlto; do
   flags=(-arch=native -rdc=true "$link")
-  nvcc "${flags[@]}" "$source" "$library" -o linked
-  nvcc "${flags[@]}" -dlink -cubin -DWRONG "$source" "$library" -o WRONG.cubin
-  kernel=update expect 'WRONG.cubin \(differs' ./linked "$library" "${wrong[@]}"
-  kernel=total expect 'differs from its own rerun.*original' ./linked "$library"
+  nvcc "${flags[@]}" "$source" "$library" -o "linked$link"
+  nvcc "${flags[@]}" -dlink -cubin -DWRONG "$source" "$library" \
+    -o "linked${link%=*}-WRONG.cubin"
+  kernel=update expect 'WRONG.cubin \(differs' "./linked$link" "$library" \
+    --launch 2 --rival-cubin "linked${link%=*}-WRONG.cubin"
+  kernel=total expect 'differs from its own rerun.*original' "./linked$link" \
+    "$library"
 done
-exit $failed
+conclude
