@@ -57,6 +57,15 @@ bool isInConstantMemory(const Decl &D) {
   });
 }
 
+/// As `cooperative_groups::__v1` is, by a `using namespace`.
+bool isOpenToParent(const NamespaceDecl &Space) {
+  const DeclContext *Parent = Space.getParent();
+  return Parent->isNamespace() &&
+         llvm::any_of(Parent->getPrimaryContext()->using_directives(), [&](const auto *Each) {
+           return Each->getNominatedNamespace()->Equals(&Space);
+         });
+}
+
 class InventoryReader {
 public:
   InventoryReader(InventoryTokens &Tokens, Inventory &Out)
@@ -114,7 +123,8 @@ private:
              {Own},
              Inside.Guards,
              Inside.Opening + std::string(Inside.Depth, '}')});
-      Inside.Guards.push_back(Own);
+      if (!isOpenToParent(Space))
+        Inside.Guards.push_back(Own);
     }
     readScope(Space, Inside);
   }

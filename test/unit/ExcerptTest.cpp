@@ -146,6 +146,18 @@ TEST_F(ExcerptTest, ItHoldsWhatTheKernelNames) {
   EXPECT_EQ(Made->kernels()[0]->Mangled, "_Z1kIfEvPT_");
 }
 
+TEST_F(ExcerptTest, ANamespaceAliasLeadsToItsHeader) {
+  write("a.cu", R"(#include <cooperative_groups.h>
+    namespace cg = cooperative_groups;
+    __global__ void k() { cg::this_thread_block().sync(); })");
+  const Unit Source = job().Source;
+  EXPECT_THAT(
+      cantFail(makeExcerpt(takeInventory(Source, Source.Devices[0], Rewriting),
+                           {"_Z1kv"}, {}))
+          .Text,
+      HasSubstr("#include <cooperative_groups.h>"));
+}
+
 TEST_F(ExcerptTest, AnInstantiationGetsTheCodeOfTheWholeFile) {
   write("a.cu", std::string("#include <cstdio>\n") + Crowd + R"(
     __constant__ int Table[4];
