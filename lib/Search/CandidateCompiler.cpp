@@ -52,15 +52,11 @@ Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
 
   if (isWorthAnExcerpt()) {
     const std::string &Key = Check->subjectKey();
-    auto X = ExcerptCompiler::create({Home, Kernel.Kernel.Mangled, Key,
-                                      original().Kernels.at(Key), Style},
-                                     Context, Time)
-                 .moveInto(Excerpt);
-    if (getenv("XDEBUG"))
-      errs() << "excerpt at " << Time.elapsed() << " whole " << wholeSeconds()
-             << " " << toString(std::move(X)).substr(0, 3000) << "\n";
-    else
-      consumeError(std::move(X));
+    // Without one, the whole file does the same work more slowly.
+    consumeError(ExcerptCompiler::create({Home, Kernel.Kernel.Mangled, Key,
+                                          original().Kernels.at(Key), Style},
+                                         Context, Time)
+                     .moveInto(Excerpt));
     TrustsExcerpt = Excerpt != nullptr;
   }
   return Original;
@@ -70,8 +66,6 @@ Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
 bool CandidateCompiler::isWorthAnExcerpt() const {
   // Either takes about half as long as an empty file.
   constexpr size_t MostKernels = 8, MostOtherBytes = 32 << 10;
-  if (getenv("XWHOLE"))
-    return false;
   size_t OtherBytes = 0;
   for (const auto &[Key, Each] : original().Kernels)
     OtherBytes += Key == Check->subjectKey() ? 0 : Each.Code.size();

@@ -44,10 +44,7 @@ ExcerptCompiler::create(const Model &Whole, const CompileContext &Context,
     if (Error E = Result->open(Whole, Wanted, Context, Time)) {
       if (std::exchange(Wanted.AllHeaders, true) || Time.secondsLeft() <= 0)
         return E;
-      if (getenv("XDEBUG"))
-        errs() << toString(std::move(E)).substr(0, 3000) << "\n";
-      else
-        consumeError(std::move(E));
+      consumeError(std::move(E));
       continue;
     }
     const auto &Kernels = Result->AsWritten.Kernels;
@@ -55,9 +52,6 @@ ExcerptCompiler::create(const Model &Whole, const CompileContext &Context,
         Own != Kernels.end() && Own->second.CodeHash == Whole.Code.CodeHash &&
         Own->second.Figures == Whole.Code.Figures)
       return Result;
-    if (getenv("XDEBUG"))
-      errs() << "differs " << Kernels.size() << " " << Kernels.count(Whole.Key)
-             << "\n";
     if (std::exchange(Wanted.AllKernels, true) || Time.secondsLeft() <= 0)
       return createStringError("it gives the kernel other machine code");
   }
@@ -82,10 +76,6 @@ Error ExcerptCompiler::open(const Model &Whole, const ExcerptRequest &Wanted,
   if (!Entry)
     return Entry.takeError();
   Part = readEntry(*Entry);
-  if (getenv("XDEBUG"))
-    cantFail(writeFile(Twine(getenv("XDEBUG")) + Twine(int(Wanted.AllHeaders)) +
-                           Twine(int(Wanted.AllKernels)) + ".cu",
-                       Part.Text));
   if (Error E = ScratchDir::create().moveInto(Folder))
     return E;
   Path = realPath(Folder->path()) + "/excerpt.cu";
