@@ -142,4 +142,13 @@ TEST_F(RelatedFilesTest, AFunctionWhoseCallersCannotBeCheckedIsLeftAlone) {
   EXPECT_THAT(Kernel.LeftAlone["mode"], HasSubstr("b.cu"));
 }
 
+TEST_F(RelatedFilesTest, TheReadersOfAVeryCommonHeaderAreNotParsed) {
+  writeCallers();
+  for (int I = 0; I < 64; ++I)
+    write("more" + std::to_string(I) + ".cu", "#include \"mode.cuh\"");
+  const Subject Kernel = subject();
+  EXPECT_EQ(Kernel.Related->files().size(), 1U);
+  EXPECT_TRUE(Kernel.LeftAlone.contains("mode"));
+}
+
 } // namespace
