@@ -12,6 +12,8 @@ add_executable(regopt-unit-tests ${sources})
 target_compile_definitions(regopt-unit-tests PRIVATE
   REGOPT_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
   REGOPT_RESOURCE_DIR="${PROJECT_BINARY_DIR}/lib/regopt/clang")
+# Under NDEBUG, a cantFail that fails goes on with garbage.
+target_compile_options(regopt-unit-tests PRIVATE -UNDEBUG)
 target_link_libraries(regopt-unit-tests PRIVATE
   RegOptAll GTest::gmock GTest::gtest_main RegOptStaticClang)
 set_target_properties(regopt-unit-tests PROPERTIES

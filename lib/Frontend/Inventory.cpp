@@ -61,9 +61,10 @@ bool isInConstantMemory(const Decl &D) {
 bool isOpenToParent(const NamespaceDecl &Space) {
   const DeclContext *Parent = Space.getParent();
   return Parent->isNamespace() &&
-         llvm::any_of(Parent->getPrimaryContext()->using_directives(), [&](const auto *Each) {
-           return Each->getNominatedNamespace()->Equals(&Space);
-         });
+         llvm::any_of(Parent->getPrimaryContext()->using_directives(),
+                      [&](const auto *Each) {
+                        return Each->getNominatedNamespace()->Equals(&Space);
+                      });
 }
 
 class InventoryReader {

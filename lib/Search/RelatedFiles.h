@@ -38,8 +38,8 @@ public:
   std::string strangerOf(const KernelSummary &Kernel) const;
 
 private:
-  void parseOthers(const std::set<std::string> &Edited, const std::string &KernelsFile,
-                   const ProjectInput &Input);
+  void parseOthers(const std::set<std::string> &Edited,
+                   const std::string &KernelsFile, const ProjectInput &Input);
 
   std::vector<ParsedFile> Files;
   /// The main files of the compiles that hold CUDA.

@@ -130,7 +130,7 @@ TEST_F(ExcerptTest, ItHoldsWhatTheKernelNames) {
   const std::string Text =
       cantFail(makeExcerpt(takeInventory(Build.Source, Build.Source.Devices[0],
                                          Rewriting),
-                           {"_Z1kIfEvPT_"}, {}))
+                           {"_ZL1kIfEvPT_"}, {}))
           .Text;
   for (const char *Needed : {"UnusedConstant", "Size = 2", "Steps = 4"})
     EXPECT_THAT(Text, HasSubstr(Needed));
