@@ -44,4 +44,25 @@ ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
   return Result;
 }
 
+Words identityOf(const Job &Build) {
+  Words Identity = {Build.Tools.Nvcc, Build.Tools.Version,
+                    Build.Source.Directory, Build.Source.File};
+  append_range(Identity, Build.Settings);
+  append_range(Identity, Build.Clang);
+  append_range(Identity, Build.Source.Host.Args);
+  return Identity;
+}
+
+const ParsedFile &ParsedFiles::get(const Job &Build, Arch Wanted,
+                                   const RewriteOptions &Options) {
+  Words Key = identityOf(Build);
+  for (const CodeTarget &Each : Build.Targets)
+    append_values(Key, Each.Virtual, Each.Real);
+  std::unique_lock Lock(Mutex);
+  auto &[Once, File] = Known[{Key, Wanted}];
+  Lock.unlock();
+  std::call_once(Once, [&] { File = parseFile(Build, Wanted, Options); });
+  return File;
+}
+
 } // namespace regopt::search

@@ -5,6 +5,8 @@
 #include "Model/Rewrite.h"
 #include "Toolchain/Job.h"
 
+#include <mutex>
+
 namespace regopt::search {
 
 struct ParsedFile {
@@ -19,6 +21,21 @@ struct ParsedFile {
 /// For the build's code that runs on Wanted, or else for its newest target.
 ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
                      RewriteOptions Options);
+
+/// Parses each compile once, however many kernels bear on it. Thread-safe.
+class ParsedFiles {
+public:
+  /// Options must be the same in all calls.
+  const ParsedFile &get(const Job &Build, Arch Wanted,
+                        const RewriteOptions &Options);
+
+private:
+  std::mutex Mutex;
+  std::map<std::pair<Words, Arch>, std::pair<std::once_flag, ParsedFile>> Known;
+};
+
+/// Equal for two compiles of one file with the same tools and flags.
+Words identityOf(const Job &Build);
 
 llvm::Error firstErrorOf(const Diagnostics &Diags);
 

@@ -130,8 +130,7 @@ void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
                       Build->Settings == Own.Settings &&
                       Build->Clang == Own.Clang;
         if (!Each.IsHome)
-          Each.Result =
-              parseFile(*Build, home().Target.Target, Input.Rewriting);
+          Each.Result = Input.parse(*Build, home().Target.Target);
       });
   for (Reader &Each : Readers)
     if (Each.Result && !Each.Result->Parsed.Diags.hasErrors())

@@ -16,6 +16,11 @@ struct ProjectInput {
   Words Named;
   RewriteOptions Rewriting;
   unsigned Jobs = 1;
+  std::shared_ptr<ParsedFiles> Parsed = std::make_shared<ParsedFiles>();
+
+  const ParsedFile &parse(const Job &Build, Arch Wanted) const {
+    return Parsed->get(Build, Wanted, Rewriting);
+  }
 };
 
 class RelatedFiles {

@@ -22,12 +22,8 @@ static std::string hashOf(ArrayRef<std::string> Parts) {
 
 std::shared_ptr<SharedWork> SharedWork::of(const Job &Build,
                                            const CodeTarget &Target) {
-  Words Identity = {Build.Tools.Nvcc,       Build.Tools.Version,
-                    Target.Virtual,         Target.Real,
-                    Build.Source.Directory, Build.Source.File};
-  append_range(Identity, Build.Settings);
-  append_range(Identity, Build.Clang);
-  append_range(Identity, Build.Source.Host.Args);
+  Words Identity = identityOf(Build);
+  append_values(Identity, Target.Virtual, Target.Real);
 
   static std::mutex Mutex;
   static std::map<Words, std::weak_ptr<SharedWork>> All;

@@ -98,7 +98,7 @@ std::vector<Assignment> assignHotKernels(ArrayRef<HotKernel> Ranked,
   std::vector<std::optional<KernelFile>> Files(Jobs.size());
   forEachInParallel(Jobs.size(), Project.Jobs, [&](size_t J) {
     if (any_of(seq(Ranked.size()), [&](size_t K) { return MayHave(J, K); }))
-      Files[J].emplace(search::parseFile(Jobs[J], Card, Project.Rewriting));
+      Files[J].emplace(Project.parse(Jobs[J], Card));
   });
 
   std::vector<Assignment> All;
