@@ -38,6 +38,8 @@ Error Build::compileSelected(const BuildOptions &Options) {
   Step = {.LineInfo = LineInfo,
           .ExtraFlags = Options.ExtraFlags,
           .TimeoutSeconds = Options.TimeoutSeconds};
+  if (!Options.Ptx.empty())
+    return assemble(Options.Ptx, {}, /*Quiet=*/false).moveInto(Code);
   // Other files may need any part of relocatable code.
   const bool IsDivisible =
       !J->isBuiltByClang() && !J->Source.Codegen.Relocatable;

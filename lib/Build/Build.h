@@ -30,6 +30,8 @@ struct BuildOptions {
   /// The caller will also want lines, so a selection or a large file keeps the
   /// PTX for them.
   bool LinesFollow = false;
+  /// For nvcc: the PTX that the files give, so that only ptxas has to run.
+  llvm::StringRef Ptx;
 };
 
 /// A copy is cheap, and shares the files.

@@ -153,6 +153,7 @@ Trial CandidateCompiler::build(const Candidate &Plan, CompileRequest Request,
                                         Request);
   if (!Built && !Refused.empty() && Refused.size() < Plan.pragmas().size()) {
     consumeError(Built.takeError());
+    Request.Ptx.clear();
     return build(Plan.without(Refused), Request, InExcerpt);
   }
   if (!Built)
@@ -160,12 +161,30 @@ Trial CandidateCompiler::build(const Candidate &Plan, CompileRequest Request,
   Trial Result = trialOf(Plan, *Built);
   if (Result.Status != Outcome::Built || !Request.Flags.empty())
     return Result;
+  Result.Code.HasBorrowedPtx = !Request.Ptx.empty();
+  if (Request.KeepsPtx)
+    Shortcuts[InExcerpt].learn(Plan, Result.Code.Symbol, Built->Ptx);
   if (!InExcerpt)
     Check->check(*Built, Result);
   else if (!refuseNewWarning(Excerpt->asWritten(), *Built, Result))
     Check->checkSubject(*Built, Result);
   checkUnreadFiles(Result);
   return Result;
+}
+
+Trial CandidateCompiler::buildQuickly(const Candidate &Plan,
+                                      const Deadline &Time, bool InExcerpt) {
+  CompileRequest Request{.TimeoutSeconds = Time.timeout(),
+                         .Ptx = Shortcuts[InExcerpt].ptxFor(Plan)};
+  Request.KeepsPtx = Request.Ptx.empty() && Plan.Limit.isCap() &&
+                     !Home.Build.isBuiltByClang() &&
+                     !Kernel.Codegen.Relocatable;
+  return build(Plan, std::move(Request), InExcerpt);
+}
+
+void CandidateCompiler::endRound() {
+  for (CapShortcut &Each : Shortcuts)
+    Each.endRound();
 }
 
 Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
@@ -180,8 +199,8 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
     return trialOf(Plan, original());
   const Deadline Time(std::min(TimeoutSeconds, patience()));
   if (!TrustsExcerpt || !Excerpt->covers(Plan))
-    return build(Plan, {{}, Time.timeout()}, /*InExcerpt=*/false);
-  Trial Result = build(Plan, {{}, Time.timeout()}, /*InExcerpt=*/true);
+    return buildQuickly(Plan, Time, /*InExcerpt=*/false);
+  Trial Result = buildQuickly(Plan, Time, /*InExcerpt=*/true);
   // The added code may need a declaration that the excerpt lacks. The whole
   // file is asked once.
   if (Result.Status != Outcome::Failed ||

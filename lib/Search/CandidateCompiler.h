@@ -2,6 +2,7 @@
 #ifndef REGOPT_SEARCH_CANDIDATECOMPILER_H
 #define REGOPT_SEARCH_CANDIDATECOMPILER_H
 
+#include "Search/CapShortcut.h"
 #include "Search/Estimate.h"
 #include "Search/ExcerptCompiler.h"
 #include "Search/PatchCheck.h"
@@ -20,6 +21,7 @@ public:
   llvm::Expected<Trial> start(double TimeoutSeconds = 0);
 
   Trial compile(const Candidate &Plan, double TimeoutSeconds) override;
+  void endRound() override;
   /// Also gives it the build of the whole file. If that has other code than was
   /// judged, its status goes back to Built.
   void checkOtherFiles(Trial &Finalist) override;
@@ -53,6 +55,9 @@ private:
   double patience() const { return 120 + 20 * wholeSeconds(); }
   /// Without the pragmas that the rewriter refuses.
   Trial build(const Candidate &Plan, CompileRequest Request, bool InExcerpt);
+  /// As build, and with ptxas alone where that will do.
+  Trial buildQuickly(const Candidate &Plan, const Deadline &Time,
+                     bool InExcerpt);
   llvm::Expected<Binary> describe(const CompiledFile &Built);
   Trial trialOf(const Candidate &Plan, const CompiledFile &Built);
   void checkUnreadFiles(Trial &Built) const;
@@ -79,6 +84,8 @@ private:
   std::optional<ResidentCode> AsWritten;
   std::unique_ptr<ExcerptCompiler> Excerpt;
   std::atomic<bool> TrustsExcerpt = false, HasDoubtedExcerpt = false;
+  /// For the whole file, and for the excerpt.
+  std::array<CapShortcut, 2> Shortcuts;
   /// Numbers the cubins in Folder.
   std::atomic<unsigned> Made = 0;
 };

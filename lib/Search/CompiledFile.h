@@ -20,7 +20,8 @@ struct CompiledKernel {
 
 struct CompiledFile {
   std::string Cubin;
-  /// Only for the source as it is written. It has any linked files' too.
+  /// Where it was asked for, and for the source as it is written. The latter
+  /// has any linked files' too.
   std::string Ptx;
   /// Why the device link could not be done, or empty.
   std::string WhyUnlinked;

@@ -83,7 +83,8 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
   Expected<Build> Made = Context.Program.build(
       J, Target, std::move(Rewritten.Files),
       {.ExtraFlags = Request.Flags,
-       .TimeoutSeconds = Limit ? std::max(Limit - Watch.elapsed(), 1e-3) : 0});
+       .TimeoutSeconds = Limit ? std::max(Limit - Watch.elapsed(), 1e-3) : 0,
+       .Ptx = Request.Ptx});
   if (!Made)
     return Made.takeError();
   Rewritten.Diags.append(
@@ -91,13 +92,17 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
   if (!Patched.Files.empty())
     if (Error E = firstErrorOf(Rewritten.Diags))
       return E;
-  return CompiledFile::entryOf(*Made, "", Rewritten.Diags, Watch.elapsed());
+  Expected<std::string> Ptx = Request.KeepsPtx ? Made->ownPtx() : "";
+  if (!Ptx)
+    return Ptx;
+  return CompiledFile::entryOf(*Made, *Ptx, Rewritten.Diags, Watch.elapsed());
 }
 
 Expected<CompiledFile>
 FileCompiler::compile(const PatchedSource &Patched,
                       const CompileRequest &Request) const {
-  const Words Question = {digestOf(Patched.Files), join(Request.Flags, "\n")};
+  const Words Question = {digestOf(Patched.Files), join(Request.Flags, "\n"),
+                          utostr(Request.KeepsPtx), Request.Ptx};
   auto Make = [&] { return build(Patched, Request); };
   Expected<std::string> Entry =
       Request.IsShared ? Work->askOnce(Question, Caching.Cache, Make)

@@ -29,6 +29,9 @@ struct CompileRequest {
   bool IsShared = false;
   /// Gets the pragmas that the rewriter objects to.
   std::vector<Pragma> *Refused = nullptr;
+  bool KeepsPtx = false;
+  /// If set, ptxas gets this, and NVVM does not run.
+  std::string Ptx;
 };
 
 /// Several threads may use it at once.

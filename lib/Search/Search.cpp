@@ -76,6 +76,7 @@ std::vector<std::optional<Trial>> Search::compileAll(ArrayRef<Candidate> Plans,
       Options.OnProgress(
           Count++, Ranked.empty() ? 1 : original().Cost / Ranked[0]->Cost);
   });
+  Builder.endRound();
   return Built;
 }
 

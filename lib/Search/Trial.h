@@ -54,6 +54,8 @@ struct Binary {
   bool HasDynamicShared = false;
   /// It uses `setmaxnreg`, so its count of registers must stay.
   bool MovesRegisters = false;
+  /// Its PTX is another candidate's, with the cap changed.
+  bool HasBorrowedPtx = false;
   /// The launch that the program gives this build, if not the original's.
   std::optional<Geometry> OtherLaunch;
 
@@ -108,6 +110,8 @@ public:
   /// The result is Built, or dropped. Its plan lacks the pragmas that
   /// turned out not to be allowed. Several threads call it at once.
   virtual Trial compile(const Candidate &Plan, double TimeoutSeconds) = 0;
+  /// What the compiles so far have shown may speed up the next.
+  virtual void endRound() {}
   /// Holds it against the kernels of other files too, which costs a compile of
   /// each. It may become unsafe or withheld.
   virtual void checkOtherFiles(Trial &) {}

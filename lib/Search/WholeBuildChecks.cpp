@@ -37,8 +37,13 @@ void CandidateCompiler::takeWholeBuild(Trial &Finalist, Trial Whole) {
   if (Whole.Status != Outcome::Built)
     return;
   // New lines move a `__LINE__` further in the whole file.
-  if (differsBeyondConstants(codeOf(Finalist.Code), codeOf(Whole.Code)))
-    TrustsExcerpt = false;
+  if (differsBeyondConstants(codeOf(Finalist.Code), codeOf(Whole.Code))) {
+    if (Finalist.Code.HasBorrowedPtx)
+      for (CapShortcut &Each : Shortcuts)
+        Each.distrust();
+    else
+      TrustsExcerpt = false;
+  }
   Finalist.Code = std::move(Whole.Code);
 }
 
@@ -108,6 +113,7 @@ void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
   const Candidate &Plan = Finalist.Plan;
   if (!Plan.size())
     return;
+  const bool TookShortcut = Excerpt || Finalist.Code.HasBorrowedPtx;
   std::vector<Trial> Findings(Files.size() + Targets.size());
   forEachInParallel(Findings.size(), Jobs, [&](size_t I) {
     if (I >= Files.size()) {
@@ -116,13 +122,13 @@ void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
     } else if (I) {
       if (reaches(Plan, Kernel.Related->files()[I]))
         Findings[I] = checkFile(Plan, I);
-    } else if (Excerpt) {
+    } else if (TookShortcut) {
       Findings[I] =
           build(Plan, {.TimeoutSeconds = patience(), .IsShared = true},
                 /*InExcerpt=*/false);
     }
   });
-  if (Excerpt)
+  if (TookShortcut)
     takeWholeBuild(Finalist, std::move(Findings.front()));
   for (const Trial &Each : drop_begin(Findings)) {
     append_range(Finalist.Others, Each.Others);

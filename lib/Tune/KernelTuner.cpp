@@ -31,6 +31,7 @@ public:
     });
     return Built;
   }
+  void endRound() override { Inner.endRound(); }
   void checkOtherFiles(Trial &Finalist) override {
     Seat.onCore([&] { Inner.checkOtherFiles(Finalist); });
   }

@@ -229,6 +229,32 @@ TEST_F(ExcerptTest, AWinnerWithOtherCodeInTheWholeFileIsJudgedAgain) {
   EXPECT_EQ(judged(placeBins()).Code.CodeHash, Winner.Code.CodeHash);
 }
 
+TEST_F(ExcerptTest, PtxasAloneGivesAnotherCapItsCode) {
+  const std::string Source = R"(
+    static __global__ void k(volatile float *p) {
+      float Held[60];
+      for (float &Each : Held) Each = *p;
+      for (float Each : Held) *p = Each;
+    }
+    void run() { k<<<1, 128>>>(nullptr); })";
+  for (const std::string Others : {"", Crowd}) {
+    write("a.cu", "#include <cstdio>\n" + Others + Source);
+    start("k", job());
+    auto Capped = [&](unsigned Blocks) {
+      return judged(Candidate().with(Budget{.Blocks = Blocks}));
+    };
+    const Trial Loose = Capped(2), Tight = Capped(16);
+    Candidates->endRound();
+    Trial Between = Capped(12);
+    EXPECT_TRUE(Between.Code.HasBorrowedPtx);
+    EXPECT_EQ(Between.Code.Registers, 40U);
+    EXPECT_GT(Loose.Code.Registers, 60U);
+    EXPECT_EQ(Tight.Code.Registers, 32U);
+    Candidates->checkOtherFiles(Between);
+    EXPECT_EQ(Between.Status, Outcome::Ok) << Between.Reason;
+  }
+}
+
 TEST_F(ExcerptTest, AFinalistThatWarnsOnAnotherTargetIsDropped) {
   write("a.cu", R"(
     __global__ void __launch_bounds__(128, 1) k(int *p) { int idle; *p = 1; })");
