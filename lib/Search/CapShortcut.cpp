@@ -27,16 +27,19 @@ void CapShortcut::learn(const Candidate &Plan, StringRef Symbol,
   const size_t Entry = Ptx.rfind((".entry " + Symbol + "(").str());
   const StringRef Name = Plan.Limit.Blocks ? ".minnctapersm " : "maxnreg ";
   const std::string Number = numberOf(Plan.Limit);
-  const size_t At = Ptx.slice(Entry, Ptx.find("\n{", Entry))
+  const size_t At = Ptx.slice(Entry, Ptx.find("\n{", Entry) + 1)
                         .find((Name + Number + "\n").str());
   if (At == StringRef::npos)
     return;
   const size_t Start = Entry + At + Name.size();
+  StringRef After = Ptx.drop_front(Start + Number.size());
+  // Blocks that some GPU cannot hold are said again as registers.
+  if (After.consume_front("\n.local_maxnreg ") ||
+      After.consume_front("\n.maxnreg "))
+    After = After.drop_while(isDigit);
   const std::scoped_lock Held(Mutex);
-  Learned.push_back({shapeOf(Plan),
-                     Ptx.take_front(Start).str(),
-                     Ptx.drop_front(Start + Number.size()).str(),
-                     {Plan.Limit}});
+  Learned.push_back(
+      {shapeOf(Plan), Ptx.take_front(Start).str(), After.str(), {Plan.Limit}});
 }
 
 void CapShortcut::endRound() {
