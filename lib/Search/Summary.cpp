@@ -168,6 +168,14 @@ void Summary::printHints(raw_ostream &OS) const {
                   "larger, '{1}' allows {2:F2}x.\n",
                   Kernel.Label, join(optionsFor(Kernel, *Best), " "),
                   All.front().Cost / Best->Cost);
+  const Trial *Fastest = Result.Winner ? &*Result.Winner : &All.front();
+  for (const Trial &Each : All)
+    if (Each.IsVetted && !Each.isOk() && Each.Cost && Each.Cost < Fastest->Cost)
+      Fastest = &Each;
+  if (!Fastest->Reason.empty())
+    OS << formatv("Dropped a finalist of '{0}' that had {1:F2}x: {2}\n",
+                  Kernel.Label, All.front().Cost / Fastest->Cost,
+                  Fastest->Reason);
   const size_t Differing = count_if(
       All, [](const Trial &Each) { return Each.Status == Outcome::Differs; });
   if (Differing * 4 > All.size())

@@ -17,7 +17,8 @@ struct Summary {
 
   /// The table, the candidates that were dropped, and the conclusion.
   void printText(llvm::raw_ostream &OS) const;
-  /// Only the options that could gain more, for a list of several kernels.
+  /// Only what stood in the way of a greater gain, for a list of several
+  /// kernels.
   void printHints(llvm::raw_ostream &OS) const;
   void printJson(llvm::raw_ostream &OS) const;
   /// The attributes of that object.

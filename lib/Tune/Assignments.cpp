@@ -51,7 +51,7 @@ static Assignment chooseHome(const HotKernel &Kernel, ArrayRef<HotKernel> All,
     size_t Index;
   };
   std::vector<Home> Homes;
-  std::string WhyNot = "it has no source here";
+  std::string WhyNot = NoSource.str();
   for (const KernelFile *File : Files)
     if (Error E = firstErrorOf(*File))
       WhyNot = "'" + displayPath(File->Build.realFile()) +

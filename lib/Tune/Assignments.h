@@ -7,6 +7,8 @@
 
 namespace regopt::tune {
 
+inline constexpr llvm::StringLiteral NoSource = "it has no source here";
+
 /// One kernel to tune.
 struct Assignment {
   std::string Label;

@@ -49,6 +49,7 @@ public:
   search::CandidateCompiler &compiler() { return *Candidates; }
   llvm::ArrayRef<search::WeightedLaunch> launches() const { return Launches; }
   const replay::StoppedLaunch &firstLaunch() const { return First; }
+  bool isVouchedFor() const { return Wanted.vouches(); }
   const search::Journal &journal() const { return *Measured; }
 
 private:

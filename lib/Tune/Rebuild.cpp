@@ -220,18 +220,22 @@ Error Prover::dropMissing() {
       continue;
     const bool IsUntouched =
         !Kernel.Files.empty() && Binaries.areOriginal() && CanSwap;
-    drop(Part,
-         "the rebuilt program does not contain the tuned code\nnote: " +
-             (IsUntouched
-                  ? "'" + Spec.BuildCommand + "' did not change '" +
-                        displayPath(Kernel.Files.front()) +
-                        "'; it has to build, and install, what --run runs"
-              : *Found == Presence::Other
-                  ? "the kernel has other code; the build has to go through "
-                    "regopt, with the flags that tune was given"
-                  : "the build has to go through regopt, as with "
-                    "-DCMAKE_CUDA_COMPILER_LAUNCHER=regopt or NVCC='regopt "
-                    "nvcc'; see docs/builds.md"));
+    drop(
+        Part,
+        "the rebuilt program does not contain the tuned code\nnote: " +
+            (IsUntouched
+                 ? "'" + Spec.BuildCommand + "' did not change '" +
+                       displayPath(Kernel.Files.front()) +
+                       "'; it has to build, and install, what --run runs"
+             : *Found == Presence::Other && Spec.Parts[Part].MustMatch
+                 ? "the kernel has other code; either the patch's other parts "
+                   "change it, or the build lacks the flags that tune was given"
+             : *Found == Presence::Other
+                 ? "the kernel has other code; the build has to go through "
+                   "regopt, with the flags that tune was given"
+                 : "the build has to go through regopt, as with "
+                   "-DCMAKE_CUDA_COMPILER_LAUNCHER=regopt or NVCC='regopt "
+                   "nvcc'; see docs/builds.md"));
   }
   Result.LacksTunedCode = !HadTunedCode;
   return Error::success();

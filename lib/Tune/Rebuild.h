@@ -20,6 +20,9 @@ struct PatchPart {
   std::string Cubin, CubinSymbol;
   /// The user asked for a budget, so it stays even if it is slower.
   bool IsDemanded = false;
+  /// It has not been compiled beside the other parts, so only the winner's very
+  /// code will do.
+  bool MustMatch = false;
 };
 
 struct RebuildSpec {
@@ -74,9 +77,10 @@ struct Proof {
 /// After an error or Ctrl-C the sources are as they were.
 llvm::Expected<Proof> prove(const RebuildSpec &Spec);
 
-/// About what prove takes, where one build takes that long.
+/// About what prove takes, where one build takes that long. In haste it takes
+/// the fewest turns.
 double secondsToProve(llvm::ArrayRef<profile::Profile> Inputs,
-                      double BuildSeconds, bool InPlace);
+                      double BuildSeconds, bool InPlace, bool InHaste);
 
 } // namespace regopt::tune
 

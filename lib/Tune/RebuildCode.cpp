@@ -103,6 +103,9 @@ Expected<Presence> presenceOf(const PatchPart &Part, const BuiltKernel &Before,
   const std::set<KernelCode> New = codeOf(After, Winner->Target);
   if (New.contains(*Winner))
     return Presence::Tuned;
+  if (Part.MustMatch)
+    return New == codeOf(Before, Winner->Target) ? Presence::Untuned
+                                                 : Presence::Other;
 
   const bool RanAlike = After.Figures == Before.Figures;
   if (New.empty()) {

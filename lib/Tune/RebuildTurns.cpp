@@ -46,15 +46,17 @@ Expected<std::string> runCommand(const std::string &Command,
 }
 
 double secondsToProve(ArrayRef<profile::Profile> Inputs, double BuildSeconds,
-                      bool InPlace) {
+                      bool InPlace, bool InHaste) {
   // A longer input is cut short sooner than it takes the search's time.
   constexpr double LongRun = 15;
   double Turn = 0;
   for (const profile::Profile &Input : Inputs)
     Turn += 2 * std::min(Input.WallSeconds, LongRun);
   const double Profiled = UsualTurns * Turn;
-  const double Turns = std::max(
-      Profiled, std::min(2 * Profiled / FirstShare, EnoughSeconds / 2));
+  const double Turns =
+      InHaste ? FewestTurns * Turn
+              : std::max(Profiled, std::min(2 * Profiled / FirstShare,
+                                            EnoughSeconds / 2));
   // Runs vary, and each build waits for the clock to tick.
   return 1.1 * Turns + (BuildSeconds + 1) * (InPlace ? 1 : 2);
 }

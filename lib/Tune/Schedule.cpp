@@ -11,8 +11,7 @@ namespace regopt::tune {
 constexpr double Slack = 1.15;
 
 Schedule::Schedule(ArrayRef<double> Promises, unsigned Cores,
-                   const Deadline &Time,
-                   std::function<double(double)> AfterSearch)
+                   const Deadline &Time, Estimate AfterSearch)
     : Cores(Cores), Width(std::clamp(Cores / 2, 1U, 8U)), Time(Time),
       AfterSearch(std::move(AfterSearch)) {
   for (double Promise : Promises)
@@ -24,18 +23,29 @@ size_t Schedule::count(decltype(Seat::State) State) const {
 }
 
 double Schedule::slowestCompile() const {
-  return Slack *
-         std::ranges::max_element(Seats, {}, &Seat::WholeSeconds)->WholeSeconds;
+  return std::ranges::max_element(Seats, {}, &Seat::WholeSeconds)->WholeSeconds;
 }
 
 /// A winner and a cap of each kernel are compiled, and then they race in turn.
-double Schedule::finalistsSeconds() const {
+double Schedule::secondsToFinish(bool InHaste) const {
+  const double Margin = InHaste ? 1 : Slack;
   double Compiles = 0, Races = 0;
   for (const Seat &Each : Seats) {
-    Compiles += 2 * Slack * Each.WholeSeconds;
+    Compiles += 2 * Each.WholeSeconds;
     Races += Each.RaceSeconds;
   }
-  return std::max(slowestCompile(), Compiles / Cores) + Races;
+  return Margin * std::max(slowestCompile(), Compiles / Cores) + Races +
+         AfterSearch(Margin * slowestCompile(), InHaste);
+}
+
+/// The seconds that the searches leave for all that follows them. That has to
+/// hurry where they would otherwise get too little.
+double Schedule::reserve() const {
+  constexpr double LeastShare = 0.4;
+  const double Limit = Time.elapsed() + Time.secondsLeft();
+  return std::clamp((1 - LeastShare) * Limit - ReadyAt,
+                    secondsToFinish(/*InHaste=*/true),
+                    secondsToFinish(/*InHaste=*/false));
 }
 
 bool Schedule::Seat::begin() {
@@ -56,13 +66,14 @@ bool Schedule::Seat::begin() {
   // It would compile its file at its start and at its end.
   const double Slowest = All.slowestCompile();
   return !pendingInterrupt() &&
-         (!Slowest || All.Time.secondsLeft() > All.AfterSearch(Slowest) +
-                                                   All.finalistsSeconds() +
-                                                   2 * Slowest);
+         (!Slowest ||
+          All.Time.secondsLeft() > All.reserve() + 2 * Slack * Slowest);
 }
 
 void Schedule::Seat::expect(double NewPromise, double Whole, double Race) {
   const std::scoped_lock Held(All.Lock);
+  if (Whole > All.slowestCompile())
+    All.ReadyAt = All.Time.elapsed();
   Promise = NewPromise;
   WholeSeconds = Whole;
   RaceSeconds = Race;
@@ -100,17 +111,25 @@ void Schedule::Seat::onCore(function_ref<void()> Work) {
 
 double Schedule::Seat::afterConcluding() const {
   const std::scoped_lock Held(All.Lock);
-  return All.AfterSearch(All.slowestCompile()) + RaceSeconds;
+  return All.AfterSearch(Slack * All.slowestCompile(), /*InHaste=*/true) +
+         RaceSeconds;
 }
 
 double Schedule::Seat::afterExploring() const {
   const std::scoped_lock Held(All.Lock);
-  const double End =
-      All.AfterSearch(All.slowestCompile()) + All.finalistsSeconds();
+  const double End = All.reserve();
   const double Own = All.Time.elapsed() - Begin + All.Time.secondsLeft() - End;
   if (!All.count(Waiting) || std::isinf(Own) || Own < 0)
     return End;
   return End + (1 - Part) * Own;
+}
+
+void Schedule::Seat::giveUp() {
+  {
+    const std::scoped_lock Held(All.Lock);
+    WholeSeconds = RaceSeconds = 0;
+  }
+  leave();
 }
 
 void Schedule::Seat::leave() {

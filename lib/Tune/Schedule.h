@@ -25,8 +25,10 @@ public:
     /// Waits for a core. The search that has had the least for its promise goes
     /// first.
     void onCore(llvm::function_ref<void()> Work);
-    /// Call it however the search ends.
+    /// Call one of these however the search ends. One that gives up needs no
+    /// time at the end.
     void leave();
+    void giveUp();
 
     double afterExploring() const override;
     double afterConcluding() const override;
@@ -45,10 +47,12 @@ public:
     unsigned CoresWanted = 0, CoresHeld = 0;
   };
 
-  /// AfterSearch gives the seconds that the work after all searches takes, from
-  /// those of the slowest compile.
+  /// The seconds that the work after all searches takes, at leisure or in
+  /// haste, from those of the slowest compile.
+  using Estimate = std::function<double(double CompileSeconds, bool InHaste)>;
+
   Schedule(llvm::ArrayRef<double> Promises, unsigned Cores,
-           const Deadline &Time, std::function<double(double)> AfterSearch);
+           const Deadline &Time, Estimate AfterSearch);
 
   Seat &seat(size_t Index) { return Seats[Index]; }
   bool wasInterrupted() const { return WasInterrupted; }
@@ -56,17 +60,20 @@ public:
 private:
   size_t count(decltype(Seat::State) State) const;
   double slowestCompile() const;
-  double finalistsSeconds() const;
+  double secondsToFinish(bool InHaste) const;
+  double reserve() const;
 
   const unsigned Cores;
   /// How many explore at once.
   const size_t Width;
   const Deadline &Time;
-  const std::function<double(double)> AfterSearch;
+  const Estimate AfterSearch;
   mutable std::mutex Lock;
   std::condition_variable Changed;
   std::deque<Seat> Seats;
   unsigned BusyCores = 0;
+  /// When the search of the slowest file could try its first candidate.
+  double ReadyAt = 0;
   bool IsExplored = false, WasInterrupted = false;
 };
 

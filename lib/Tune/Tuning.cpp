@@ -3,6 +3,7 @@
 #include "Search/Ordering.h"
 #include "Support/Interrupt.h"
 #include "Support/Parallel.h"
+#include "Tune/RebuildCode.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -53,9 +54,20 @@ static bool shareFile(const KernelOutcome &A, const KernelOutcome &B) {
                 [&](const auto &Own) { return Theirs.contains(Own.first); });
 }
 
+/// Whether the kernel's machine code can be read from the program's files.
+static bool showsItsCode(const KernelTuner &Tuner,
+                         ArrayRef<profile::Profile> Inputs) {
+  return Tuner.isVouchedFor() && any_of(Inputs, [&](const auto &Input) {
+           return any_of(Input.Binaries, [&](const std::string &File) {
+             return namesKernel(File, Tuner.firstLaunch().Symbol);
+           });
+         });
+}
+
 /// Winners that were found apart may not keep their code together. The least
-/// valuable that is involved goes, until they do.
-void Tuning::dropConflicts() {
+/// valuable that is involved goes, until they do. A proof can check that as it
+/// builds, which saves a compile.
+void Tuning::dropConflicts(bool Proves) {
   const Deadline Latest = lastMomentOf(Options.Time);
   for (bool HasDropped = true; HasDropped && !pendingInterrupt();) {
     const std::vector<KernelOutcome *> Parts = parts();
@@ -67,15 +79,18 @@ void Tuning::dropConflicts() {
           Near[I].push_back(Other);
       if (Near[I].size() == 1)
         return;
-      Options.Shown.step("compiling the winners together");
       KernelTuner &Own = *Parts[I]->Tuner;
       const Patch Merged = patchOf(Near[I]);
-      Faults[I] =
-          Merged.sources() != patchOf(to_vector(reverse(Near[I]))).sources()
-              ? "a source changed during the search"
-              : toString(Own.compiler().checkTogether(
-                    Merged.sources(), Merged.files(),
-                    *Own.finding().Result.Winner, Latest.timeout()));
+      if (Merged.sources() != patchOf(to_vector(reverse(Near[I]))).sources()) {
+        Faults[I] = "a source changed during the search";
+      } else if (Proves && showsItsCode(Own, Inputs)) {
+        Parts[I]->MustMatch = true;
+      } else {
+        Options.Shown.step("compiling the winners together");
+        Faults[I] = toString(Own.compiler().checkTogether(
+            Merged.sources(), Merged.files(), *Own.finding().Result.Winner,
+            Latest.timeout()));
+      }
     });
     const auto Faulty = find_if(Faults, [](auto &Why) { return !Why.empty(); });
     if ((HasDropped = Faulty != Faults.end()))
@@ -100,19 +115,18 @@ void Tuning::search() {
   });
 
   replay::ProgramPool Pool;
-  Schedule Plan(
-      to_vector(map_range(Open, Promise)), Options.Asked.Project.Jobs,
-      Options.Time, [&](double CompileSeconds) {
-        // A build also compiles the host's code, and links. The first
-        // may have had far more to do than later ones will.
-        const double BuildSeconds =
-            std::clamp(Options.BuildSeconds, 1.5 * CompileSeconds + 2,
-                       4 * CompileSeconds + 2);
-        return (MayMerge ? CompileSeconds : 0) +
-               (Options.BuildCommand.empty()
-                    ? 0
-                    : secondsToProve(Inputs, BuildSeconds, Options.InPlace));
-      });
+  Schedule Plan(to_vector(map_range(Open, Promise)), Options.Asked.Project.Jobs,
+                Options.Time, [&](double CompileSeconds, bool InHaste) {
+                  if (Options.BuildCommand.empty())
+                    return MayMerge ? CompileSeconds : 0;
+                  // A build also compiles the host's code, and links. The first
+                  // may have had far more to do than later ones will.
+                  const double BuildSeconds =
+                      std::clamp(Options.BuildSeconds, 1.5 * CompileSeconds + 2,
+                                 4 * CompileSeconds + 2);
+                  return secondsToProve(Inputs, BuildSeconds, Options.InPlace,
+                                        InHaste);
+                });
   Options.Shown.step(Open.size() == 1
                          ? "tuning " + Open[0]->Task.Label
                          : "tuning " + utostr(Open.size()) + " kernels");
@@ -140,7 +154,10 @@ void Tuning::search() {
       } else {
         Each.WhyNot = "no time was left for it";
       }
-      Plan.seat(I).leave();
+      if (Each.WhyNot.empty())
+        Plan.seat(I).leave();
+      else
+        Plan.seat(I).giveUp();
     });
   Threads.clear();
   WasInterrupted = Plan.wasInterrupted();
@@ -156,7 +173,8 @@ Error Tuning::prove() {
     const auto &[Kernel, Candidates, Result] = Each->Tuner->finding();
     Parts.push_back({Kernel.Label, Each->Tuner->firstLaunch().Symbol,
                      Result.Winner->Code.File, Result.Winner->Code.Symbol,
-                     !Kernel.fitsBudget(Result.Original.Code.Registers)});
+                     !Kernel.fitsBudget(Result.Original.Code.Registers),
+                     Each->MustMatch});
   }
   const Patch Whole = patch();
   auto Patched = [&](ArrayRef<size_t> Kept) {
@@ -186,10 +204,11 @@ bool Tuning::wasCutShort() const {
 Error Tuning::run() {
   const DeferInterrupts Deferral;
   search();
-  dropConflicts();
+  const bool Proves = !Options.BuildCommand.empty() && !WasInterrupted;
+  dropConflicts(Proves);
   if (pendingInterrupt())
     return createStringError("interrupted");
-  if (!Options.BuildCommand.empty() && !WasInterrupted)
+  if (Proves)
     if (Error E = prove())
       return E;
   if (!wasCutShort() && !(Proven && Proven->LacksTunedCode))

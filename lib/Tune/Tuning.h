@@ -15,6 +15,8 @@ struct KernelOutcome {
   std::string WhyNot;
   /// Why its winner is not in the patch after all, or empty.
   std::string WhyDropped;
+  /// See PatchPart.
+  bool MustMatch = false;
 
   bool hasVerdict() const { return WhyNot.empty(); }
   bool isInPatch() const {
@@ -39,11 +41,12 @@ public:
   const std::optional<Proof> &proof() const { return Proven; }
   /// By Ctrl-C, or by the time limit.
   bool wasCutShort() const;
+  bool wasInterrupted() const { return WasInterrupted; }
 
 private:
   std::vector<KernelOutcome *> parts();
   void search();
-  void dropConflicts();
+  void dropConflicts(bool Proves);
   llvm::Error prove();
 
   const llvm::ArrayRef<profile::Profile> Inputs;

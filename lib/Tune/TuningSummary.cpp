@@ -60,7 +60,7 @@ static Row rowFor(const KernelOutcome &Each) {
                "-",
                "-",
                utostr(Each.Task.Seen.Registers),
-               "not tuned"};
+               Each.WhyNot == NoSource ? "no source" : "not tuned"};
   if (!Each.hasVerdict())
     return Cells;
   const Verdict &Result = Each.Tuner->finding().Result;
@@ -95,10 +95,10 @@ static void printKernels(raw_ostream &OS, const TuningSummary &All) {
   OS << '\n';
 
   for (const KernelOutcome &Each : Kernels)
-    if (!Each.hasVerdict())
-      OS << "Did not tune '" << Each.Task.Label << "': " << Each.WhyNot << '\n';
-    else
+    if (Each.hasVerdict())
       summaryOf(All, Each).printHints(OS);
+    else if (Each.WhyNot != NoSource)
+      OS << "Did not tune '" << Each.Task.Label << "': " << Each.WhyNot << '\n';
 }
 
 void TuningSummary::printText(raw_ostream &OS) const {
@@ -109,12 +109,25 @@ void TuningSummary::printText(raw_ostream &OS) const {
     printKernels(OS, *this);
   }
   unsigned Recalled = 0;
+  double Starved = 0;
   for (const KernelOutcome &Each : Done.kernels()) {
     if (!Each.WhyDropped.empty())
       OS << "Dropped the directives for '" << Each.Task.Label
          << "': " << Each.WhyDropped << '\n';
-    Recalled += Each.hasVerdict() ? Each.Tuner->journal().recalled() : 0;
+    if (!Each.hasVerdict())
+      continue;
+    Recalled += Each.Tuner->journal().recalled();
+    if (const Verdict &Result = Each.Tuner->finding().Result;
+        Result.WasCutShort && Result.Candidates.size() == 1)
+      Starved = std::max(Starved, Each.Tuner->compiler().wholeSeconds());
   }
+  // For the finalists, the build and the search itself.
+  constexpr double MoreCompiles = 4;
+  if (const double Wanted = MoreCompiles * Starved;
+      Wanted > Seconds && !Done.wasInterrupted())
+    OS << formatv("A file takes {0:F0} s to compile, which left no time to "
+                  "search. Try '--time-limit {1:F0}' or more.\n",
+                  Starved, Wanted + Seconds);
   if (Recalled)
     OS << "Resumed with " << Recalled << " measurements of an earlier run.\n";
   if (Done.wasCutShort())

@@ -94,9 +94,10 @@ void mock::launch(const Launch &Call) {
   K.blockX = Call.Size.Block[0];
   K.blockY = Call.Size.Block[1];
   K.blockZ = Call.Size.Block[2];
+  K.streamId = Call.Stream;
   K.correlationId = S.Calls += !Call.IsNode;
   if (Call.Nanoseconds) {
-    K.start = S.Clock;
+    K.start = S.Clock - Call.Overlap;
     K.end = S.Clock += Call.Nanoseconds;
   }
   S.HasRunningKernel |= !Call.Nanoseconds;

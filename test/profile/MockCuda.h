@@ -15,6 +15,9 @@ struct Launch {
   regopt::Geometry Size;
   /// 0 for a kernel that never ends.
   uint64_t Nanoseconds = 1000;
+  /// It starts that long before the last launch has ended.
+  uint64_t Overlap = 0;
+  unsigned Stream = 0;
   /// It is a further node of the graph that was launched last.
   bool IsNode = false;
   /// It is reported after the next launch, as one on another stream may be.

@@ -34,6 +34,7 @@ TEST(RebuildCode, TheMachineCodeTellsWhichKernelAProgramHas) {
     build original 'bfind.u32 v, v;'
     build winner 'add.u32 v, v, 1234;'
     build moved 'add.u32 v, v, 1235;'
+    build alike 'brev.b32 v, v;'
     build other "$stack"
     printf '%s\n' '.section .rodata' '.asciz "_Z4stepPi"' | as -o host.o
   )"},
@@ -46,15 +47,19 @@ TEST(RebuildCode, TheMachineCodeTellsWhichKernelAProgramHas) {
   EXPECT_FALSE(namesKernel(Scratch->file("host.o"), Symbol));
   EXPECT_FALSE(namesKernel(Scratch->file("missing"), Symbol));
 
-  auto PresenceIn = [&](const char *File) {
+  auto PresenceIn = [&](const char *File, bool MustMatch = false) {
     return cantFail(
-        presenceOf({"step", Symbol, Scratch->file("winner.cubin"), Symbol},
+        presenceOf({"step", Symbol, Scratch->file("winner.cubin"), Symbol,
+                    false, MustMatch},
                    {Symbol, {Scratch->file("original.o")}, {{16, 0}}},
                    {Symbol, {Scratch->file(File)}, {{16, 0}}}));
   };
   EXPECT_EQ(PresenceIn("original.o"), Presence::Untuned);
   EXPECT_EQ(PresenceIn("winner.o"), Presence::Tuned);
   EXPECT_EQ(PresenceIn("moved.o"), Presence::Tuned);
+  EXPECT_EQ(PresenceIn("alike.o"), Presence::Tuned);
+  EXPECT_EQ(PresenceIn("alike.o", /*MustMatch=*/true), Presence::Other);
+  EXPECT_EQ(PresenceIn("moved.o", /*MustMatch=*/true), Presence::Tuned);
   EXPECT_EQ(PresenceIn("other.o"), Presence::Other);
 }
 

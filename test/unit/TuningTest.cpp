@@ -145,7 +145,7 @@ struct ManualClock : Deadline {
 
 TEST(Schedule, SharesTheTimeByPromiseAndKeepsSomeForTheEnd) {
   ManualClock Time;
-  Schedule Plan({3, 1}, /*Cores=*/2, Time, [](double) { return 20; });
+  Schedule Plan({3, 1}, /*Cores=*/2, Time, [](double, bool) { return 20; });
   ASSERT_TRUE(Plan.seat(0).begin());
   EXPECT_DOUBLE_EQ(Plan.seat(0).afterExploring(), 40);
   Time.Now = 10;
@@ -156,9 +156,32 @@ TEST(Schedule, SharesTheTimeByPromiseAndKeepsSomeForTheEnd) {
   EXPECT_DOUBLE_EQ(Plan.seat(1).afterExploring(), 20 + 11.5 + 2);
 }
 
+TEST(Schedule, HurriesTheEndSoonerThanLeaveNoTimeToSearch) {
+  ManualClock Time;
+  Schedule Plan({1}, /*Cores=*/2, Time,
+                [](double, bool InHaste) { return InHaste ? 20 : 70; });
+  ASSERT_TRUE(Plan.seat(0).begin());
+  Time.Now = 10;
+  Plan.seat(0).expect(1, /*WholeSeconds=*/10, 0);
+  EXPECT_DOUBLE_EQ(Plan.seat(0).afterExploring(), 50);
+  Time.Now = 40;
+  Plan.seat(0).expect(1, /*WholeSeconds=*/20, 0);
+  EXPECT_DOUBLE_EQ(Plan.seat(0).afterExploring(), 20 + 20);
+}
+
+TEST(Schedule, KeepsNoTimeForASearchThatGaveUp) {
+  ManualClock Time;
+  Schedule Plan({1, 1}, /*Cores=*/4, Time, [](double, bool) { return 0; });
+  ASSERT_TRUE(Plan.seat(0).begin() && Plan.seat(1).begin());
+  Plan.seat(0).expect(1, /*WholeSeconds=*/30, 0);
+  Plan.seat(1).expect(1, /*WholeSeconds=*/10, 0);
+  Plan.seat(0).giveUp();
+  EXPECT_DOUBLE_EQ(Plan.seat(1).afterExploring(), 11.5);
+}
+
 TEST(Schedule, BeginsNoSearchThatCannotEnd) {
   ManualClock Time;
-  Schedule Plan({1, 1}, /*Cores=*/2, Time, [](double) { return 0; });
+  Schedule Plan({1, 1}, /*Cores=*/2, Time, [](double, bool) { return 0; });
   ASSERT_TRUE(Plan.seat(0).begin());
   Plan.seat(0).expect(1, /*WholeSeconds=*/10, 0);
   Time.Now = 80;
@@ -168,7 +191,8 @@ TEST(Schedule, BeginsNoSearchThatCannotEnd) {
 
 TEST(Schedule, NeverUsesMoreCoresAndConcludesTogether) {
   const Deadline Time;
-  Schedule Plan({1, 2, 3, 4}, /*Cores=*/2, Time, [](double) { return 0; });
+  Schedule Plan({1, 2, 3, 4}, /*Cores=*/2, Time,
+                [](double, bool) { return 0; });
   std::atomic<unsigned> Busy = 0, Done = 0;
   std::vector<std::jthread> Threads;
   for (size_t I = 0; I < 4; ++I)

@@ -22,11 +22,18 @@ void Collector::add(const KernelRecord &Record) {
       {unsigned(Record.blockX), unsigned(Record.blockY),
        unsigned(Record.blockZ)},
       unsigned(Record.dynamicSharedMemory)};
-  const uint64_t Start = Record.start, End = Record.end;
+  uint64_t Start = Record.start;
+  const uint64_t End = Record.end;
   const uint32_t Call = Record.correlationId;
   const bool IsTimed = Start && End >= Start;
 
   const std::scoped_lock Guard(Lock);
+  if (StreamEnds.size() > Window)
+    StreamEnds.clear();
+  // A dependent launch starts early, and then waits for the kernel before it.
+  if (uint64_t &Before = StreamEnds[{+Record.contextId, +Record.streamId}];
+      IsTimed && Before <= End)
+    Start = std::max(Start, std::exchange(Before, End));
   Waiting.push_back({{Call, IsTimed ? Start : UINT64_MAX},
                      &*Kernels.insert(std::move(Key)).first,
                      Size,

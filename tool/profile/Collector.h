@@ -48,6 +48,8 @@ private:
   /// Launches on several streams are reported out of order, so the latest wait
   /// here before they get their numbers.
   std::vector<Launch> Waiting;
+  /// When the last kernel ended, by context and stream.
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> StreamEnds;
   uint32_t LastCall = 0;
   bool HasChanged = true;
 

@@ -164,7 +164,7 @@ void printCheckCommand() {
 
 int deliver(const Tuning &Done, Diagnostics Warnings) {
   for (const KernelOutcome &Each : Done.kernels())
-    if (Each.Tuner)
+    if (Each.Tuner && (isOneKernel() || Each.isInPatch()))
       Warnings.append(Each.Tuner->warnings());
   Warnings.print(errs());
   const KernelOutcome *Only = isOneKernel() ? &Done.kernels()[0] : nullptr;

@@ -1,22 +1,43 @@
 #include "Ancestors.h"
 
+#include "Device.h"
 #include "Failure.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace regopt::replay {
 namespace {
 
-/// Adds one node to a graph.
+bool isOneRowOnDevice(const CUDA_MEMCPY3D &Copy) {
+  auto HasAddress = [](CUmemorytype Type) {
+    return Type == CU_MEMORYTYPE_DEVICE || Type == CU_MEMORYTYPE_UNIFIED;
+  };
+  return HasAddress(Copy.srcMemoryType) && HasAddress(Copy.dstMemoryType) &&
+         Copy.Height == 1 && Copy.Depth == 1 &&
+         !(Copy.srcY | Copy.srcZ | Copy.dstY | Copy.dstZ);
+}
+
+/// Adds one node to a graph. The driver neither fills nor copies memory that
+/// the program's graph allocates and frees, so there kernels do that.
 struct Adder {
   CUgraph To;
   CUcontext Current;
+  /// Null until the graph has allocated.
+  const Device *Helper;
   std::vector<CUgraphNode> After;
   CUgraphNode Added = nullptr;
 
   template <typename Function, typename... Rest>
   CUresult add(Function Call, Rest... Arguments) {
     return Call(&Added, To, After.data(), After.size(), Arguments...);
+  }
+
+  CUresult addHelper(const char *Kernel, size_t Threads,
+                     std::vector<void *> Arguments) {
+    CUDA_KERNEL_NODE_PARAMS Call = Helper->nodeFor(Kernel, Threads);
+    Call.kernelParams = Arguments.data();
+    return add(cuGraphAddKernelNode, &Call);
   }
 
   CUresult operator()(const KernelNode &Kernel) {
@@ -28,12 +49,24 @@ struct Adder {
     return Status;
   }
   CUresult operator()(const CopyNode &Copy) {
-    return add(cuGraphAddMemcpyNode, &Copy.Call,
-               Copy.Context ? Copy.Context : Current);
+    const CUDA_MEMCPY3D &Call = Copy.Call;
+    const CUresult Status =
+        add(cuGraphAddMemcpyNode, &Call, Copy.Context ? Copy.Context : Current);
+    if (!Status || !Helper || !isOneRowOnDevice(Call))
+      return Status;
+    CUdeviceptr Into = Call.dstDevice + Call.dstXInBytes,
+                From = Call.srcDevice + Call.srcXInBytes;
+    size_t Bytes = Call.WidthInBytes;
+    return addHelper("copy", Bytes / 16, {&Into, &From, &Bytes});
   }
   CUresult operator()(const FillNode &Fill) {
-    return add(cuGraphAddMemsetNode, &Fill.Call,
-               Fill.Context ? Fill.Context : Current);
+    CUDA_MEMSET_NODE_PARAMS Call = Fill.Call;
+    if (!Helper)
+      return add(cuGraphAddMemsetNode, &Call,
+                 Fill.Context ? Fill.Context : Current);
+    return addHelper("fill", Call.width * Call.height,
+                     {&Call.dst, &Call.pitch, &Call.value, &Call.elementSize,
+                      &Call.width, &Call.height});
   }
   CUresult operator()(const CUDA_HOST_NODE_PARAMS &Call) {
     return add(cuGraphAddHostNode, &Call);
@@ -80,11 +113,13 @@ std::vector<Span> runAncestors(const Executable &Whole, size_t Index,
   require(cuGraphCreate(&Part, 0), Action);
   std::map<size_t, CUgraphNode> Copies;
   std::map<CUdeviceptr, Span> Allocated;
-  bool Allocates = false;
+  CUstream Stream = nullptr;
+  require(cuStreamCreate(&Stream, CU_STREAM_NON_BLOCKING), Action);
+  std::optional<Device> Helper;
   for (size_t Each : Nodes.ancestorsOf(Index)) {
     const Node &Earlier = Nodes[Each];
     requireRepeatable(Earlier, DeviceMayLaunch);
-    Adder Add{Part, Current};
+    Adder Add{Part, Current, Helper ? &*Helper : nullptr};
     for (size_t Before : Earlier.After)
       // Two nodes may have edges of several kinds between them.
       if (!std::ranges::count(Add.After, Copies.at(Before)))
@@ -96,20 +131,19 @@ std::vector<Span> runAncestors(const Executable &Whole, size_t Index,
     if (const auto *Memory = std::get_if<MemoryNode>(&Earlier.Work)) {
       Allocated[Memory->Allocation.Address] = Memory->Allocation;
       History.recordAllocation({Memory->Allocation.Address, 0});
-      Allocates |= Memory->Allocation.Bytes > 0;
+      // A graph's allocations have their addresses for good, and an upload
+      // puts memory behind them.
+      if (Memory->Allocation.Bytes && !Helper) {
+        require(cuGraphUpload(Whole.Handle, Stream),
+                "allocate the memory of its CUDA graph");
+        Helper.emplace(Stream);
+      }
     }
   }
   if (Copies.empty())
     return {};
 
-  CUstream Stream = nullptr;
   CUgraphExec Runnable = nullptr;
-  require(cuStreamCreate(&Stream, CU_STREAM_NON_BLOCKING), Action);
-  // A graph's allocations have their addresses for good, and an upload puts
-  // memory behind them.
-  if (Allocates)
-    require(cuGraphUpload(Whole.Handle, Stream),
-            "allocate the memory of its CUDA graph");
   require(cuGraphInstantiateWithFlags(&Runnable, Part, 0), Action);
   require(cuGraphLaunch(Runnable, Stream), Action);
   require(cuStreamSynchronize(Stream), Action);

@@ -58,13 +58,20 @@ void Device::download(void *To, CUdeviceptr From, size_t Bytes) {
   finish();
 }
 
-void Device::launch(const char *Kernel, size_t Threads,
-                    std::vector<void *> Arguments) {
+CUDA_KERNEL_NODE_PARAMS Device::nodeFor(const char *Kernel,
+                                        size_t Threads) const {
   constexpr size_t Block = 256, MostBlocks = 4096;
   CUfunction Function = nullptr;
   require(cuModuleGetFunction(&Function, Module, Kernel), "find a kernel");
-  require(cuLaunchKernel(Function, std::min(Threads / Block + 1, MostBlocks), 1,
-                         1, Block, 1, 1, 0, Stream, Arguments.data(), nullptr),
+  const unsigned Blocks = std::min(Threads / Block + 1, MostBlocks);
+  return {Function, Blocks, 1, 1, Block, 1, 1};
+}
+
+void Device::launch(const char *Kernel, size_t Threads,
+                    std::vector<void *> Arguments) {
+  const CUDA_KERNEL_NODE_PARAMS Call = nodeFor(Kernel, Threads);
+  require(cuLaunchKernel(Call.func, Call.gridDimX, 1, 1, Call.blockDimX, 1, 1,
+                         0, Stream, Arguments.data(), nullptr),
           "launch a kernel of the replay's");
 }
 

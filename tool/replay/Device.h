@@ -40,6 +40,8 @@ public:
   /// Queues a kernel of Kernels.cu, with up to that many threads.
   void launch(const char *Kernel, size_t Threads,
               std::vector<void *> Arguments);
+  /// The same as a node of a graph, but for the arguments.
+  CUDA_KERNEL_NODE_PARAMS nodeFor(const char *Kernel, size_t Threads) const;
 
 private:
   CUstream Stream = nullptr;

@@ -82,6 +82,16 @@ extern "C" __global__ void copy(char *To, const char *From, size_t Bytes) {
           [&](size_t I) { To[16 * Whole + I] = From[16 * Whole + I]; });
 }
 
+/// Does what a memset node does.
+extern "C" __global__ void fill(char *To, size_t Pitch, unsigned Value,
+                                unsigned ValueBytes, size_t Width,
+                                size_t Height) {
+  const size_t Row = Width * ValueBytes;
+  forEach(Row * Height, [&](size_t I) {
+    To[I / Row * Pitch + I % Row] = Value >> I % ValueBytes * 8;
+  });
+}
+
 __device__ int Sink;
 
 extern "C" __global__ void touch(const int4 *From, size_t Count) {

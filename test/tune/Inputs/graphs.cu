@@ -176,7 +176,12 @@ static void updated() {
 static cudaGraph_t allocating(bool Frees) {
   return capture([&] {
     CHECK(cudaMallocAsync(&Data, Bytes, Stream));
-    clear();
+    void *Zeros;
+    CHECK(cudaMallocAsync(&Zeros, Bytes, Stream));
+    CHECK(cudaMemsetAsync(Data, 7, Bytes, Stream));
+    CHECK(cudaMemsetAsync(Zeros, 0, Bytes, Stream));
+    CHECK(cudaMemcpyAsync(Data, Zeros, Bytes, cudaMemcpyDeviceToDevice, Stream));
+    CHECK(cudaFreeAsync(Zeros, Stream));
     queueAdd(4);
     Step{64, 4}.launch();
     if (Frees)
