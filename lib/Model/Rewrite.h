@@ -29,6 +29,9 @@ struct RewriteOptions {
   /// The output outlives this compile. Other files may include its headers, and
   /// other macros may be defined.
   bool OutputIsKept = false;
+  /// The unit is an excerpt, whose templates have more instantiations in the
+  /// whole file.
+  bool LacksInstantiations = false;
   /// The core sets it from the units.
   CodegenOptions Codegen;
 };

@@ -5,12 +5,13 @@ using namespace llvm;
 namespace regopt {
 
 /// Whether some instantiation of the mark's function is to keep its code.
-static bool leavesSomeOut(const MarkFacts &Mark, const MergedFacts &Known) {
+static bool leavesSomeOut(const MarkFacts &Mark, const Planning &P) {
   return !Mark.Parsed.When.Text.empty() &&
-         any_of(make_second_range(Known.Marks), [&](const MarkFacts &Other) {
-           return !Other.IsChosen && !Other.FromPattern &&
-                  Other.FunctionEntry.Span == Mark.FunctionEntry.Span;
-         });
+         (P.LacksInstantiations ||
+          any_of(make_second_range(P.Known.Marks), [&](const MarkFacts &Other) {
+            return !Other.IsChosen && !Other.FromPattern &&
+                   Other.FunctionEntry.Span == Mark.FunctionEntry.Span;
+          }));
 }
 
 static void selectMarks(Planning &P) {
@@ -23,7 +24,7 @@ static void selectMarks(Planning &P) {
     if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
         !P.applies(Mark.Parsed))
       continue;
-    if (!Mark.Restricts.empty() && leavesSomeOut(Mark, P.Known)) {
+    if (!Mark.Restricts.empty() && leavesSomeOut(Mark, P)) {
       P.Result.Diags
           .warning(Where, "this directive has no effect: a '__restrict__' "
                           "would have to go, also from the instantiations that "
@@ -103,8 +104,10 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
 }
 
 Plan makePlan(const MergedFacts &Known, Arch Target,
-              const CodegenOptions &Codegen, bool Ignore) {
-  Planning P{Known, Target, {{Target}}, {}, Codegen, Ignore};
+              const CodegenOptions &Codegen, bool Ignore,
+              bool LacksInstantiations) {
+  Planning P{Known,   Target, {{Target}},         {},
+             Codegen, Ignore, LacksInstantiations};
   if (auto Found = Codegen.Gpus.find(Target); Found != Codegen.Gpus.end())
     P.Serves = Found->second;
   for (Arch Each : P.Serves.Assembled)

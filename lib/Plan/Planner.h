@@ -12,7 +12,8 @@ constexpr Arch FutureTarget = 9999;
 
 /// With Ignore, no directive applies. The plan points into Known.
 Plan makePlan(const MergedFacts &Known, Arch Target,
-              const CodegenOptions &Codegen, bool Ignore);
+              const CodegenOptions &Codegen, bool Ignore,
+              bool LacksInstantiations = false);
 
 } // namespace regopt
 

@@ -26,6 +26,8 @@ struct Planning {
   std::vector<Gpu> Gpus;
   const CodegenOptions &Codegen;
   bool Ignore;
+  /// See RewriteOptions.
+  bool LacksInstantiations;
   Plan Result;
   /// The marks that apply to this target. An `end` follows its `begin`.
   std::map<SourcePos, const MarkFacts *> Active;

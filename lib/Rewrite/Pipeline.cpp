@@ -111,7 +111,8 @@ private:
           Source->second, [](const auto &Each) { return Each.get(); }));
 
     Plan Planned =
-        makePlan(Known->second, Target, What.Codegen, Options.IgnoreDirectives);
+        makePlan(Known->second, Target, What.Codegen, Options.IgnoreDirectives,
+                 Options.LacksInstantiations);
     if (Source->first == Target) {
       Result.Diags.append(Planned.Diags);
       append_range(Result.Kernels, Planned.Kernels);

@@ -96,10 +96,12 @@ Error ExcerptCompiler::open(const Model &Whole, const ExcerptRequest &Wanted,
 
   Job Build = Whole.File.Build;
   Build.Source.File = Path;
-  File.emplace(std::move(Build), Whole.File.Target,
-               CompileContext{Sources, Context.Program, Context.IsAlone,
-                              Context.Rewriting},
-               Work);
+  RewriteOptions Rewriting = Context.Rewriting;
+  Rewriting.LacksInstantiations = !Wanted.AllKernels;
+  File.emplace(
+      std::move(Build), Whole.File.Target,
+      CompileContext{Sources, Context.Program, Context.IsAlone, Rewriting},
+      Work);
   return compile({}, {.TimeoutSeconds = Time.timeout()}).moveInto(AsWritten);
 }
 

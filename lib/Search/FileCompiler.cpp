@@ -21,7 +21,8 @@ FileCompiler::FileCompiler(Job Build, CodeTarget Target, CompileContext Context,
 }
 
 static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
-                                         const PatchedSource &Patched) {
+                                         const PatchedSource &Patched,
+                                         std::string &FirstWhy) {
   std::vector<Pragma> Blamed;
   auto Blame = [&](const SourcePos &At) {
     const auto Owners =
@@ -30,10 +31,13 @@ static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
     return !Owners.empty();
   };
   // A pragma that draws a warning would draw it in each of the user's builds.
-  for (const Diagnostic &Each : Diags.distinct())
+  for (const Diagnostic &Each : Diags.distinct()) {
     if (!Blame(Each.Where))
       for (const Note &Aside : Each.Notes)
         Blame(Aside.Where);
+    if (!Blamed.empty() && FirstWhy.empty())
+      FirstWhy = Each.Message;
+  }
   return Blamed;
 }
 
@@ -68,13 +72,15 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
   Options.Overrides = Patched.Files;
   Options.Overrides.insert(Context.Sources.begin(), Context.Sources.end());
   RewriteResult Rewritten = rewrite(unitFor(J, Target), Options);
-  const std::vector<Pragma> Refused = pragmasBlamed(Rewritten.Diags, Patched);
+  std::string Why;
+  const std::vector<Pragma> Refused =
+      pragmasBlamed(Rewritten.Diags, Patched, Why);
   if (Request.Refused)
     *Request.Refused = Refused;
   if (Error E = firstErrorOf(Rewritten.Diags))
     return E;
   if (!Refused.empty())
-    return createStringError("a directive draws a warning");
+    return createStringError("a directive draws a warning: " + Why);
 
   const double Limit = Request.TimeoutSeconds;
   if (Limit && Watch.elapsed() >= Limit)

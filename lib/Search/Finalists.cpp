@@ -152,7 +152,8 @@ Expected<Trial *> Search::conclude(Trial *Leader) {
     Trial *Cap = bestCap(false), *Shared = bestCap(true);
     if (Shared && (!Cap || Shared->Cost < Cap->Cost))
       Cap = Shared;
-    if (Options.TryAllCaps && Cap && Cap != Leader && !Cap->IsVetted &&
+    if ((Options.TryAllCaps || Time.timeout()) && Cap && Cap != Leader &&
+        !Cap->IsVetted &&
         (!fitsBudget(original()) ||
          Cap->Cost < original().Cost * (1 - Options.Margin)))
       Finalists.push_back(Cap);

@@ -255,6 +255,20 @@ TEST_F(ExcerptTest, PtxasAloneGivesAnotherCapItsCode) {
   }
 }
 
+TEST_F(ExcerptTest, ItRefusesWhatTheOtherInstantiationsForbid) {
+  write("a.cu", std::string("#include <cstdio>\n") + Crowd + R"(
+    template <int N> __global__ void winds(float *__restrict__ p, int n) {
+      float *q = n ? p : p + N;
+      *q += *p;
+    }
+    void run(float *p) { winds<1><<<1, 1>>>(p, 1); winds<2><<<1, 1>>>(p, 1); })");
+  start("winds", job());
+  ASSERT_TRUE(Candidates->usesExcerpt());
+  const Pragma Cut{.Where = Kernel.Functions.front().Gaps.at(1).Where};
+  const Trial Built = Candidates->compile(Candidate().with(Cut), 600);
+  EXPECT_THAT(Built.Reason, HasSubstr("'__restrict__' would have to go"));
+}
+
 TEST_F(ExcerptTest, AFinalistThatWarnsOnAnotherTargetIsDropped) {
   write("a.cu", R"(
     __global__ void __launch_bounds__(128, 1) k(int *p) { int idle; *p = 1; })");
