@@ -62,6 +62,16 @@ Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
   return Original;
 }
 
+std::string CandidateCompiler::changedFile() const {
+  for (const auto &[File, Text] : Sources)
+    if (expectedToOptional(readFile(File)) != Text)
+      return File;
+  for (const FileCompiler &Each : Files)
+    if (std::string File = Each.work()->changedFile(); !File.empty())
+      return File;
+  return "";
+}
+
 /// In a small file it would cost more than it saves.
 bool CandidateCompiler::isWorthAnExcerpt() const {
   // Either takes about half as long as an empty file.

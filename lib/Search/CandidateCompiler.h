@@ -37,6 +37,8 @@ public:
   /// A build of the kernel that was made elsewhere.
   llvm::Expected<Trial> adopt(const std::string &CubinFile) const;
 
+  /// A file that the candidates rest on and that has changed since, or empty.
+  std::string changedFile() const;
   /// As start read them.
   const FileContents &sources() const { return Context.Sources; }
   const std::string &whyUnlinked() const { return original().WhyUnlinked; }

@@ -13,8 +13,10 @@ Patch::Patch(ArrayRef<Finding> Findings) {
   for (const Finding &Each : Findings) {
     const FileContents &Read = Each.Candidates.sources();
     Sources.insert(Read.begin(), Read.end());
-    if (Each.Result.changesSource())
-      Plans.push_back({Each.Result.Winner->Plan, Each.Candidates.style()});
+    if (!Each.Result.changesSource())
+      continue;
+    Plans.push_back({Each.Result.Winner->Plan, Each.Candidates.style()});
+    Origins.push_back(&Each.Candidates);
   }
   Files = applyCandidates(Plans, Sources).Files;
 }
@@ -71,13 +73,13 @@ Diagnostics Finding::sideEffects() const {
   return Diags;
 }
 
-Error Patch::apply() const {
-  for (const std::string &File : make_first_range(Files))
-    if (expectedToOptional(readFile(File)) != Sources.at(File))
-      return createStringError(
-          "'" + displayPath(File) +
-          "' changed during the search, so it is left alone");
-  return replaceFiles(Files);
+Error Patch::checkCurrent() const {
+  for (const CandidateCompiler *Each : Origins)
+    if (const std::string File = Each->changedFile(); !File.empty())
+      return createStringError("'" + displayPath(File) +
+                               "' changed during the search, so the patch may "
+                               "not hold, and the sources are left alone");
+  return Error::success();
 }
 
 } // namespace regopt::search

@@ -19,6 +19,7 @@ struct Finding {
 
 class Patch {
 public:
+  /// Their compilers must outlive it.
   explicit Patch(llvm::ArrayRef<Finding> Findings);
 
   /// The files that the searches read, as they read them.
@@ -29,11 +30,12 @@ public:
   /// outside the working directory, a first line names the folder to apply it
   /// in.
   std::string diff() const;
-  /// Changes no file if one is no longer what the search read.
-  llvm::Error apply() const;
+  /// Fails if a file is no longer what the search read.
+  llvm::Error checkCurrent() const;
 
 private:
   FileContents Sources, Files;
+  std::vector<const CandidateCompiler *> Origins;
 };
 
 } // namespace regopt::search

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -18,6 +19,16 @@ static std::string hashOf(ArrayRef<std::string> Parts) {
     Hash.update(Part);
   }
   return toHex(Hash.final<16>(), /*LowerCase=*/true);
+}
+
+static sys::TimePoint<> timeOf(const std::string &File) {
+  sys::fs::file_status Status;
+  return sys::fs::status(File, Status) ? sys::TimePoint<>()
+                                       : Status.getLastModificationTime();
+}
+
+static uint64_t hashOfFile(const std::string &File) {
+  return xxh3_64bits(expectedToOptional(readFile(File)).value_or(""));
 }
 
 std::shared_ptr<SharedWork> SharedWork::of(const Job &Build,
@@ -71,8 +82,21 @@ void SharedWork::preprocess() {
     }
     for (const std::string &Name : Read)
       Headers.insert(realPath(Name, Source.Directory));
+    for (const std::string &File : Headers)
+      Stamps[File] = {timeOf(File), hashOfFile(File)};
+    Stamps[Whole.realFile()] = {timeOf(Whole.realFile()),
+                                hashOfFile(Whole.realFile())};
+    HasStamps = true;
     Fingerprint = hashOf(Parts);
   });
+}
+
+std::string SharedWork::changedFile() const {
+  if (HasStamps)
+    for (const auto &[File, Stamp] : Stamps)
+      if (timeOf(File) != Stamp.first && hashOfFile(File) != Stamp.second)
+        return File;
+  return "";
 }
 
 bool SharedWork::mayRead(const std::string &File) {
@@ -105,7 +129,7 @@ Expected<std::string> SharedWork::ask(const Words &Question,
   if (std::optional<std::string> Known = Cache.find(Key))
     return std::move(*Known);
   Expected<std::string> Answer = Make();
-  if (Answer)
+  if (Answer && changedFile().empty())
     Cache.store(Key, *Answer);
   return Answer;
 }

@@ -5,6 +5,7 @@
 
 #include "Frontend/Inventory.h"
 #include "Search/CompiledFile.h"
+#include "llvm/Support/Chrono.h"
 
 #include <future>
 #include <mutex>
@@ -34,6 +35,9 @@ public:
                                          const RewriteOptions &Options,
                                          BuildMaker Compile);
 
+  /// A file of the compile whose text has changed since the first question, or
+  /// empty.
+  std::string changedFile() const;
   /// False only if the preprocessor has shown that it does not.
   bool mayRead(const std::string &File);
   /// Its headers take far longer to compile than those that every file gets.
@@ -54,6 +58,9 @@ private:
   /// Stands for the flags and the text of all files. Empty if unknown.
   std::string Fingerprint;
   std::set<std::string> Headers;
+  /// The time and the hash of each file that it reads, set once.
+  std::map<std::string, std::pair<llvm::sys::TimePoint<>, uint64_t>> Stamps;
+  std::atomic<bool> HasStamps = false;
   std::shared_future<Inventory> Declared;
 
   std::mutex Mutex;

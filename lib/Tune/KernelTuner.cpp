@@ -1,9 +1,11 @@
 #include "Tune/KernelTuner.h"
 
+#include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
 #include "Support/Parallel.h"
 #include "Support/Shell.h"
 #include "Toolchain/Installation.h"
+#include "Tune/RebuildSources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -75,23 +77,63 @@ LaunchJudge &KernelTuner::addJudge(replay::ProgramPool &Pool,
       [this] { return Wanted.buildProbe(Original.Code); }, Rules);
 }
 
+/// No directive can spare a kernel that runs the very same text.
+Error KernelTuner::refuseSharedText() const {
+  for (const ParsedFile &File : Kernel->Related->files()) {
+    const std::vector<KernelSummary> &All = File.Parsed.Kernels;
+    auto IsLaunched = [&](const KernelSummary &Other) {
+      return any_of(Options.Launched, [&](const std::string &Symbol) {
+        return matchKernels(KernelResources{Symbol, Other.Target}, All)[0] ==
+               &Other;
+      });
+    };
+    for (const KernelSummary &Other : All)
+      if (Other.Mangled != Kernel->Kernel.Mangled &&
+          Kernel->Reach.kinshipOf(Other) == Kinship::Same &&
+          (Options.Launched.empty() || IsLaunched(Other)))
+        return createStringError(formatv(
+            "a directive for '{0}' would also change '{1}' in '{2}', which {3}",
+            Kernel->Label, nameKernels(All)[&Other - All.data()].Label,
+            displayPath(File.Build.realFile()),
+            Options.Launched.empty()
+                ? "would not be timed\nnote: only a profile can show that the "
+                  "program never launches it; leave out '--launch', and see "
+                  "that 'regopt report --run' works"
+                : "the program launches too, and which would not be timed"));
+  }
+  return Error::success();
+}
+
+/// Another compile may make other code of the kernel, under the same symbol.
+Error KernelTuner::refuseUntimedCopy() const {
+  const std::string Own = demangledSignature(First.Symbol);
+  const bool RunsAnother =
+      !Wanted.nearMiss().empty() ||
+      count(map_range(Options.Launched, demangledSignature), Own) > 1;
+  if (RunsAnother && Result.changesSource())
+    for (const KernelChange &Each : Result.Winner->Others)
+      if (Each.Name == demangledName(Original.Code.Symbol))
+        return createStringError(
+            "the program runs '" + Kernel->Label +
+            "' as several compiles make it, and only one of them was timed");
+  return Error::success();
+}
+
 Error KernelTuner::describe(ArrayRef<Geometry> Seen) {
   const KernelFile &File = Wanted.fileForGpu();
   const size_t Index = Wanted.kernelIndex();
   if (Error E = Options.Asked.subject(File, Index, Seen).moveInto(Kernel))
     return E;
-  // No directive can spare a kernel that runs the very same text.
-  for (const std::string &Symbol : Options.Launched)
-    if (const std::optional<size_t> Other = File.kernelOf(Symbol);
-        Other && *Other != Index &&
-        Kernel->Reach.kinshipOf(File.Parsed.Kernels[*Other]) == Kinship::Same)
-      return createStringError(
-          "a directive for '" + Kernel->Label + "' would also change '" +
-          File.Names[*Other].Label +
-          "', which the program launches too, and which would not be timed");
+  if (Error E = refuseSharedText())
+    return E;
   Candidates.emplace(*Kernel, Options.Asked.Project.Rewriting,
                      /*MarkArch=*/true, Options.Asked.Project.Jobs);
-  return Candidates->start(Latest.timeout()).moveInto(Original);
+  if (Error E = Candidates->start(Latest.timeout()).moveInto(Original))
+    return E;
+  for (const std::string &Source : make_first_range(Candidates->sources()))
+    if (Error E = checkNotOnTrial(Source))
+      return E;
+  return Error::success();
 }
 
 /// A launch that stores what is there already shows wrong values, but not a
@@ -251,6 +293,8 @@ Error KernelTuner::run(replay::ProgramPool &Pool, Schedule::Seat &Seat,
   Error Fault = prepare(Pool);
   if (!Fault)
     Fault = search(Seat, OnProgress);
+  if (!Fault)
+    Fault = refuseUntimedCopy();
   if (!Fault)
     for (const LaunchJudge &Each : Judges)
       Each.addWarnings(Kernel->Label, Warnings);

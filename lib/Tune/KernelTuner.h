@@ -56,6 +56,8 @@ private:
   LaunchJudge &addJudge(replay::ProgramPool &Pool,
                         const search::WeightedLaunch &Launch);
   llvm::Error prepare(replay::ProgramPool &Pool);
+  llvm::Error refuseSharedText() const;
+  llvm::Error refuseUntimedCopy() const;
   llvm::Error describe(llvm::ArrayRef<Geometry> Seen);
   llvm::Error makeResultsVisible(replay::ProgramPool &Pool);
   llvm::Expected<std::vector<search::Rival>> gatherRivals();

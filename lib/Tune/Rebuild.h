@@ -20,8 +20,8 @@ struct PatchPart {
   std::string Cubin, CubinSymbol;
   /// The user asked for a budget, so it stays even if it is slower.
   bool IsDemanded = false;
-  /// It has not been compiled beside the other parts, so only the winner's very
-  /// code will do.
+  /// The program's files show the kernel's code as it is compiled, so only the
+  /// winner's very code will do.
   bool MustMatch = false;
 };
 

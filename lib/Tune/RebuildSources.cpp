@@ -29,6 +29,17 @@ static Error edited(const std::string &File) {
                            "' was edited while tune ran, and is left as it is");
 }
 
+Error checkNotOnTrial(const std::string &File) {
+  if (!sys::fs::exists(backupOf(File)))
+    return Error::success();
+  return createStringError(
+      "another 'regopt tune' is trying a patch in '" + displayPath(File) +
+      "', or was killed while it did\nnote: if it was killed, '" +
+      displayPath(backupOf(File)) +
+      "' has the text from before; take the patch out of the source, and "
+      "delete that file");
+}
+
 Error PatchedSources::checkUnedited() const {
   for (const auto &[File, Text] : Written)
     if (!holds(File, Text))
@@ -39,11 +50,8 @@ Error PatchedSources::checkUnedited() const {
 
 Error PatchedSources::backUp(const std::string &File) {
   const std::string Backup = backupOf(File);
-  if (sys::fs::exists(Backup))
-    return createStringError(
-        "another 'regopt tune' is trying a patch in '" + displayPath(File) +
-        "', or was killed while it did\nnote: if it was killed, copy '" +
-        displayPath(Backup) + "' over that file, delete it, and build again");
+  if (Error E = checkNotOnTrial(File))
+    return E;
   if (!holds(File, Original.at(File)))
     return edited(File);
   // A link brings back the very file, with its other names and attributes.

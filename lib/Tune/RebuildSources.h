@@ -11,6 +11,9 @@
 
 namespace regopt::tune {
 
+/// Fails if another regopt has patched the file, and has not decided yet.
+llvm::Error checkNotOnTrial(const std::string &File);
+
 /// A patched file has its original beside it, as FILE.regopt-original, in case
 /// regopt is killed. After each change, all files that were ever patched are
 /// newer than anything that was built before. An edit of the user's is never

@@ -77,15 +77,14 @@ void Tuning::dropConflicts(bool Proves) {
       for (const KernelOutcome *Other : Parts)
         if (shareFile(*Parts[I], *Other))
           Near[I].push_back(Other);
+      KernelTuner &Own = *Parts[I]->Tuner;
+      Parts[I]->MustMatch = Proves && showsItsCode(Own, Inputs);
       if (Near[I].size() == 1)
         return;
-      KernelTuner &Own = *Parts[I]->Tuner;
       const Patch Merged = patchOf(Near[I]);
       if (Merged.sources() != patchOf(to_vector(reverse(Near[I]))).sources()) {
         Faults[I] = "a source changed during the search";
-      } else if (Proves && showsItsCode(Own, Inputs)) {
-        Parts[I]->MustMatch = true;
-      } else {
+      } else if (!Parts[I]->MustMatch) {
         Options.Shown.step("compiling the winners together");
         Faults[I] = toString(Own.compiler().checkTogether(
             Merged.sources(), Merged.files(), *Own.finding().Result.Winner,
@@ -177,6 +176,8 @@ Error Tuning::prove() {
                      Each->MustMatch});
   }
   const Patch Whole = patch();
+  if (Error E = Whole.checkCurrent())
+    return E;
   auto Patched = [&](ArrayRef<size_t> Kept) {
     return patchOf(map_to_vector(Kept,
                                  [&](size_t I) -> const KernelOutcome * {
@@ -208,10 +209,13 @@ Error Tuning::run() {
   dropConflicts(Proves);
   if (pendingInterrupt())
     return createStringError("interrupted");
-  if (Proves)
-    if (Error E = prove())
+  if (Error E = Proves ? prove() : Error::success()) {
+    if (pendingInterrupt())
       return E;
-  if (!wasCutShort() && !(Proven && Proven->LacksTunedCode))
+    WhyUnproven = toString(std::move(E));
+  }
+  if (!wasCutShort() && WhyUnproven.empty() &&
+      !(Proven && Proven->LacksTunedCode))
     for (const KernelOutcome &Each : Kernels)
       if (Each.hasVerdict())
         Each.Tuner->journal().close();

@@ -39,6 +39,8 @@ public:
   llvm::ArrayRef<profile::Profile> inputs() const { return Inputs; }
   search::Patch patch() const;
   const std::optional<Proof> &proof() const { return Proven; }
+  /// The error that ended the proof, or empty.
+  const std::string &whyUnproven() const { return WhyUnproven; }
   /// By Ctrl-C, or by the time limit.
   bool wasCutShort() const;
   bool wasInterrupted() const { return WasInterrupted; }
@@ -53,6 +55,7 @@ private:
   const TuneOptions &Options;
   std::vector<KernelOutcome> Kernels;
   std::optional<Proof> Proven;
+  std::string WhyUnproven;
   bool WasInterrupted = false, RanOutOfTime = false;
 };
 

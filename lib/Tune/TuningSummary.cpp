@@ -109,7 +109,8 @@ void TuningSummary::printText(raw_ostream &OS) const {
     printKernels(OS, *this);
   }
   unsigned Recalled = 0;
-  double Starved = 0;
+  double CompileSeconds = 0;
+  bool HasJudged = false;
   for (const KernelOutcome &Each : Done.kernels()) {
     if (!Each.WhyDropped.empty())
       OS << "Dropped the directives for '" << Each.Task.Label
@@ -117,17 +118,16 @@ void TuningSummary::printText(raw_ostream &OS) const {
     if (!Each.hasVerdict())
       continue;
     Recalled += Each.Tuner->journal().recalled();
-    if (const Verdict &Result = Each.Tuner->finding().Result;
-        Result.WasCutShort && Result.Candidates.size() == 1)
-      Starved = std::max(Starved, Each.Tuner->compiler().wholeSeconds());
+    CompileSeconds =
+        std::max(CompileSeconds, Each.Tuner->compiler().wholeSeconds());
+    HasJudged |= any_of(drop_begin(Each.Tuner->finding().Result.Candidates),
+                        [](const Trial &Tried) { return Tried.Cost > 0; });
   }
-  // For the finalists, the build and the search itself.
-  constexpr double MoreCompiles = 4;
-  if (const double Wanted = MoreCompiles * Starved;
-      Wanted > Seconds && !Done.wasInterrupted())
-    OS << formatv("A file takes {0:F0} s to compile, which left no time to "
-                  "search. Try '--time-limit {1:F0}' or more.\n",
-                  Starved, Wanted + Seconds);
+  // The finalists, the build and the search itself take about four compiles.
+  if (!HasJudged && Done.wasCutShort() && !Done.wasInterrupted())
+    OS << formatv("The time limit left no time for a candidate. Try "
+                  "'--time-limit {0:F0}' or more.\n",
+                  std::max(Seconds + 4 * CompileSeconds, 3 * Seconds));
   if (Recalled)
     OS << "Resumed with " << Recalled << " measurements of an earlier run.\n";
   if (Done.wasCutShort())

@@ -2,6 +2,7 @@
 
 #include "Binary/KernelFilter.h"
 #include "Search/Ordering.h"
+#include "Support/Files.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -180,7 +181,9 @@ int reportNoWinner(const Finding &Found) {
 }
 
 int SearchCommand::handOver(const Patch &Change, Delivery Way) const {
-  Error Fault = InPlace && Way == Apply ? Change.apply() : Error::success();
+  Error Fault = Way == Apply ? Change.checkCurrent() : Error::success();
+  if (!Fault && InPlace && Way == Apply)
+    Fault = replaceFiles(Change.files());
   const bool IsInFiles = InPlace && Way != Print && !Fault;
   if (isText() && !IsInFiles)
     outs() << Change.diff();

@@ -39,9 +39,8 @@ cl::list<std::string>
 cl::opt<std::string> BuildCommand(
     "build", cl::sub(Self), cl::value_desc("COMMAND"),
     cl::desc("Rebuild with this, and keep what holds in the whole program"));
-NumberOption<> LaunchNumber(
-    "launch", cl::sub(Self), cl::value_desc("N"),
-    cl::desc("Take no profile, and stop at the kernel's Nth launch"));
+NumberOption<> LaunchNumber("launch", cl::sub(Self), cl::value_desc("N"),
+                            cl::desc("Time only the kernel's Nth launch"));
 cl::opt<double> Tolerance(
     "tolerance", cl::sub(Self), cl::value_desc("ERROR"),
     cl::desc(
@@ -97,7 +96,7 @@ Expected<std::vector<Profile>> profileInputs(const std::string &Cupti,
                                              const Deadline &Time,
                                              Progress &Shown,
                                              Diagnostics &Warnings) {
-  constexpr double ShareOfLimit = 0.25, Least = 2, ForOneKernel = 30;
+  constexpr double ShareOfLimit = 0.25, Least = 5, ForOneKernel = 30;
   const double Seconds =
       Time.timeout()
           ? std::max(Least, ShareOfLimit * Time.secondsLeft() / Commands.size())
@@ -192,7 +191,9 @@ int deliver(const Tuning &Done, Diagnostics Warnings) {
 
   const bool IsUnproven =
       !BuildCommand.empty() && !Done.proof() && !Change.files().empty();
-  if (IsUnproven)
+  if (!Done.whyUnproven().empty())
+    Status = fail(Done.whyUnproven());
+  else if (IsUnproven)
     errs() << "The program was not rebuilt, so the sources are as they were.\n";
   if (Self.handOver(Change, IsUnproven     ? SearchCommand::Print
                             : Done.proof() ? SearchCommand::IsApplied
@@ -222,7 +223,7 @@ int run() {
   Shown.step("");
   const Input In = Self.inputs().load();
   int Status = In.Status;
-  if (Status)
+  if (In.Jobs.empty() || (Status && isOneKernel()))
     return Status;
   std::optional<search::KernelFile> File;
   if (isOneKernel() &&
@@ -246,7 +247,9 @@ int run() {
   // One run can do without a profile, and its errors then say more.
   const bool MayDoWithout =
       isOneKernel() && Commands.size() == 1 && BuildCommand.empty();
-  if (!LaunchNumber || !MayDoWithout)
+  // Other kernels may run the same lambda or functor.
+  if (!LaunchNumber || !MayDoWithout ||
+      File->Parsed.Kernels[File->Named.front()].Body)
     if (Error E = profileInputs(Options.Cupti, Time, Shown, Warnings)
                       .moveInto(Inputs)) {
       if (!MayDoWithout || pendingInterrupt())
@@ -289,7 +292,7 @@ int run() {
   if (Error E = Done.run())
     return Fail(std::move(E));
   Shown.step("");
-  return deliver(Done, std::move(Warnings));
+  return std::max(deliver(Done, std::move(Warnings)), In.Status);
 }
 
 } // namespace
