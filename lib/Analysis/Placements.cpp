@@ -76,9 +76,9 @@ private:
     const unsigned Selects = llvm::divideCeil(Facts.Bytes, WordBytes);
     if (First != Chosen.Uses.end() && Selects > MaxCheapSelects)
       Mark.Problems
-          .warning(Tokens.position(First->Of->At),
-                   "each run-time index into '" + Facts.Name +
-                       "' costs about " + Twine(Selects) + " selects")
+          .cost(Tokens.position(First->Of->At),
+                "each run-time index into '" + Facts.Name + "' costs about " +
+                    Twine(Selects) + " selects")
           .note(Mark.where(), "'place(shared)' is likely to be faster");
   }
 
@@ -145,9 +145,9 @@ private:
   void keepInOnePiece(TokenIndex At, const Twine &Why) {
     if (std::exchange(Facts.Rank, 0) && mayScatter())
       Mark.Problems
-          .warning(Tokens.position(At),
-                   "'" + Facts.Name +
-                       "' is not interleaved in shared memory, because " + Why)
+          .cost(Tokens.position(At),
+                "'" + Facts.Name +
+                    "' is not interleaved in shared memory, because " + Why)
           .advise("threads that use different indices at once may meet bank "
                   "conflicts");
   }

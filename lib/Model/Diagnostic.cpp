@@ -66,6 +66,15 @@ Diagnostic &Diagnostics::warning(const SourcePos &At, const Twine &Message) {
   return All.emplace_back(Diagnostic{Severity::Warning, At, Message.str()});
 }
 
+Diagnostic &Diagnostics::cost(const SourcePos &At, const Twine &Message) {
+  warning(At, Message).IsCost = true;
+  return All.back();
+}
+
+void Diagnostics::dropCosts() {
+  erase_if(All, std::mem_fn(&Diagnostic::IsCost));
+}
+
 void Diagnostics::append(const Diagnostics &Other) {
   append_range(All, Other.All);
 }

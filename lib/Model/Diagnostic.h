@@ -35,6 +35,8 @@ struct Diagnostic {
   std::string Message;
   std::vector<Note> Notes;
   std::optional<FixIt> Fix;
+  /// It tells what a directive costs, which may be worth paying.
+  bool IsCost = false;
 
   /// A note with no place is printed as a bare line of advice.
   Diagnostic &note(const SourcePos &At, const llvm::Twine &Text) {
@@ -50,7 +52,10 @@ public:
   /// The reference holds until the next diagnostic is added.
   Diagnostic &error(const SourcePos &At, const llvm::Twine &Message);
   Diagnostic &warning(const SourcePos &At, const llvm::Twine &Message);
+  /// A warning that builds leave out.
+  Diagnostic &cost(const SourcePos &At, const llvm::Twine &Message);
   void append(const Diagnostics &Other);
+  void dropCosts();
 
   bool hasErrors() const;
   /// In the order added, with the repeats that several targets and template

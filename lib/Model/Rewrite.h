@@ -24,6 +24,8 @@ struct RewriteOptions {
   bool IgnoreDirectives = false;
   /// Describes every kernel, also when no file has a directive.
   bool DescribeAllKernels = false;
+  /// Also warns of what directives cost, which a build does not.
+  bool WarnOfCosts = false;
   /// Fills RewriteResult::Outlines, for the first unit's first target.
   bool WantOutlines = false;
   /// The output outlives this compile. Other files may include its headers, and

@@ -255,6 +255,8 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
     FileContents More = Round(What, Now, Parsed, Result).run();
     if (More.empty()) {
       Result.Outlines = std::move(Outlines);
+      if (!Options.WarnOfCosts)
+        Result.Diags.dropCosts();
       restoreLines(Result, Expanded,
                    *openFiles(Options.Overrides, "", std::nullopt));
       if (!Result.Diags.hasErrors())

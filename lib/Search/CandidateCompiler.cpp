@@ -207,6 +207,13 @@ Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
 Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
   if (Plan == Candidate())
     return trialOf(Plan, original());
+  // Launch bounds would lift the flag's cap, and draw a warning.
+  if (const auto Flag = Kernel.Codegen.MaxRegCount;
+      Flag && Style.Threads && !Kernel.Kernel.Cap && Plan.needsBlockSize() &&
+      !Plan.Limit.isCap())
+    return compile(Plan.with(Budget{.MaxRegs = std::max(*Flag, MinRegisterCap),
+                                    .SpillShared = Plan.Limit.SpillShared}),
+                   TimeoutSeconds);
   const Deadline Time(std::min(TimeoutSeconds, patience()));
   if (!TrustsExcerpt || !Excerpt->covers(Plan))
     return buildQuickly(Plan, Time, /*InExcerpt=*/false);

@@ -119,6 +119,9 @@ Expected<Trial *> Search::leader() {
 }
 
 Error Search::vet(ArrayRef<Trial *> Finalists) {
+  std::map<uint64_t, const Trial *> ByJudgedCode;
+  for (const Trial *Each : Finalists)
+    ByJudgedCode[Each->Code.CodeHash] = Each;
   forEachInParallel(Finalists.size(), Options.Jobs, [&](size_t I) {
     Builder.checkOtherFiles(*Finalists[I]);
     Finalists[I]->IsVetted = true;
@@ -131,7 +134,14 @@ Error Search::vet(ArrayRef<Trial *> Finalists) {
       Each->Status = Outcome::OverBudget;
     else if (Each->Status == Outcome::Built)
       Recompiled.push_back(Each);
-  return judge(Recompiled, Care::Close);
+  if (Error E = judge(Recompiled, Care::Close))
+    return E;
+  // What had a finalist's code is likely to lose it in the whole file too.
+  for (Trial &Each : Trials)
+    if (const auto Twin = ByJudgedCode.find(Each.Code.CodeHash);
+        Twin != ByJudgedCode.end() && !Each.IsVetted)
+      Each.Cost = std::max(Each.Cost, Twin->second->Cost);
+  return Error::success();
 }
 
 Expected<Trial *> Search::conclude(Trial *Leader) {

@@ -53,12 +53,17 @@ Error Measurer::verify(Trial &Each) {
   const double Allowed =
       IsVouchedFor || Each.Code.File != Original.File ? Tolerance : 0;
   Expected<Run> Result = Launch.check(&Each.Code, Allowed);
-  // The first reruns may have agreed by chance.
-  if (Result && Result->Status == Outcome::Differs && Launch.isRunning()) {
+  // The first reruns may have agreed by chance. Where the program's very code
+  // differs, they have.
+  const bool IsOwn = IsVouchedFor && Each.Code.File == Original.File;
+  for (unsigned Tries = IsOwn ? 10 : 1;
+       Tries && Result && Result->Status == Outcome::Differs &&
+       Launch.isRunning();
+       --Tries) {
     const unsigned Before = LastRerun.Lessons;
     if (Error E = learnVariation(1))
       return E;
-    if (LastRerun.Lessons != Before)
+    if (IsOwn || LastRerun.Lessons != Before)
       Result = Launch.check(&Each.Code, Allowed);
   }
   if (!Result)

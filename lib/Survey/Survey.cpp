@@ -94,6 +94,7 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   const std::vector<Job> &Jobs = Input.Jobs;
   RewriteOptions Describing = Input.Rewriting, Ignoring = Input.Rewriting;
   Describing.DescribeAllKernels = Ignoring.IgnoreDirectives = true;
+  Describing.WarnOfCosts = true;
   Describing.WantOutlines = Options.Detail == Depth::Lines;
   Builds From{{Input.Linkable, Input.Rewriting, Input.Threads},
               {Input.Linkable, Ignoring, Input.Threads}};

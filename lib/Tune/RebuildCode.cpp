@@ -19,6 +19,24 @@ static bool holdsName(StringRef Bytes, StringRef Symbol) {
   return memmem(Bytes.data(), Bytes.size(), Name.data(), Name.size());
 }
 
+/// Whether its device code has the name. The largest libraries are not the
+/// user's, and take too long to unpack.
+static bool definesKernel(const std::string &File, StringRef Symbol) {
+  constexpr uint64_t MostBytes = 256 << 20;
+  const auto Built = expectedToOptional(BuiltFile::open(File));
+  uint64_t Bytes = 0;
+  for (const CodePiece &Piece :
+       Built ? Built->pieces() : ArrayRef<CodePiece>()) {
+    if ((Bytes += Piece.UnpackedBytes) > MostBytes)
+      return false;
+    const std::string Code = expectedToOptional(Piece.bytes()).value_or("");
+    if (holdsName(Code, (".text." + Symbol).str()) ||
+        StringRef(Code).contains((".entry " + Symbol + "(").str()))
+      return true;
+  }
+  return false;
+}
+
 bool namesKernel(const std::string &File, StringRef Symbol) {
   const auto Buffer = MemoryBuffer::getFile(File, /*IsText=*/false,
                                             /*RequiresNullTerminator=*/false);
@@ -40,9 +58,11 @@ bool namesKernel(const std::string &File, StringRef Symbol) {
     if (Name.starts_with(".rodata"))
       Constants.push_back(Bytes.substr(Section.sh_offset, Section.sh_size));
   }
-  return HasFatbin && any_of(Constants, [&](StringRef Each) {
-           return holdsName(Each, Symbol);
-         });
+  // The name of an `extern "C"` kernel may be any word.
+  return HasFatbin &&
+         any_of(Constants,
+                [&](StringRef Each) { return holdsName(Each, Symbol); }) &&
+         (Symbol.starts_with("_Z") || definesKernel(File, Symbol));
 }
 
 namespace {

@@ -2,8 +2,8 @@
 // RUN: not regopt rewrite uses.cu 2>&1 | FileCheck uses.cu --implicit-check-not=error:
 // RUN: not regopt rewrite block.cu 2>&1 | FileCheck block.cu --implicit-check-not=error:
 // RUN: not regopt rewrite counter.cu 2>&1 | FileCheck counter.cu --implicit-check-not=error:
-// RUN: regopt nvcc -ptx warnings.cu 2>&1 | FileCheck warnings.cu --implicit-check-not=warning:
-
+// RUN: regopt report warnings.cu 2>&1 | FileCheck warnings.cu --implicit-check-not=warning:
+// RUN: regopt nvcc -ptx warnings.cu 2>&1 | FileCheck warnings.cu --check-prefix=BUILD --implicit-check-not=selects --implicit-check-not=interleaved
 //--- uses.cu
 __device__ float *kept;
 __device__ float pick(const float *all, int at) { return all[at]; }
@@ -139,6 +139,7 @@ __global__ void k(int *p) {
 }
 
 //--- warnings.cu
+// BUILD: warning: this marker is ignored
 __device__ __noinline__ float first(const float *all) { return all[0]; }
 __global__ void __launch_bounds__(32) k(float *p, int i) {
 // CHECK: warnings.cu:[[@LINE+1]]:13: warning: this marker is ignored

@@ -269,6 +269,15 @@ TEST_F(ExcerptTest, ItRefusesWhatTheOtherInstantiationsForbid) {
   EXPECT_THAT(Built.Reason, HasSubstr("'__restrict__' would have to go"));
 }
 
+TEST_F(ExcerptTest, ACandidateWithLaunchBoundsKeepsTheCapOfTheFlags) {
+  write("a.cu", std::string("__global__ void k(int *p) {\n") + Bins + "}");
+  start("k", job({"-arch=sm_90", "-maxrregcount=32"}));
+  const Pragma Shared =
+      Pragma::place(Kernel.Functions[0].Variables.back(), Placement::Shared);
+  EXPECT_EQ(judged(Candidate().with(Shared)).Plan.describe(),
+            "maxregs(32), bins in shared");
+}
+
 TEST_F(ExcerptTest, AFinalistThatWarnsOnAnotherTargetIsDropped) {
   write("a.cu", R"(
     __global__ void __launch_bounds__(128, 1) k(int *p) { int idle; *p = 1; })");

@@ -113,6 +113,17 @@ TEST_F(MeasurerTest, ChecksAgainOnlyWhenARerunShowsMoreVariation) {
   }
 }
 
+TEST_F(MeasurerTest, TheProgramsOwnCodeMayVarySeldom) {
+  for (const bool IsVouchedFor : {false, true}) {
+    unsigned Checks = 0;
+    Launch.OnCheck = [&](const std::string &File) {
+      if (File == "o")
+        Launch.Errors["o"] = Checks++ ? 0 : 1;
+    };
+    EXPECT_EQ(judge(Original, 0, IsVouchedFor).empty(), IsVouchedFor);
+  }
+}
+
 TEST_F(MeasurerTest, NeverTimesWhatFaultsOrHangs) {
   Launch.Checks = {{"f", {Outcome::Faulted}}, {"h", {Outcome::Hung}}};
   Trial Faults = build('f', 1), Hangs = build('h', 1), Good = build('g', 1);

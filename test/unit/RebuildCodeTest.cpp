@@ -63,6 +63,17 @@ TEST(RebuildCode, TheMachineCodeTellsWhichKernelAProgramHas) {
   EXPECT_EQ(PresenceIn("other.o"), Presence::Other);
 }
 
+TEST(RebuildCode, AWordAmongTheConstantsIsNoKernel) {
+  const std::shared_ptr<ScratchDir> Scratch = cantFail(ScratchDir::create());
+  cantFail(writeFile(Scratch->file("k.cu"), R"(
+    extern "C" __global__ void run() {}
+    const char *word() { return "step"; })"));
+  ASSERT_TRUE(cantFail(runProcess({{"nvcc", "-c", "k.cu"}, Scratch->path()}))
+                  .succeeded());
+  EXPECT_TRUE(namesKernel(Scratch->file("k.o"), "run"));
+  EXPECT_FALSE(namesKernel(Scratch->file("k.o"), "step"));
+}
+
 TEST(RebuildCode, FindsALocalKernelAfterADeviceLink) {
   const std::shared_ptr<ScratchDir> Scratch = cantFail(ScratchDir::create());
   cantFail(writeFile(Scratch->file("k.cu"), R"(
