@@ -1,7 +1,7 @@
 // The planner and the prelude each work out the padding of shared cells. The
 // warning takes the planner's count from ptxas's total, which must leave exactly the
 // kernel's own 16384 bytes.
-// RUN: regopt nvcc -arch=sm_90 -cubin %s -o %t.cubin 2>&1 | FileCheck %s
+// RUN: regopt report %s -- -arch=sm_90 2>&1 | FileCheck %s
 // CHECK-COUNT-7: a block takes 16384 bytes of its own +
 template <int Bytes, int Alignment> struct alignas(Alignment) Cell { char bytes[Bytes]; };
 #define SHAPE(name, Type, Length, use)                                         \
