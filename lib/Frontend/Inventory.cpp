@@ -46,9 +46,8 @@ bool isInstantiation(const Decl &D) {
 /// The function, class or variable under a template's head.
 const Decl &underTemplate(const Decl &D) {
   const auto *Template = dyn_cast<TemplateDecl>(&D);
-  return Template && Template->getTemplatedDecl()
-             ? *Template->getTemplatedDecl()
-             : D;
+  const Decl *Inner = Template ? Template->getTemplatedDecl() : nullptr;
+  return *(Inner ? Inner : &D);
 }
 
 bool isInConstantMemory(const Decl &D) {

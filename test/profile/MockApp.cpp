@@ -37,9 +37,10 @@ static void forkAndExit() {
 
 int main(int Count, char **Words) {
   for (int I = 1; I < Count; ++I)
-    if (std::string_view(Words[I]).starts_with("map="))
-      mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE,
-           open(Words[I] + 4, O_RDONLY), 0);
+    if (std::string_view(Words[I]).starts_with("map=") &&
+        mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE,
+             open(Words[I] + 4, O_RDONLY), 0) == MAP_FAILED)
+      return 1;
   mock::start();
 
   mock::Launch Next{.Size = {{4096, 1, 1}, {256, 1, 1}}};

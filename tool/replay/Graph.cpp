@@ -81,6 +81,7 @@ static decltype(Node::Work) readWork(CUgraphNode Handle, CUgraphNodeType Type) {
       return readKernel(Handle, Call);
     break;
   case CU_GRAPH_NODE_TYPE_MEMCPY:
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
     if (CopyNode Copy = {}; !cuGraphMemcpyNodeGetParams(Handle, &Copy.Call))
       return Copy;
     break;
