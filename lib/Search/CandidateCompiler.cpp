@@ -41,25 +41,43 @@ Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
       if (Error E = readFile(File).moveInto(Sources[File]))
         return E;
 
+  // The excerpt is made meanwhile.
+  Trial Original;
+  const std::shared_future<std::string> Fault =
+      std::async(std::launch::async, [&] {
+        return toString(compileAsWritten(Time).moveInto(Original.Code));
+      });
+  auto IsSameIn = [&](const CompiledFile &Part) {
+    if (!Fault.get().empty())
+      return true;
+    const CompiledKernel &Whole = original().Kernels.at(Check->subjectKey());
+    const auto Own = Part.Kernels.find(Check->subjectKey());
+    return Own != Part.Kernels.end() &&
+           Own->second.CodeHash == Whole.CodeHash &&
+           Own->second.Figures == Whole.Figures;
+  };
+  // In a small file it would cost more than it saves. Without one, the whole
+  // file does the same work more slowly.
+  if (SharedWork &Work = *Files.front().work();
+      Work.allowsExcerpts() &&
+      (Work.hasHeavyHeaders() || (Fault.get().empty() && isCrowded())))
+    consumeError(
+        ExcerptCompiler::create({Home, Kernel.Kernel.Mangled, IsSameIn, Style},
+                                Context, Time)
+            .moveInto(Excerpt));
+  TrustsExcerpt = Excerpt != nullptr;
+  if (!Fault.get().empty())
+    return createStringError(Fault.get());
+  return Original;
+}
+
+Expected<Binary> CandidateCompiler::compileAsWritten(const Deadline &Time) {
   Expected<CompiledFile> Built =
       Files.front().asWritten(Home.Parsed, Time.timeout());
   if (!Built)
     return Built.takeError();
   Check.emplace(Kernel, Home, std::move(*Built));
-  Trial Original;
-  if (Error E = describe(original()).moveInto(Original.Code))
-    return E;
-
-  if (isWorthAnExcerpt()) {
-    const std::string &Key = Check->subjectKey();
-    // Without one, the whole file does the same work more slowly.
-    consumeError(ExcerptCompiler::create({Home, Kernel.Kernel.Mangled, Key,
-                                          original().Kernels.at(Key), Style},
-                                         Context, Time)
-                     .moveInto(Excerpt));
-    TrustsExcerpt = Excerpt != nullptr;
-  }
-  return Original;
+  return describe(original());
 }
 
 std::string CandidateCompiler::changedFile() const {
@@ -72,17 +90,13 @@ std::string CandidateCompiler::changedFile() const {
   return "";
 }
 
-/// In a small file it would cost more than it saves.
-bool CandidateCompiler::isWorthAnExcerpt() const {
+bool CandidateCompiler::isCrowded() const {
   // Either takes about half as long as an empty file.
   constexpr size_t MostKernels = 8, MostOtherBytes = 32 << 10;
   size_t OtherBytes = 0;
   for (const auto &[Key, Each] : original().Kernels)
     OtherBytes += Key == Check->subjectKey() ? 0 : Each.Code.size();
-  SharedWork &Work = *Files.front().work();
-  return Work.allowsExcerpts() &&
-         (original().Kernels.size() > MostKernels ||
-          OtherBytes > MostOtherBytes || Work.hasHeavyHeaders());
+  return original().Kernels.size() > MostKernels || OtherBytes > MostOtherBytes;
 }
 
 Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {

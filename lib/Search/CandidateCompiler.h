@@ -52,7 +52,8 @@ public:
 
 private:
   const CompiledFile &original() const { return Check->asWritten(); }
-  bool isWorthAnExcerpt() const;
+  llvm::Expected<Binary> compileAsWritten(const Deadline &Time);
+  bool isCrowded() const;
   /// Unrolling can make a compile take without end, and nobody wants that.
   double patience() const { return 120 + 20 * wholeSeconds(); }
   /// Without the pragmas that the rewriter refuses.

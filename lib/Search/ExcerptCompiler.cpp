@@ -47,10 +47,7 @@ ExcerptCompiler::create(const Model &Whole, const CompileContext &Context,
       consumeError(std::move(E));
       continue;
     }
-    const auto &Kernels = Result->AsWritten.Kernels;
-    if (const auto Own = Kernels.find(Whole.Key);
-        Own != Kernels.end() && Own->second.CodeHash == Whole.Code.CodeHash &&
-        Own->second.Figures == Whole.Code.Figures)
+    if (Whole.IsSameIn(Result->AsWritten))
       return Result;
     if (std::exchange(Wanted.AllKernels, true) || Time.secondsLeft() <= 0)
       return createStringError("it gives the kernel other machine code");

@@ -14,9 +14,10 @@ public:
   /// The kernel, as its whole file gives it.
   struct Model {
     const ParsedFile &File;
-    /// As in KernelSummary, and its key in CompiledFile::Kernels.
-    std::string Mangled, Key;
-    const CompiledKernel &Code;
+    /// As in KernelSummary.
+    std::string Mangled;
+    /// Whether a compile gives it the same machine code.
+    llvm::function_ref<bool(const CompiledFile &)> IsSameIn;
     const PatchStyle &Style;
   };
 
