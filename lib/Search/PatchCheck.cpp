@@ -134,8 +134,8 @@ void PatchCheck::check(const CompiledFile &Patched, Trial &Result) const {
     checkLaunches(Each, Before, After, Result);
     if (Key != SubjectKey)
       Result.Others.push_back({demangledName(AsWritten.Kernels.at(Key).Symbol),
-                               File.Build.realFile(), Before, After,
-                               Each.Label});
+                               File.Build.realFile(), Before, After, Each.Label,
+                               AsWritten.Kernels.at(Key).CodeHash});
   }
 }
 

@@ -29,6 +29,8 @@ struct KernelChange {
   KernelFigures Before, After;
   /// What messages call it.
   std::string Label;
+  /// As in Binary, before the change.
+  uint64_t CodeHash = 0;
 };
 
 /// One build of the kernel.

@@ -5,6 +5,7 @@
 #include "Support/Parallel.h"
 #include "Support/Shell.h"
 #include "Toolchain/Installation.h"
+#include "Tune/RebuildCode.h"
 #include "Tune/RebuildSources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -104,18 +105,23 @@ Error KernelTuner::refuseSharedText() const {
   return Error::success();
 }
 
-/// Another compile may make other code of the kernel, under the same symbol.
+/// Another compile may make other code of the kernel, under the same name. A
+/// run need not show that, so the program's files have to rule it out.
 Error KernelTuner::refuseUntimedCopy() const {
+  if (!Result.changesSource())
+    return Error::success();
   const std::string Own = demangledSignature(First.Symbol);
   const bool RunsAnother =
       !Wanted.nearMiss().empty() ||
       count(map_range(Options.Launched, demangledSignature), Own) > 1;
-  if (RunsAnother && Result.changesSource())
-    for (const KernelChange &Each : Result.Winner->Others)
-      if (Each.Name == demangledName(Original.Code.Symbol))
-        return createStringError(
-            "the program runs '" + Kernel->Label +
-            "' as several compiles make it, and only one of them was timed");
+  for (const KernelChange &Each : Result.Winner->Others)
+    if (Each.Name == demangledName(Original.Code.Symbol) &&
+        (RunsAnother ||
+         (Each.CodeHash != Original.Code.CodeHash &&
+          !holdOneBuild(Options.Binaries, First.Symbol, Kernel->Card->Target))))
+      return createStringError(
+          "the program may run '" + Kernel->Label +
+          "' as several compiles make it, and only one of them was timed");
   return Error::success();
 }
 

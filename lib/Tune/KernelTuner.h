@@ -21,6 +21,8 @@ struct TuneOptions {
   Arch Card = 0;
   /// The symbols of all kernels that the inputs launch.
   Words Launched;
+  /// The executables and libraries that they load.
+  std::set<std::string> Binaries;
   double Tolerance = 0;
   bool WithSuggest = false;
   /// As the options spell them.

@@ -112,6 +112,19 @@ std::set<KernelCode> codeOf(const BuiltKernel &Kernel, Arch Target) {
 
 } // namespace
 
+bool holdOneBuild(const std::set<std::string> &Files, const std::string &Symbol,
+                  Arch Target) {
+  // Each compile gives such a kernel another symbol.
+  if (StringRef(Symbol).contains("_GLOBAL__N_") ||
+      StringRef(Symbol).contains("_INTERNAL_"))
+    return false;
+  BuiltKernel Kernel{Symbol};
+  for (const std::string &File : Files)
+    if (namesKernel(File, Symbol))
+      Kernel.Files.push_back(File);
+  return codeOf(Kernel, Target).size() == 1;
+}
+
 Expected<Presence> presenceOf(const PatchPart &Part, const BuiltKernel &Before,
                               const BuiltKernel &After) {
   Expected<std::string> Bytes = readFile(Part.Cubin);

@@ -11,6 +11,11 @@ namespace regopt::tune {
 /// even on the largest libraries.
 bool namesKernel(const std::string &File, llvm::StringRef Symbol);
 
+/// Whether the files show that they have the kernel as one compile alone makes
+/// it.
+bool holdOneBuild(const std::set<std::string> &Files, const std::string &Symbol,
+                  Arch Target);
+
 /// What is known of a kernel in one build of the program.
 struct BuiltKernel {
   std::string Symbol;

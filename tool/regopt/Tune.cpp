@@ -259,6 +259,8 @@ int run() {
   const std::vector<HotKernel> Ranked = rankKernels(Inputs);
   for (const HotKernel &Each : Ranked)
     Options.Launched.push_back(Each.Symbol);
+  for (const Profile &Each : Inputs)
+    Options.Binaries.insert(Each.Binaries.begin(), Each.Binaries.end());
 
   std::vector<Assignment> Tasks;
   if (!isOneKernel()) {
