@@ -201,8 +201,7 @@ Trial CandidateCompiler::buildQuickly(const Candidate &Plan,
   CompileRequest Request{.TimeoutSeconds = Time.timeout(),
                          .Ptx = Shortcuts[InExcerpt].ptxFor(Plan)};
   Request.KeepsPtx = Request.Ptx.empty() && Plan.Limit.isCap() &&
-                     !Home.Build.isBuiltByClang() &&
-                     !Kernel.Codegen.Relocatable;
+                     Files.front().work()->allowsExcerpts();
   return build(Plan, std::move(Request), InExcerpt);
 }
 

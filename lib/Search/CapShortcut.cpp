@@ -38,8 +38,11 @@ void CapShortcut::learn(const Candidate &Plan, StringRef Symbol,
       After.consume_front("\n.maxnreg "))
     After = After.drop_while(isDigit);
   const std::scoped_lock Held(Mutex);
-  Learned.push_back(
-      {shapeOf(Plan), Ptx.take_front(Start).str(), After.str(), {Plan.Limit}});
+  if (!CapMatters)
+    Learned.push_back({shapeOf(Plan),
+                       Ptx.take_front(Start).str(),
+                       After.str(),
+                       {Plan.Limit}});
 }
 
 void CapShortcut::endRound() {

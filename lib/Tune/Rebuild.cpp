@@ -91,6 +91,18 @@ std::set<std::string> filesOf(ArrayRef<profile::Profile> Runs) {
   return All;
 }
 
+std::string likelyCause(Presence Found, const PatchPart &Part) {
+  if (Found != Presence::Other)
+    return "the build has to go through regopt, as with "
+           "-DCMAKE_CUDA_COMPILER_LAUNCHER=regopt or NVCC='regopt nvcc'; see "
+           "docs/builds.md";
+  if (Part.MustMatch)
+    return "the kernel has other code; either the patch's other parts "
+           "change it, or the build lacks the flags that tune was given";
+  return "the kernel has other code; the build has to go through "
+         "regopt, with the flags that tune was given";
+}
+
 Error failsAnyway(const std::string &Fault) {
   return createStringError("even without the patch, " + Fault);
 }
@@ -220,22 +232,12 @@ Error Prover::dropMissing() {
       continue;
     const bool IsUntouched =
         !Kernel.Files.empty() && Binaries.areOriginal() && CanSwap;
-    drop(
-        Part,
-        "the rebuilt program does not contain the tuned code\nnote: " +
-            (IsUntouched
-                 ? "'" + Spec.BuildCommand + "' did not change '" +
-                       displayPath(Kernel.Files.front()) +
-                       "'; it has to build, and install, what --run runs"
-             : *Found == Presence::Other && Spec.Parts[Part].MustMatch
-                 ? "the kernel has other code; either the patch's other parts "
-                   "change it, or the build lacks the flags that tune was given"
-             : *Found == Presence::Other
-                 ? "the kernel has other code; the build has to go through "
-                   "regopt, with the flags that tune was given"
-                 : "the build has to go through regopt, as with "
-                   "-DCMAKE_CUDA_COMPILER_LAUNCHER=regopt or NVCC='regopt "
-                   "nvcc'; see docs/builds.md"));
+    drop(Part, "the rebuilt program does not contain the tuned code\nnote: " +
+                   (IsUntouched
+                        ? "'" + Spec.BuildCommand + "' did not change '" +
+                              displayPath(Kernel.Files.front()) +
+                              "'; it has to build, and install, what --run runs"
+                        : likelyCause(*Found, Spec.Parts[Part])));
   }
   Result.LacksTunedCode = !HadTunedCode;
   return Error::success();

@@ -67,7 +67,7 @@ static bool showsItsCode(const KernelTuner &Tuner,
 /// Winners that were found apart may not keep their code together. The least
 /// valuable that is involved goes, until they do. A proof can check that as it
 /// builds, which saves a compile.
-void Tuning::dropConflicts(bool Proves) {
+void Tuning::dropConflicts() {
   const Deadline Latest = lastMomentOf(Options.Time);
   for (bool HasDropped = true; HasDropped && !pendingInterrupt();) {
     const std::vector<KernelOutcome *> Parts = parts();
@@ -77,10 +77,9 @@ void Tuning::dropConflicts(bool Proves) {
       for (const KernelOutcome *Other : Parts)
         if (shareFile(*Parts[I], *Other))
           Near[I].push_back(Other);
-      KernelTuner &Own = *Parts[I]->Tuner;
-      Parts[I]->MustMatch = Proves && showsItsCode(Own, Inputs);
       if (Near[I].size() == 1)
         return;
+      KernelTuner &Own = *Parts[I]->Tuner;
       const Patch Merged = patchOf(Near[I]);
       if (Merged.sources() != patchOf(to_vector(reverse(Near[I]))).sources()) {
         Faults[I] = "a source changed during the search";
@@ -206,7 +205,9 @@ Error Tuning::run() {
   const DeferInterrupts Deferral;
   search();
   const bool Proves = !Options.BuildCommand.empty() && !WasInterrupted;
-  dropConflicts(Proves);
+  for (KernelOutcome *Each : parts())
+    Each->MustMatch = Proves && showsItsCode(*Each->Tuner, Inputs);
+  dropConflicts();
   if (pendingInterrupt())
     return createStringError("interrupted");
   if (Error E = Proves ? prove() : Error::success()) {

@@ -48,7 +48,7 @@ public:
 private:
   std::vector<KernelOutcome *> parts();
   void search();
-  void dropConflicts(bool Proves);
+  void dropConflicts();
   llvm::Error prove();
 
   const llvm::ArrayRef<profile::Profile> Inputs;
