@@ -40,6 +40,40 @@ bool fallsThrough(const Stmt *S) {
   return !isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(S);
 }
 
+const Stmt *withoutHints(const Stmt *S) {
+  while (const auto *Hinted = dyn_cast_or_null<AttributedStmt>(S))
+    S = Hinted->getSubStmt();
+  return S;
+}
+
+static bool isPrefix(const Stmt *S, const Recording &Tokens) {
+  return isa_and_nonnull<IfStmt>(S) &&
+         Tokens[Tokens.indexOf(S->getBeginLoc())].Origin ==
+             RecordedToken::Injected;
+}
+
+const Stmt *statementAfter(const Stmt &Directive, const Body &Code,
+                           const Recording &Tokens) {
+  const Stmt *Own = &Directive;
+  while (isa_and_nonnull<Expr, LabelStmt, SwitchCase>(Code.parent(Own)))
+    Own = Code.parent(Own);
+  const Stmt *Next = Code.parent(Own);
+  if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Next)) {
+    auto IsPassed = [&](const Stmt *S) {
+      const RecordedDirective *D = Tokens.directiveOf(*S);
+      return D && D->Parsed.Kind != DirectiveKind::End;
+    };
+    const auto *Found = std::find_if_not(llvm::find(Block->body(), Own) + 1,
+                                         Block->body_end(), IsPassed);
+    Next = Found == Block->body_end() ? nullptr : *Found;
+  } else if (!isPrefix(Next, Tokens)) {
+    return nullptr;
+  }
+  while (isPrefix(Next, Tokens))
+    Next = cast<IfStmt>(Next)->getElse();
+  return withoutHints(Next);
+}
+
 Jumps::Jumps(const FunctionModel &Model) {
   auto Enclosing = [&](const Stmt *S, bool Loops, bool Switches) {
     while (S && !(Loops && isLoop(*S)) && !(Switches && isa<SwitchStmt>(S)))

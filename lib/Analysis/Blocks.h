@@ -22,6 +22,13 @@ std::vector<BlockEntry> entriesOf(const clang::CompoundStmt &Block,
 /// False when control surely cannot reach the end of S.
 bool fallsThrough(const clang::Stmt *S);
 
+/// Under its `#pragma unroll` and other attributes.
+const clang::Stmt *withoutHints(const clang::Stmt *S);
+
+/// The statement that follows a directive and the others next to it, or null.
+const clang::Stmt *statementAfter(const clang::Stmt &Directive,
+                                  const Body &Code, const Recording &Tokens);
+
 struct Jump {
   const clang::Stmt *Statement;
   /// For a `case` label, From is its `switch`. For `break` and `continue`, To

@@ -1,8 +1,7 @@
 #include "Analysis/Conditionals.h"
 
-#include "Analysis/Cuda.h"
+#include "Analysis/Copies.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ASTLambda.h"
 
 using namespace clang;
 
@@ -70,7 +69,8 @@ private:
   bool mustPrecede(const Stmt &S) const {
     // A `kernel` directive stays first in its lambda.
     if (const RecordedDirective *D = Tokens.directiveOf(S))
-      return D->Parsed.Kind == DirectiveKind::Kernel &&
+      return (D->Parsed.Kind == DirectiveKind::Kernel ||
+              D->Parsed.Kind == DirectiveKind::Entry) &&
              D->Next > Model.firstOf(*Code.Function.getBody());
     const auto *Group = dyn_cast<DeclStmt>(&S);
     auto IsNamed = [&](const Decl *D) {
@@ -104,84 +104,17 @@ private:
 
 } // namespace
 
-/// A template's own text has the labels that an instantiation discards, too.
-static void findLabels(const Stmt *S, const Recording &Tokens,
-                       ConditionalText &Out) {
-  if (!S)
-    return;
-  const LabelDecl *Label = nullptr;
-  SourceLocation Name;
-  if (const auto *Target = dyn_cast<LabelStmt>(S))
-    std::tie(Label, Name) = std::pair(Target->getDecl(), Target->getIdentLoc());
-  else if (const auto *Goto = dyn_cast<GotoStmt>(S))
-    std::tie(Label, Name) = std::pair(Goto->getLabel(), Goto->getLabelLoc());
-  auto IsInside = [&](SourceLocation Loc) {
-    const SourcePos At = Tokens.position(Loc);
-    return At.File == Out.Span.Begin.File &&
-           At.Offset - Out.Span.Begin.Offset < Out.Span.Length;
-  };
-  if (Label && IsInside(Label->getLocation())) {
-    if (Name.isMacroID() || !IsInside(Name))
-      Out.WhyNoCopy = "a macro, or code before it, names one of its labels";
-    else
-      Out.Labels.insert(Tokens.span(Name).endOffset() - Out.Span.Begin.Offset);
-  }
-  for (const Stmt *Child : S->children())
-    findLabels(Child, Tokens, Out);
-}
-
 static ConditionalText textFrom(const Start &From, const FunctionModel &Model) {
   const Recording &Tokens = Model.Tokens;
   const FunctionDecl &F = Model.Code.Function;
-  const SourceManager &SM = Model.Context.getSourceManager();
-  const Stmt *Block = From.Block;
-  const TokenIndex Before = From.After,
-                   After = Tokens.indexOf(Block->getEndLoc());
-  const Spot Open = From.At
-                        ? Spot{{Tokens.position(From.At->Range.getBegin()), 0}}
-                        : Tokens.spotAfter(Before, true),
-             Close = Tokens.spotBefore(After, true);
-  ConditionalText Out{
-      .Span = {Open.Span.Begin,
-               Close.Span.Begin.Offset - Open.Span.Begin.Offset},
-      .Line = SM.getPresumedLineNumber(
-          From.At ? From.At->Range.getBegin()
-                  : SM.getExpansionRange(Tokens[Before].Tok.getLocation())
-                        .getEnd()),
-      .InLambda = isLambdaCallOperator(&F)};
-  if (Open.Macro || Close.Macro ||
-      Open.Span.Begin.File != Close.Span.Begin.File) {
-    Out.WhyNoCopy = "its braces come from a macro";
-    return Out;
-  }
-
-  int OpenRegions = 0;
-  for (const Stmt *S : Model.nodesIn(Before + 1, After)) {
-    const RecordedDirective *D = Tokens.directiveOf(*S);
-    if (D && Model.Code.parent(S) == Block)
-      OpenRegions += (D->Parsed.Kind == DirectiveKind::Begin) -
-                     (D->Parsed.Kind == DirectiveKind::End);
-    // The host would count these lambdas differently.
-    if (const auto *Lambda = dyn_cast<LambdaExpr>(S);
-        Lambda && runsOnHost(F) &&
-        isMarkedForDevice(*Lambda->getCallOperator()))
-      Out.WhyNoCopy = "it defines an extended lambda";
-    if (isa<SwitchCase>(S) && Model.Code.parent(S) == Block)
-      Out.WhyNoCopy = "a 'case' leads into it";
-  }
-  if (OpenRegions)
-    Out.WhyNoCopy = "its condition names something that is declared inside a "
-                    "region; declare that before the 'begin'";
+  ConditionalText Out{describeCopy(Model, *From.Block, From.After, From.At,
+                                   Tokens.indexOf(From.Block->getEndLoc()))};
   if (!F.getTemplateInstantiationPattern())
     Out.WhyNoCopy = "it is no template: macros give the condition another "
                     "value each time it is compiled";
-  for (TokenIndex At = Before + 1; At < After; ++At)
-    if (Tokens.CountingUses.contains(
-            SM.getExpansionLoc(Tokens[At].Tok.getLocation())))
-      Out.WhyNoCopy = "it uses '__COUNTER__'";
-  const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
-  findLabels((Pattern && Pattern->getBody() ? Pattern : &F)->getBody(), Tokens,
-             Out);
+  if (From.At && Tokens[From.After].Origin == RecordedToken::Injected &&
+      Tokens[From.After].Tok.is(tok::l_paren))
+    Out.WhyNoCopy = "the directive needs braces around it and its loop";
   return Out;
 }
 

@@ -1,7 +1,8 @@
 #include "Analysis/Constness.h"
 
+#include "Analysis/Blocks.h"
 #include "Analysis/Cuda.h"
-#include "Analysis/ParsedUnit.h"
+#include "Analysis/Numbers.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
@@ -62,7 +63,7 @@ std::optional<unsigned> tripCount(const Stmt &Loop, const ASTContext &Context) {
   return std::min<uint64_t>(llvm::divideCeil(Distance, std::abs(*Step)), ~0u);
 }
 
-static const Expr *conditionOf(const Stmt &S) {
+const Expr *conditionOf(const Stmt &S) {
   if (const auto *For = dyn_cast<ForStmt>(&S))
     return For->getCond();
   if (const auto *While = dyn_cast<WhileStmt>(&S))
@@ -81,7 +82,18 @@ static const Expr *conditionOf(const Stmt &S) {
 Constness::Constness(const Body &Code, const Locals &Names, ParsedUnit &Whole)
     : Code(Code), Names(Names), Whole(Whole), Definitions(Names.All.size()),
       Recounts(Names.All.size()), RuntimeFrom(Names.All.size(), Never),
-      ToLocal(Names.All.size()) {}
+      ToLocal(Names.All.size()) {
+  for (const Stmt *S : Code.Nodes)
+    if (const RecordedDirective *D = Whole.Tokens.directiveOf(*S);
+        D && D->Parsed.Kind == DirectiveKind::Unroll)
+      // Where its condition is false, the number is parsed as 0.
+      if (const int64_t Copies =
+              constantValue(D->Parsed.Numbers.empty() ? nullptr
+                                                      : operandsOf(*S).front(),
+                            Whole.Context)
+                  .value_or(INT_MAX))
+        Unrolled[statementAfter(*S, Code, Whole.Tokens)] = Copies;
+}
 
 void Constness::solve() {
   std::vector<const Definition *> InOrder;
@@ -200,7 +212,10 @@ bool Constness::canUnroll(const Stmt &Loop) const {
     Result &= !*Always;
   else
     Result &= Test && !isRuntime(Test);
-  if (const auto *Hints = dyn_cast_or_null<AttributedStmt>(Code.parent(&Loop)))
+  if (const int64_t Copies = Unrolled.lookup(&Loop))
+    Result &= Copies >= Trips.value_or(MaxUnrolledTrips);
+  else if (const auto *Hints =
+               dyn_cast_or_null<AttributedStmt>(Code.parent(&Loop)))
     for (const Attr *A : Hints->getAttrs())
       if (const auto *Hint = dyn_cast<LoopHintAttr>(A))
         Result &= Hint->getState() != LoopHintAttr::Disable &&
@@ -229,6 +244,10 @@ bool Constness::isRuntime(const Stmt *S) const {
     return false;
   if (isa<CXXThisExpr, AsmStmt>(S))
     return true;
+  // A static member, such as a fragment's `num_elements`, is not its object's.
+  if (const auto *Member = dyn_cast<MemberExpr>(S);
+      Member && isa<VarDecl, EnumConstantDecl>(Member->getMemberDecl()))
+    return isMutableGlobal(*Member->getMemberDecl());
   if (const auto *Mention = dyn_cast<DeclRefExpr>(S)) {
     if (const Local *L = Names.find(Mention->getDecl()))
       return isRuntime(*L, Whole.Tokens.indexOf(Mention->getLocation()));

@@ -59,6 +59,8 @@ private:
   std::vector<std::vector<Recount>> Recounts;
   std::vector<TokenIndex> RuntimeFrom;
   std::vector<bool> ToLocal;
+  /// The copies that an `unroll` directive asks for, by the loop.
+  llvm::DenseMap<const clang::Stmt *, int64_t> Unrolled;
   /// Answers that hold until RuntimeFrom changes.
   mutable llvm::DenseMap<const clang::Stmt *, bool> Steady;
 };
@@ -66,6 +68,9 @@ private:
 /// Missing when E is null or no constant integer.
 std::optional<int64_t> constantValue(const clang::Expr *E,
                                      const clang::ASTContext &Context);
+
+/// What a loop, an `if`, a `switch` or a `?:` tests. Null for anything else.
+const clang::Expr *conditionOf(const clang::Stmt &S);
 
 /// For a counted loop whose start, bound and step are constant expressions.
 std::optional<unsigned> tripCount(const clang::Stmt &Loop,

@@ -63,8 +63,35 @@ bool isGridConstant(const VarDecl &V) {
   return hasSpecifier<CUDAGridConstantAttr>(V, "grid_constant");
 }
 
+bool isDeviceConstant(const VarDecl &V) {
+  return hasSpecifier<CUDAConstantAttr>(V, "constant");
+}
+
+bool isBuiltinIndex(const ValueDecl &V) {
+  return V.getIdentifier() &&
+         V.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+         llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"},
+                            V.getName());
+}
+
+bool hasClusterOrBlockSize(const FunctionDecl &F) {
+  return hasSpecifier<CUDAClusterDimsAttr>(F, "cluster_dims") ||
+         hasSpecifier<CUDAClusterDimsAttr>(F, "block_size");
+}
+
 bool isAutomatic(const VarDecl &V) {
   return V.hasLocalStorage() && !isShared(V);
+}
+
+static bool mustExistOnce(const Decl *D) {
+  const auto *V = dyn_cast<VarDecl>(D);
+  return V && !isAutomatic(*V) && !V->hasExternalStorage() &&
+         (isShared(*V) || !V->getType().isConstant(V->getASTContext()));
+}
+
+bool declaresStatic(const Stmt *S) {
+  const auto *Group = dyn_cast<DeclStmt>(S);
+  return Group && llvm::any_of(Group->decls(), mustExistOnce);
 }
 
 bool hasInitializer(const VarDecl &V) {

@@ -14,8 +14,17 @@ bool runsOnDevice(const clang::FunctionDecl &F);
 bool runsOnHost(const clang::FunctionDecl &F);
 bool isShared(const clang::VarDecl &V);
 bool isGridConstant(const clang::VarDecl &V);
+/// In `__constant__` memory.
+bool isDeviceConstant(const clang::VarDecl &V);
+/// `threadIdx`, `blockIdx`, `blockDim` or `gridDim`.
+bool isBuiltinIndex(const clang::ValueDecl &V);
+/// `__cluster_dims__` or `__block_size__`.
+bool hasClusterOrBlockSize(const clang::FunctionDecl &F);
 /// A parameter or local variable of which each thread has its own.
 bool isAutomatic(const clang::VarDecl &V);
+/// It declares a local variable that all threads share, and that a copy of the
+/// statement would make anew.
+bool declaresStatic(const clang::Stmt *S);
 /// False also for `T x;` where the constructor does nothing.
 bool hasInitializer(const clang::VarDecl &V);
 /// The function whose body holds the lambda F; null when F is no lambda.

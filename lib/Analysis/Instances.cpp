@@ -16,7 +16,7 @@ InstanceReader::InstanceReader(ParsedUnit &Whole)
       HasBudgets(
           llvm::any_of(Whole.Tokens.Directives, [](const RecordedDirective &D) {
             return D.Parsed.Kind == DirectiveKind::Kernel ||
-                   !D.Parsed.Numbers.empty();
+                   D.Parsed.Numbers.contains(Quantity::MaxRegs);
           })) {}
 
 static bool isBuiltin(QualType T) {

@@ -34,6 +34,18 @@ const FunctionDecl &writtenDefinition(const FunctionDecl &F) {
   return *(Pattern ? Pattern : &F);
 }
 
+TokenIndex startOfDeclaration(const FunctionDecl &F, const Recording &Tokens) {
+  const FunctionDecl &Written = writtenDefinition(F);
+  const Decl *Outermost = Written.getDescribedFunctionTemplate();
+  TokenIndex First =
+      Tokens.indexOf((Outermost ? Outermost : &Written)->getBeginLoc());
+  while (!isLambdaCallOperator(&F) &&
+         !Tokens[Tokens.previous(First)].Tok.isOneOf(
+             tok::semi, tok::l_brace, tok::r_brace, tok::colon, tok::eof))
+    First = Tokens.previous(First);
+  return First;
+}
+
 namespace {
 
 class KernelReader {

@@ -16,6 +16,10 @@ std::string mangledName(const clang::FunctionDecl &F);
 /// The definition as it is written: a template's for its instantiations.
 const clang::FunctionDecl &writtenDefinition(const clang::FunctionDecl &F);
 
+/// The first token of its definition, attributes and template heads included.
+TokenIndex startOfDeclaration(const clang::FunctionDecl &F,
+                              const Recording &Tokens);
+
 } // namespace regopt
 
 #endif

@@ -5,6 +5,8 @@
 //   Legality.cpp           hiding a value from the compiler, and boundaries
 //   LegalityOfCalls.cpp    moving statements and variables into a call
 //   LegalityOfMembers.cpp  copying the members of `*this` into a call
+//   LegalityOfShapes.cpp   `unroll`, `inline`, `specialize`, `grid_constant`
+//                          and `launch`
 //   LegalityOfStorage.cpp  `park` and `place`
 #ifndef REGOPT_ANALYSIS_LEGALITY_H
 #define REGOPT_ANALYSIS_LEGALITY_H
@@ -40,6 +42,17 @@ struct Stretch {
   TokenIndex First, Last;
   /// The closing brace of the block.
   TokenIndex BlockEnd;
+};
+
+/// A variable, or a chain of members that starts at one or at `this`.
+struct NamedValue {
+  /// Null for `this`.
+  const clang::VarDecl *Root = nullptr;
+  llvm::SmallVector<const clang::FieldDecl *, 2> Members;
+
+  /// Missing when E is anything else, or passes a pointer or a reference.
+  static std::optional<NamedValue> of(const clang::Expr &E);
+  bool operator==(const NamedValue &) const = default;
 };
 
 class Legality {
@@ -89,6 +102,19 @@ public:
   /// May a placement change how the variable is read and written?
   Verdict ofRelocating(const Local &L, Placement Where) const;
 
+  /// May the compiler make more copies of the tokens from First to Last, and
+  /// know more in each? This is what unrolling a loop takes.
+  Verdict ofRepeating(TokenIndex First, TokenIndex Last) const;
+  Verdict ofInlining(Inlining How) const;
+  /// May those tokens stand in both arms of an `if`?
+  Verdict ofCopying(TokenIndex First, TokenIndex Last) const;
+  /// May that `if` test the value, and one arm take it for a constant?
+  Verdict ofFixing(const NamedValue &Value, TokenIndex First,
+                   TokenIndex Last) const;
+  Verdict ofGridConstant(const Local &Parameter) const;
+  /// May the kernel's threads run in smaller blocks?
+  Verdict ofSmallerBlocks() const;
+
   const Jumps Flow;
 
 private:
@@ -103,6 +129,9 @@ private:
                 const llvm::Twine &Note) const;
   Verdict ofAnyChange() const;
   Verdict ofLargerFrame() const;
+  Verdict ofKnowingMore() const;
+  bool staysTheSame(const NamedValue &Value, TokenIndex First,
+                    TokenIndex Last) const;
   Verdict ofMovingNames(const BlockEntry &Entry, const Stretch &Region) const;
   Verdict ofMovingTokens(TokenIndex First, TokenIndex Last) const;
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;
@@ -117,6 +146,7 @@ private:
   const FunctionModel &Model;
   mutable std::optional<Restricts> Dropped;
   mutable std::optional<bool> Recursive, ListsCaptures;
+  mutable std::map<std::pair<TokenIndex, TokenIndex>, std::string> Cooperation;
 };
 
 /// The initialiser binds a reference to a temporary, which then lives on.

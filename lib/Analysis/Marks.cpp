@@ -6,6 +6,7 @@
 #include "Analysis/Numbers.h"
 #include "Analysis/Placements.h"
 #include "Analysis/Regions.h"
+#include "Analysis/Reshaping.h"
 #include "Directive/Pairing.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
@@ -45,10 +46,21 @@ bool reportParseErrors(const Recording &Tokens, const SourceManager &SM,
 
 static void reportMisplaced(const RecordedDirective &D, const Recording &Tokens,
                             Facts &Out) {
+  const SourcePos Where = Tokens.position(D.Range.getBegin());
+  if (D.Parsed.startsBody()) {
+    Out.Diags.error(Where, D.Parsed.Kind == DirectiveKind::Inline
+                               ? "'inline' must stand just before the "
+                                 "definition of a device function or a kernel"
+                               : "'specialize' and 'grid_constant' must stand "
+                                 "just before the definition of a kernel or an "
+                                 "'operator()', or first in a lambda");
+    return;
+  }
   Out.Diags
-      .error(Tokens.position(D.Range.getBegin()),
-             "this directive must stand between two statements of a block in "
-             "device code")
+      .error(Where, D.Parsed.Kind == DirectiveKind::Launch
+                        ? "this directive must stand before a statement"
+                        : "this directive must stand between two statements of "
+                          "a block in device code")
       .advise(
           Tokens[Tokens.previous(Tokens.indexOf(D.First))].Tok.isAnnotation()
               ? "put it before '#pragma unroll', which must stay next to "
@@ -62,6 +74,7 @@ public:
   struct Mark {
     const RecordedDirective *Written;
     const Stmt *Statement;
+    /// Null before a statement that is the whole body of another.
     const CompoundStmt *Block = nullptr;
     /// Its place among the block's entries.
     unsigned Entry = 0;
@@ -73,7 +86,9 @@ public:
         All(std::move(All)), Out(Out) {}
 
   void read() {
-    if (!standBetweenStatements() || !isDeviceCode() || !isIntact())
+    readLaunches();
+    if (All.empty() || !standBetweenStatements() || !isDeviceCode() ||
+        !isIntact())
       return;
     std::vector<PlacedDirective> InOrder;
     for (const Mark &M : All)
@@ -89,9 +104,38 @@ public:
   }
 
 private:
+  /// They stand in host code, of which nothing else need be understood.
+  void readLaunches() {
+    llvm::erase_if(All, [&](const Mark &M) {
+      if (M.Written->Parsed.Kind != DirectiveKind::Launch)
+        return false;
+      MarkFacts &Facts = Out.Marks.emplace_back(describeWords(M));
+      if (!Facts.FromPattern && Facts.IsChosen)
+        describeLaunch(Whole, Code, *M.Statement,
+                       readNumber(M, Quantity::Threads, Facts)->Value, Facts);
+      return true;
+    });
+  }
+
+  /// Only directives stand before it, in a function that can have it.
+  bool startsBody(const Mark &M) const {
+    const FunctionDecl &F = Code.Function;
+    if (M.Block != F.getBody() ||
+        (M.Written->Parsed.Kind == DirectiveKind::Entry && !isKernel(F) &&
+         F.getOverloadedOperator() != OO_Call))
+      return false;
+    return llvm::all_of(
+        llvm::make_range(M.Block->body_begin(),
+                         llvm::find(M.Block->body(), M.Statement)),
+        [&](const Stmt *S) { return Tokens.directiveOf(*S); });
+  }
+
   bool standBetweenStatements() {
     bool Good = true;
     for (Mark &M : All) {
+      if (M.Written->Parsed.governsStatement() &&
+          isa<BinaryOperator>(Code.parent(M.Statement)))
+        continue;
       const Stmt *Parent = Code.parent(M.Statement);
       while (isa_and_nonnull<LabelStmt, SwitchCase>(Parent))
         Parent = Code.parent(Parent);
@@ -102,6 +146,7 @@ private:
                             isa_and_nonnull<StmtExpr>(Code.parent(M.Block));
       if (!M.Block || EndsExpression ||
           Before.is(tok::annot_pragma_loop_hint) ||
+          (M.Written->Parsed.startsBody() && !startsBody(M)) ||
           Tokens[M.Written->Next].Tok.is(tok::kw_else)) {
         reportMisplaced(*M.Written, Tokens, Out);
         Good = false;
@@ -161,15 +206,17 @@ private:
   void describeAll(const FunctionModel &Model) {
     std::vector<const Stmt *> Statements;
     for (const Mark &M : All)
-      Statements.push_back(M.Statement);
+      if (M.Written->Parsed.isBoundary())
+        Statements.push_back(M.Statement);
     const Legality Legal(Model);
     std::vector<MarkFacts> Described;
-    for (const Mark &M : All) {
+    for (const auto &[Index, M] : llvm::enumerate(All)) {
       MarkFacts &Facts = Described.emplace_back(describe(Model, M));
       if (Facts.Parsed.Kind == DirectiveKind::Place)
         place(Model, Legal, M, Facts);
-      else
+      else if (Facts.Parsed.isBoundary())
         Facts.WhyNoBoundary = reasonOf(Legal.ofBoundary(*M.Statement));
+      reshape(Model, Legal, Index, Facts);
       Facts.Restricts = Legal.restrictsToDrop();
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
@@ -183,13 +230,36 @@ private:
     for (unsigned Index = 0; Index < All.size(); ++Index) {
       const Mark &M = All[Index];
       MarkFacts &Facts = Described[Index];
-      if (Facts.Parsed.Kind != DirectiveKind::Place)
+      if (Facts.Parsed.isBoundary())
         Facts.Live = Held.at(*M.Statement, Live.before(*M.Statement));
       if (Facts.Parsed.Kind == DirectiveKind::Begin)
         describeRegion(In, rangeOf(Model, Index), *M.Written, Facts);
       Owner.ByFunction[&Code].push_back(Out.Marks.size());
       Out.Marks.push_back(std::move(Facts));
     }
+  }
+
+  void reshape(const FunctionModel &Model, const Legality &Legal,
+               unsigned Index, MarkFacts &Facts) {
+    const Mark &M = All[Index];
+    const Directive &D = Facts.Parsed;
+    if (D.Kind == DirectiveKind::Unroll && Facts.IsChosen) {
+      readNumber(M, Quantity::Unroll, Facts);
+      describeUnrolling(Model, Legal, *M.Statement, Facts);
+    }
+    if (Facts.FromPattern)
+      return;
+    if (D.Kind == DirectiveKind::Inline)
+      describeInlining(Model, Facts);
+    describeGridConstants(Model, Legal, Facts);
+    if (!D.Constants.empty())
+      describeSpecialization(
+          Model, Legal, *M.Statement,
+          D.Kind == DirectiveKind::Entry
+              ? CopyRange::ofBody(Model)
+              : CopyRange{M.Block, Tokens.lastOf(*M.Statement),
+                          Model.firstOf(*All[Ends[Index]].Statement)},
+          Facts);
   }
 
   void place(const FunctionModel &Model, const Legality &Legal, const Mark &M,
@@ -219,15 +289,45 @@ private:
              Facts.Problems);
   }
 
-  MarkFacts describe(const FunctionModel &Model, const Mark &M) {
-    const FunctionDecl &F = Code.Function;
+  Number numberFor(const Mark &M, const Word &Text) const {
+    return {Text.Text, Tokens.position(M.Written->Words.at(Text.Offset))};
+  }
+
+  /// For a directive that has at most this one.
+  std::optional<Number> readNumber(const Mark &M, Quantity What,
+                                   MarkFacts &Facts) const {
+    if (!Facts.Parsed.Numbers.contains(What))
+      return std::nullopt;
+    return evaluate(numberFor(M, Facts.Parsed.Numbers.at(What)), What,
+                    *numberIn(*operandsOf(*M.Statement).front(), Facts.Parsed),
+                    Whole.Context, Facts.Problems);
+  }
+
+  /// What the directive's own text says in this instance.
+  MarkFacts describeWords(const Mark &M) {
     MarkFacts Facts{
         siteOf(*M.Written, Tokens, Whole.Context.getSourceManager())};
-    Facts.FromPattern = F.isDependentContext();
+    const Directive &D = Facts.Parsed;
+    Facts.FromPattern = Code.Function.isDependentContext();
+    if (D.When.Text.empty() || D.Kind == DirectiveKind::End)
+      return Facts;
+    const Number When = evaluateCondition(numberFor(M, D.When),
+                                          *operandsOf(*M.Statement).back(),
+                                          Whole.Context, Out.Diags);
+    Facts.IsAlwaysChosen = Facts.IsChosen = When.Value == 1U;
+    // No copy of the statements would hold the others.
+    if (When.Value && !D.startsBody() && D.Kind != DirectiveKind::Launch)
+      Conditional.push_back({M.Statement, Facts.where(), When});
+    return Facts;
+  }
+
+  MarkFacts describe(const FunctionModel &Model, const Mark &M) {
+    const FunctionDecl &F = Code.Function;
+    MarkFacts Facts = describeWords(M);
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
     if (Facts.Parsed.Edge == Boundary::Call ||
-        !Facts.Parsed.When.Text.empty()) {
+        !Facts.Parsed.Constants.empty() || !Facts.Parsed.When.Text.empty()) {
       if (!Captures)
         Captures = capturesAround(F, Tokens);
       Facts.Captures = *Captures;
@@ -243,6 +343,8 @@ private:
     Facts.MayRunAtCompileTime =
         F.isConstexpr() &&
         (!IsLambda || !cast<CXXMethodDecl>(F).getParent()->capture_size());
+    if (!Facts.Parsed.isBoundary())
+      return Facts;
 
     const std::vector<BlockEntry> &Entries = Blocks[M.Block];
     if (M.Entry && !Entries[M.Entry].Labelled) {
@@ -253,26 +355,8 @@ private:
     }
     Facts.SeparatesNothing |=
         M.Entry + 1 == Entries.size() && M.Block == F.getBody() && isKernel(F);
-
-    const SmallVector<const Expr *, 4> Operands = operandsOf(*M.Statement);
-    auto Written = [&](const Word &Text) {
-      return Number{Text.Text,
-                    Tokens.position(M.Written->Words.at(Text.Offset))};
-    };
-    if (!Facts.Parsed.When.Text.empty() &&
-        Facts.Parsed.Kind != DirectiveKind::End) {
-      const Number When =
-          evaluateCondition(Written(Facts.Parsed.When), *Operands.back(),
-                            Whole.Context, Out.Diags);
-      Facts.IsChosen = When.Value == 1U;
-      if (When.Value)
-        Conditional.push_back({M.Statement, Facts.where(), When});
-    }
-    if (auto Budget = Facts.Parsed.Numbers.find(Quantity::MaxRegs);
-        Facts.IsChosen && Budget != Facts.Parsed.Numbers.end())
-      Facts.MaxRegs = evaluate(Written(Budget->second), Quantity::MaxRegs,
-                               *numberIn(*Operands.front(), Facts.Parsed),
-                               Whole.Context, Facts.Problems);
+    if (Facts.IsChosen)
+      Facts.MaxRegs = readNumber(M, Quantity::MaxRegs, Facts);
     return Facts;
   }
 

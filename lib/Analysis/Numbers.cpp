@@ -20,8 +20,14 @@ static void noteNames(const Stmt *S, Number &N) {
     noteNames(Child, N);
 }
 
+bool namesLocal(const Expr &E) {
+  Number Found;
+  noteNames(&E, Found);
+  return Found.Local;
+}
+
 static std::pair<unsigned, unsigned> rangeOf(Quantity What) {
-  constexpr unsigned MostBlocksOnAnyGpu = 32;
+  constexpr unsigned MostBlocksOnAnyGpu = 32, MostCopies = 1024;
   switch (What) {
   case Quantity::Threads:
     return {1, MaxThreadsPerBlock};
@@ -29,6 +35,8 @@ static std::pair<unsigned, unsigned> rangeOf(Quantity What) {
     return {1, MostBlocksOnAnyGpu};
   case Quantity::Occupancy:
     return {1, 100};
+  case Quantity::Unroll:
+    return {1, MostCopies};
   case Quantity::MaxRegs:
     break;
   }

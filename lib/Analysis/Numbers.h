@@ -15,6 +15,9 @@ Number evaluate(Number Written, Quantity What, const clang::Expr &E,
 Number evaluateCondition(Number Written, const clang::Expr &E,
                          const clang::ASTContext &Context, Diagnostics &Diags);
 
+/// Whether it names something that a function's body declares.
+bool namesLocal(const clang::Expr &E);
+
 /// The expressions of a directive that is parsed as a statement.
 llvm::SmallVector<const clang::Expr *, 4> operandsOf(const clang::Stmt &S);
 

@@ -2,11 +2,13 @@
 
 #include "Analysis/Crossings.h"
 #include "Analysis/Cuda.h"
+#include "Analysis/DirectUses.h"
 #include "Analysis/KernelBodies.h"
 #include "Analysis/KernelHints.h"
 #include "Analysis/Kernels.h"
+#include "Analysis/OutlineShapes.h"
 #include "Analysis/Parameters.h"
-#include "Analysis/Work.h"
+#include "Analysis/Products.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 
@@ -15,12 +17,6 @@ using namespace clang;
 namespace regopt {
 namespace {
 
-const Stmt *withoutHints(const Stmt *S) {
-  while (const auto *Hinted = dyn_cast<AttributedStmt>(S))
-    S = Hinted->getSubStmt();
-  return S;
-}
-
 class OutlineReader {
 public:
   OutlineReader(const FunctionModel &Model, WorkCounter &Counter)
@@ -28,26 +24,18 @@ public:
 
   FunctionOutline run() {
     const FunctionDecl &F = Model.Code.Function;
-    const FunctionDecl &Written = writtenDefinition(F);
-    const Decl *Outermost = Written.getDescribedFunctionTemplate();
     Out.Name = displayName(F);
     Out.Mangled = mangledName(F);
     Out.IsKernel = isKernel(F);
     Out.WhyNoCall = reasonOf(Legal.ofCalls());
     Out.HasUnseenCallers = Model.Whole.calls().hasUnseenCallers(Model.Code);
-    TokenIndex First =
-        Tokens.indexOf((Outermost ? Outermost : &Written)->getBeginLoc());
     const bool IsLambda = isLambdaCallOperator(&F);
     const bool TakesBudget =
         Out.IsKernel || F.getOverloadedOperator() == OO_Call;
-    while (TakesBudget && !IsLambda &&
-           !Tokens[Tokens.previous(First)].Tok.isOneOf(
-               tok::semi, tok::l_brace, tok::r_brace, tok::colon, tok::eof))
-      First = Tokens.previous(First);
-    Out.Begin = Tokens.position(First);
+    Out.Begin = Tokens.position(startOfDeclaration(F, Tokens));
     if (TakesBudget)
       Out.KernelDirectiveAt =
-          IsLambda ? placeBefore(Tokens.next(Model.firstOf(*F.getBody())))
+          IsLambda ? Tokens.lineBefore(Tokens.next(Model.firstOf(*F.getBody())))
                    : Out.Begin;
     Out.End = Tokens.position(F.getBody()->getEndLoc());
     for (const RecordedDirective *D : kernelDirectives(F, Tokens))
@@ -58,18 +46,17 @@ public:
         Out.Variables.push_back(describe(L));
       }
     addGaps();
+    addShapes(Model, Legal, Counter, Out);
     return std::move(Out);
   }
 
 private:
-  /// Where a line of its own can go before a token, or an invalid position.
-  SourcePos placeBefore(TokenIndex At) const {
-    Spot Place = Tokens.spotBefore(At, false);
-    return Place.Macro ? SourcePos() : Place.Span.Begin;
-  }
-
   std::string whyNotPlaced(const Local &L, Placement Where) const {
     Verdict No = Legal.ofPlacing(L, Where);
+    // Only the rewritten text can show what is left once its references go.
+    if (No && Where == Placement::Registers &&
+        !findDirectUses(Model, L).empty())
+      No.reset();
     if (!No)
       No = Legal.ofRelocating(L, Where);
     if (!No && Where == Placement::Shared && Legal.ofSharedMemory())
@@ -89,7 +76,7 @@ private:
     V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
     V.IsPlaced = Model.Whole.Placed.contains(L.Decl);
     if (L.Statement && isa<CompoundStmt>(Model.Code.parent(L.Statement))) {
-      V.Declaration = placeBefore(Model.firstOf(*L.Statement));
+      V.Declaration = Tokens.lineBefore(Model.firstOf(*L.Statement));
       V.Declarators =
           llvm::count_if(L.Statement->decls(), llvm::IsaPred<VarDecl>);
     }
@@ -132,9 +119,10 @@ private:
   }
 
   void addGap(OutlineGap Gap, TokenIndex At, const Liveness::Set &Live) {
-    Gap.Where = placeBefore(At);
+    Gap.Where = Tokens.lineBefore(At);
     if (!Gap.Where.isValid())
       return;
+    Gap.PartsProduct = Products.crosses(At);
     for (unsigned Id : Live)
       if (const Local &L = Model.Names.All[Id];
           L.isOwnObject() && L.Declared < At && At <= L.ScopeEnd &&
@@ -195,6 +183,7 @@ private:
   WorkCounter &Counter;
   const Legality Legal{Model};
   const Crossings Held{Model, Legal};
+  const OpenProducts Products{Model};
   FunctionOutline Out;
   llvm::DenseMap<unsigned, unsigned> Indices;
 };
@@ -232,6 +221,7 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
 
   std::vector<FunctionOutline> All;
   WorkCounter Counter(Whole);
+  const auto Launches = findLaunchesToSplit(Whole);
   for (auto [Code, Index] : Chosen) {
     const FunctionDecl &F = Code->Function;
     FunctionOutline &Outline = All.emplace_back(
@@ -245,8 +235,12 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
     Outline.InLibrary = InLibrary.contains(Code);
     if (!Outline.InLibrary)
       Outline.When = conditionFor(F, SiblingsOf(F));
-    if (auto *Found = Chosen.find(BodyOf.lookup(Code)); Found != Chosen.end())
+    Outline.Launches = Launches.lookup(Code);
+    if (auto *Found = Chosen.find(BodyOf.lookup(Code)); Found != Chosen.end()) {
       Outline.Body = Found->second;
+      Outline.BodyObject = findBodyObject(
+          F, *cast<CXXMethodDecl>(Found->first->Function).getParent());
+    }
     for (const Body *Reached : Whole.calls().reachedFrom(*Code))
       if (auto *Found = Chosen.find(Reached); Found != Chosen.end())
         Outline.Reaches.push_back(Found->second);

@@ -25,9 +25,7 @@ QualType objectTypeOf(const Body &Code) {
   return {};
 }
 
-/// Null when F is no lambda, or does not capture it.
-static const LambdaCapture *captureOf(const FunctionDecl &F,
-                                      const VarDecl *Name) {
+const LambdaCapture *captureOf(const FunctionDecl &F, const VarDecl *Name) {
   if (isLambdaCallOperator(&F))
     for (const LambdaCapture &C :
          cast<CXXMethodDecl>(F).getParent()->captures())

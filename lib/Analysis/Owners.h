@@ -67,6 +67,9 @@ private:
 bool isOwnThis(const Body &In, const clang::CXXThisExpr &This);
 /// The type of `*this`. Null when the function never uses it.
 clang::QualType objectTypeOf(const Body &Code);
+/// Null when F is no lambda, or does not capture it. A null Name is `this`.
+const clang::LambdaCapture *captureOf(const clang::FunctionDecl &F,
+                                      const clang::VarDecl *Name);
 /// F is a lambda that holds a pointer to the object around it.
 bool capturesThis(const clang::FunctionDecl &F);
 

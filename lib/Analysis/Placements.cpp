@@ -1,6 +1,7 @@
 #include "Analysis/Placements.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/DirectUses.h"
 #include "Analysis/Selects.h"
 #include "clang/AST/ASTContext.h"
 
@@ -71,6 +72,14 @@ private:
     for (auto [Loop, In] : Chosen.LoopsToUnroll)
       Facts.LoopsToUnroll.push_back(
           Tokens.spotBefore(In->firstOf(*Loop), In->onHostToo()));
+    if (const Expr *Choice = findChoiceOfArrays(Model, L))
+      Mark.Problems
+          .warning(Tokens.position(Choice->getBeginLoc()),
+                   "'" + Facts.Name +
+                       "' may stay in local memory, since this chooses "
+                       "between arrays at run time")
+          .note(Mark.where(), "asked for here")
+          .advise("choose between their elements, as in 'c ? a[i] : b[i]'");
     auto First = llvm::find_if(
         Chosen.Uses, [](const Select &Use) { return Use.RuntimeIndex; });
     const unsigned Selects = llvm::divideCeil(Facts.Bytes, WordBytes);
@@ -202,6 +211,17 @@ bool describeVariable(const FunctionModel &Model, const Legality &Legal,
                       const Local &L, const BlockEntry &Declaration,
                       MarkFacts &Mark) {
   const Placement Where = Mark.Parsed.Place;
+  if (const auto Direct = Where == Placement::Registers
+                              ? findDirectUses(Model, L)
+                              : std::vector<TextEdits>();
+      !Direct.empty()) {
+    if (const Verdict No = Legal.ofRelocating(L, Where)) {
+      report(*No, Mark.where(), "'" + L.name() + "' is not placed",
+             Mark.Problems);
+      return false;
+    }
+    llvm::append_range(Mark.Shape.DirectUses, Direct);
+  }
   if (Verdict No = Legal.ofPlacing(L, Where)) {
     report(*No, Mark.where(),
            No->Where.isValid() ? "cannot keep '" + L.name() + "' in registers"

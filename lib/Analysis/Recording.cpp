@@ -174,6 +174,35 @@ std::string Recording::text(TokenIndex First, TokenIndex Last) const {
   return Text;
 }
 
+CharSourceRange Recording::inFile(SourceRange Range) const {
+  return Lexer::makeFileCharRange(CharSourceRange::getTokenRange(Range), SM,
+                                  PP.getLangOpts());
+}
+
+std::string Recording::asLine(CharSourceRange Bytes) const {
+  if (Bytes.isInvalid())
+    return "";
+  const auto [File, Begin] = SM.getDecomposedLoc(Bytes.getBegin());
+  const StringRef Text = SM.getBufferData(File);
+  Lexer Raw(SM.getLocForStartOfFile(File), PP.getLangOpts(), Text.begin(),
+            Text.begin() + Begin, Text.end());
+  std::string Line;
+  for (Token Tok; Raw.LexFromRawLexer(Tok),
+                  Tok.isNot(tok::eof) && Tok.getLocation() < Bytes.getEnd();) {
+    if (Tok.is(tok::hash))
+      return "";
+    if (!Line.empty() && (Tok.hasLeadingSpace() || Tok.isAtStartOfLine()))
+      Line += ' ';
+    Line += Lexer::getSpelling(Tok, SM, PP.getLangOpts());
+  }
+  return Line;
+}
+
+SourceSpan Recording::span(CharSourceRange Bytes) const {
+  const SourcePos Begin = position(Bytes.getBegin());
+  return {Begin, position(Bytes.getEnd()).Offset - Begin.Offset};
+}
+
 std::string Recording::path(FileID File) const {
   auto [Entry, IsNew] = Paths.try_emplace(File);
   if (IsNew)
@@ -259,6 +288,11 @@ Spot Recording::spotAfter(SourceLocation Loc) const {
     return spotAfter(indexOf(Loc), true);
   return {
       {position(Lexer::getLocForEndOfToken(Loc, 0, SM, PP.getLangOpts())), 0}};
+}
+
+SourcePos Recording::lineBefore(TokenIndex Index) const {
+  const Spot Place = spotBefore(Index, false);
+  return Place.Macro ? SourcePos() : Place.Span.Begin;
 }
 
 std::string Recording::homeOf(const SourcePos &Where) const {

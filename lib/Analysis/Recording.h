@@ -45,7 +45,8 @@ struct RecordedDirective {
   clang::SourceRange Range;
   /// A directive between statements is parsed as `(void)(0, (number),
   /// (condition));`, which starts here. So is a `kernel` directive of a lambda
-  /// or an operator.
+  /// or an operator, and one that starts a body. Where no statement can be
+  /// added, the same expression stands in `if (..., false) ; else`.
   clang::SourceLocation First;
   /// The first token that the parser read after it.
   TokenIndex Next = 0;
@@ -105,6 +106,12 @@ public:
   /// The first and last token that the same use of a macro yields.
   std::pair<TokenIndex, TokenIndex> expansionAround(TokenIndex Index) const;
   std::string text(TokenIndex First, TokenIndex Last) const;
+  /// The bytes that give just those tokens. Invalid where a macro gives more.
+  clang::CharSourceRange inFile(clang::SourceRange Tokens) const;
+  /// Their text as written, without comments and line breaks. Empty for an
+  /// invalid range, and for one that holds a preprocessor line.
+  std::string asLine(clang::CharSourceRange Bytes) const;
+  SourceSpan span(clang::CharSourceRange Bytes) const;
 
   /// Inside a macro, these give the place of the macro's use.
   SourcePos position(clang::SourceLocation Loc) const;
@@ -120,6 +127,8 @@ public:
   Spot spotBefore(clang::SourceLocation Loc) const;
   /// The same, just after it.
   Spot spotAfter(clang::SourceLocation Loc) const;
+  /// Where a line of its own can go before a token, or an invalid position.
+  SourcePos lineBefore(TokenIndex Index) const;
   /// The file whose top can take the declarations that an edit at Where needs.
   std::string homeOf(const SourcePos &Where) const;
   std::shared_ptr<const MacroUse> macroUse(TokenIndex Index,

@@ -86,6 +86,12 @@ private:
       if (J.To > Range.Last && J.To <= Range.BlockEnd)
         Facts.JumpsWithinBlock = Tokens.position(J.From);
     }
+    // A function that has a result does not run past its end.
+    if (const FunctionDecl &F = Model.Code.Function;
+        S.Leaves.Return && &Entry == &Range.Statements.back() &&
+        Range.EndsBlock && !F.getReturnType()->isVoidType() &&
+        Range.BlockEnd == Tokens.indexOf(F.getBody()->getEndLoc()))
+      S.FallsThrough = false;
     if (Mark.Parsed.Edge != Boundary::Call)
       return S;
     if (ArrayRef<const Stmt *> Nodes = Model.nodesIn(Entry.First, Entry.Last);

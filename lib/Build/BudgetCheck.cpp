@@ -58,6 +58,7 @@ public:
         reportUnmatched(Made);
       } else if (Source->HasDirectives) {
         checkCap(*Source, Made);
+        checkLaunches(*Source, Made);
         checkSpills(*Source, Made);
         checkCallRegions(*Source, Made);
         if (WithAdvice)
@@ -197,6 +198,24 @@ private:
         .advise(formatv("state the budget as 'maxregs({})' in the kernel's "
                         "directive",
                         *Codegen.MaxRegCount));
+  }
+
+  void checkLaunches(const KernelSummary &K, const KernelResources &Made) {
+    const Gpu *G = findGpu(Made.Target);
+    const unsigned Threads = K.Launches.InFile.LargestSeen;
+    if (!K.HasCopies || K.Threads || K.Launches.MayAdapt || !G ||
+        Threads <= largestBlock(*G, {Made.Registers}))
+      return;
+    Diags
+        .error(nameOf(K).Where,
+               formatv("'{}' uses {} registers on {}, too many for its launch "
+                       "with {} threads",
+                       nameOf(K).Label, Made.Registers, Made.TargetName,
+                       Threads))
+        .advise(
+            formatv("give it '#pragma regopt kernel threads({})', or unroll "
+                    "and inline less",
+                    Threads));
   }
 
   void checkSpills(const KernelSummary &K, KernelResources Made) {

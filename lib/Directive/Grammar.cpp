@@ -11,28 +11,39 @@ namespace regopt {
 namespace {
 
 // Each list is in the order of its enum.
-constexpr StringRef Kinds[] = {"begin", "end", "cut", "kernel", "place"};
+constexpr StringRef Kinds[] = {"begin", "end",    "cut",    "kernel",
+                               "place", "unroll", "inline", "launch"};
 constexpr StringRef Quantities[] = {"threads", "blocks", "occupancy",
                                     "maxregs"};
 constexpr StringRef Boundaries[] = {"barrier", "split", "light", "call"};
 constexpr StringRef Spills[] = {"local", "shared", "none"};
 constexpr StringRef Placements[] = {"registers", "shared", "local"};
+constexpr StringRef Inlinings[] = {"always", "never"};
+/// Each costs a test at run time.
+constexpr size_t MostConstants = 64;
 
 std::vector<StringRef> clausesOf(DirectiveKind Kind) {
   switch (Kind) {
   case DirectiveKind::Begin:
-    return {"name", "boundary", "values", "maxregs", "park", "arch", "when"};
+    return {"name", "boundary",   "values", "maxregs",
+            "park", "specialize", "arch",   "when"};
   case DirectiveKind::End:
     return {"name", "arch", "when"};
   case DirectiveKind::Cut:
     return {"name", "boundary", "values", "arch", "when"};
   case DirectiveKind::Kernel:
-    return {"threads", "blocks", "occupancy", "maxregs",
-            "spill",   "arch",   "when"};
+    return {"threads",    "blocks",        "occupancy", "maxregs", "spill",
+            "specialize", "grid_constant", "arch",      "when"};
   case DirectiveKind::Place:
+    return {"only", "arch", "when"};
+  case DirectiveKind::Launch:
+    return {"threads", "when"};
+  case DirectiveKind::Unroll:
+  case DirectiveKind::Inline:
+  case DirectiveKind::Entry:
     break;
   }
-  return {"only", "arch", "when"};
+  return {"arch", "when"};
 }
 
 bool isNameByte(char C) { return isAlnum(C) || C == '_' || !isASCII(C); }
@@ -134,6 +145,15 @@ private:
     StringRef Name = takeName(), Argument;
     if (!choose(Name, "regopt directive", Kinds, Result.Kind))
       return false;
+    if (Result.Kind == DirectiveKind::Inline)
+      return takeArgument(Name, Argument) &&
+             choose(Argument, "inlining", Inlinings, Result.Inline);
+    if (Result.Kind == DirectiveKind::Unroll) {
+      if (!takeArgument(Name, Argument))
+        return false;
+      if (Argument != "full")
+        Result.Numbers[Quantity::Unroll] = wordAt(Argument);
+    }
     return Result.Kind != DirectiveKind::Place ||
            (takeArgument(Name, Argument) &&
             choose(Argument, "placement", Placements, Result.Place));
@@ -153,8 +173,11 @@ private:
     if (Result.Edge == Boundary::Call && Seen.contains("values"))
       return fail(Rest, "'values' chooses what a barrier holds; a call passes "
                         "all that its statements use");
+    if (Result.Kind == DirectiveKind::Launch && Result.Numbers.empty())
+      return fail(Rest, "'launch' needs 'threads'");
     if (Result.Kind == DirectiveKind::Kernel && Result.Numbers.empty() &&
-        !Result.SpillTo)
+        !Result.SpillTo && Result.Constants.empty() &&
+        Result.GridConstants.empty())
       return fail(
           Rest, "'kernel' needs one of " +
                     quotedList(ArrayRef(clausesOf(Result.Kind)).drop_back(2)));
@@ -162,6 +185,9 @@ private:
   }
 
   bool rejectClause(StringRef Clause) {
+    if (Clause == "arch")
+      return fail(Clause, "'launch' takes no 'arch': the host's code is the "
+                          "same for every GPU");
     for (auto [Index, Owner] : enumerate(Kinds))
       if (is_contained(clausesOf(DirectiveKind(Index)), Clause))
         return fail(Clause, "'" + Clause + "' is a clause of '" + Owner +
@@ -184,6 +210,8 @@ private:
       return all_of(Argument, isNameByte) ||
              fail(Argument, "a name is made of letters, digits and '_'");
     }
+    if (Clause == "specialize")
+      return addConstants(Argument);
     if (Clause == "spill")
       return choose(Argument, "spill target", Spills, Result.SpillTo.emplace());
     if (Clause == "boundary")
@@ -200,6 +228,8 @@ private:
         return addTarget(Item);
       if (Clause == "only")
         return addName(Item, Result.Only);
+      if (Clause == "grid_constant")
+        return addName(Item, Result.GridConstants);
       bool IsKeyword = Clause == "park" ? Item == "auto"
                                         : Item == "integers" || Item == "none";
       if (IsKeyword && Items.size() > 1)
@@ -210,6 +240,44 @@ private:
                                         : Directive::NamedValues;
       return IsKeyword || addName(Item, Result.Values);
     });
+  }
+
+  /// A comma inside brackets belongs to a value.
+  bool addConstants(StringRef List) {
+    int Depth = 0;
+    size_t Start = 0;
+    for (auto [At, Byte] : enumerate(List)) {
+      Depth +=
+          StringRef("([{").contains(Byte) - StringRef(")]}").contains(Byte);
+      if (Byte == ',' && !Depth &&
+          !addConstant(List.slice(std::exchange(Start, At + 1), At).trim()))
+        return false;
+    }
+    return addConstant(List.drop_front(Start).trim());
+  }
+
+  bool addConstant(StringRef Item) {
+    const StringRef Name = Item.split('=').first.rtrim(),
+                    Value = Item.split('=').second.ltrim();
+    if (Value.empty() || Value.starts_with("="))
+      return fail(Item, "expected 'NAME = VALUE'; a value with a comma needs "
+                        "parentheses");
+    StringRef Path = Name;
+    Path.consume_front("this->");
+    SmallVector<StringRef> Parts;
+    Path.split(Parts, '.');
+    if (any_of(Parts, [](StringRef Part) {
+          return Part.empty() || isDigit(Part[0]) || !all_of(Part, isNameByte);
+        }))
+      return fail(Name, "expected a variable, or a member such as 'p.steps'");
+    if (any_of(Result.Constants,
+               [&](const Binding &Old) { return Old.Name.Text == Name; }))
+      return fail(Name, "'" + Name + "' is named twice");
+    if (Result.Constants.size() == MostConstants)
+      return fail(Name, "'specialize' takes at most " + Twine(MostConstants) +
+                            " values");
+    Result.Constants.push_back({wordAt(Name), wordAt(Value)});
+    return true;
   }
 
   bool addTarget(StringRef Item) {
@@ -253,7 +321,10 @@ StringRef keywordOf(Boundary Edge) { return Boundaries[size_t(Edge)]; }
 StringRef keywordOf(Placement Home) { return Placements[size_t(Home)]; }
 
 std::string printDirective(const Directive &D) {
-  std::string Text = Kinds[size_t(D.Kind)].str();
+  std::string Text =
+      Kinds[size_t(D.Kind == DirectiveKind::Entry ? DirectiveKind::Kernel
+                                                  : D.Kind)]
+          .str();
   auto Add = [&](StringRef Clause, StringRef Argument) {
     if (!Argument.empty())
       Text += (" " + Clause + "(" + Argument + ")").str();
@@ -263,6 +334,11 @@ std::string printDirective(const Directive &D) {
   };
   if (D.Kind == DirectiveKind::Place)
     Text += ("(" + keywordOf(D.Place) + ")").str();
+  if (D.Kind == DirectiveKind::Inline)
+    Text += ("(" + Inlinings[size_t(D.Inline)] + ")").str();
+  if (D.Kind == DirectiveKind::Unroll)
+    Text += "(" +
+            (D.Numbers.empty() ? "full" : D.Numbers.begin()->second.Text) + ")";
   Add("name", D.Name);
   if (D.Edge != Boundary::Barrier)
     Add("boundary", keywordOf(D.Edge));
@@ -271,11 +347,19 @@ std::string printDirective(const Directive &D) {
                   : D.Values.empty()                  ? "none"
                                                       : List(D.Values));
   for (const auto &[What, Number] : D.Numbers)
-    Add(Quantities[size_t(What)], Number.Text);
+    if (What != Quantity::Unroll)
+      Add(Quantities[size_t(What)], Number.Text);
   if (D.SpillTo)
     Add("spill", Spills[size_t(*D.SpillTo)]);
   Add("park", D.ParkAuto ? "auto" : List(D.Parked));
   Add("only", List(D.Only));
+  Add("specialize", join(map_range(D.Constants,
+                                   [](const Binding &Each) {
+                                     return Each.Name.Text + " = " +
+                                            Each.Value.Text;
+                                   }),
+                         ", "));
+  Add("grid_constant", List(D.GridConstants));
   Add("arch", join(map_range(D.Targets, archName), ", "));
   Add("when", D.When.Text);
   return Text;

@@ -15,7 +15,9 @@ enum class Support {
   Call,
   Array,
   Registers,
-  Shared
+  Shared,
+  Unroll,
+  Launch
 };
 
 /// Orders the edits that share an offset.
@@ -75,6 +77,7 @@ Edits emit(const Plan &Planned, Dialect For);
 void emitBounds(const BoundsPlan &Bounds, Dialect For, Edits &Out);
 void emitCall(const CallPlan &Call, Edits &Out);
 void emitPlacement(const PlacementPlan &Place, Edits &Out);
+void emitShapes(const Plan &Planned, Dialect For, Edits &Out);
 void emitParks(const Plan &Planned, Edits &Out);
 
 } // namespace regopt

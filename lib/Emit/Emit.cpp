@@ -61,6 +61,7 @@ Edits emit(const Plan &Planned, Dialect For) {
                            Rank::FunctionEntry, true});
   for (const PlacementPlan &Place : Planned.Placements)
     emitPlacement(Place, Out);
+  emitShapes(Planned, For, Out);
   emitParks(Planned, Out);
   for (const Spot &Keyword : Planned.Restricts)
     Out.Changes.push_back({Keyword, " /* regopt: not restricted */"});

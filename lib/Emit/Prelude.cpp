@@ -44,6 +44,14 @@ static constexpr Part AllParts[] = {
         "REGOPT_SHARED_V1",
 #include "Shared.cuh.inc"
     },
+    {
+        "REGOPT_UNROLL_V1",
+#include "Unroll.cuh.inc"
+    },
+    {
+        "REGOPT_LAUNCH_V1",
+#include "Launch.cuh.inc"
+    },
 };
 
 std::string prelude(const std::set<Support> &Parts, StringRef File,

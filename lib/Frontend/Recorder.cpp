@@ -1,6 +1,7 @@
 #include "Frontend/Recorder.h"
 
 #include "Directive/Grammar.h"
+#include "Frontend/BodyOpenings.h"
 #include "Frontend/LaunchConfigurations.h"
 #include "Frontend/Pragmas.h"
 #include "Frontend/RawText.h"
@@ -27,31 +28,6 @@ struct DirectiveText {
   }
 };
 
-/// Tells the brace of a function or a lambda from that of a class or a
-/// namespace. The parser cannot, since it reads a class's functions late.
-class BodyOpening {
-public:
-  void see(const Token &Tok, int ParenDepth) {
-    AtStart = Tok.is(tok::l_brace) && !InNamespaceHead &&
-              (ArrowDepth == ParenDepth || AfterDeclarator);
-    AfterDeclarator =
-        Tok.isOneOf(tok::r_paren, tok::r_square, tok::kw_const, tok::kw_mutable,
-                    tok::kw_noexcept, tok::kw_constexpr, tok::amp);
-    InNamespaceHead |= Tok.is(tok::kw_namespace);
-    if (Tok.is(tok::arrow))
-      ArrowDepth = ParenDepth;
-    if (Tok.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
-      InNamespaceHead = false;
-      ArrowDepth.reset();
-    }
-  }
-  bool atStartOfBody() const { return AtStart; }
-
-private:
-  bool AtStart = false, AfterDeclarator = false, InNamespaceHead = false;
-  std::optional<int> ArrowDepth;
-};
-
 class Recorder : public PPCallbacks, public CommentHandler {
 public:
   Recorder(Recording &Out, Preprocessor &PP)
@@ -72,13 +48,17 @@ public:
       InRecordedFile = Out.isRecorded(Tok.getLocation());
     if (!Injected && !*InRecordedFile)
       return;
-    if (!Injected && !Tok.isAnnotation())
+    if (!Injected && !Tok.isAnnotation()) {
       Opening.see(Tok, ParenDepth);
+      AwaitsSubstatement = Tok.isOneOf(tok::r_paren, tok::kw_else, tok::kw_do);
+    }
     for (; !Injected && Followed < Out.Directives.size(); ++Followed)
       Out.Directives[Followed].Next = Out.size();
     Out.add(Tok, Injected ? RecordedToken::Injected : RecordedToken::Parsed);
     if (!Injected && !ForOperator.empty())
       repeatInOperator(Tok);
+    if (!Injected && Head)
+      injectIntoBody(Tok);
     if (ArrayRef<Token> Configuration =
             Injected ? ArrayRef<Token>() : Launches.after(Tok);
         !Configuration.empty())
@@ -106,15 +86,20 @@ public:
       D.Words[Number.Offset] = Written.locate(Number.Offset);
     for (const Word &Parked : D.Parsed.Parked)
       D.Words[Parked.Offset] = Written.locate(Parked.Offset);
-    const SmallVector<Token> Statement = asStatement(D, Written);
-    D.First = Statement.front().getLocation();
-    if (D.Parsed.Kind == DirectiveKind::Kernel && !Opening.atStartOfBody()) {
-      attachToNextFunction(D, Written);
-      ForOperator.append(Statement);
-    } else {
-      inject(Statement);
+    if (Directive &All = D.Parsed;
+        All.Kind == DirectiveKind::Kernel &&
+        (!All.Constants.empty() || !All.GridConstants.empty())) {
+      RecordedDirective Entry = D;
+      Entry.Parsed = {.Kind = DirectiveKind::Entry,
+                      .Targets = All.Targets,
+                      .When = All.When,
+                      .Constants = std::exchange(All.Constants, {}),
+                      .GridConstants = std::exchange(All.GridConstants, {})};
+      record(std::move(Entry), Written);
+      if (All.Numbers.empty() && !All.SpillTo)
+        return;
     }
-    Out.add(std::move(D));
+    record(std::move(D), Written);
   }
 
   /// A marker that stands alone has been masked into a pragma.
@@ -186,6 +171,26 @@ public:
   }
 
 private:
+  void record(RecordedDirective D, const DirectiveText &Written) {
+    const SmallVector<Token> Statement = asStatement(D, Written);
+    const bool IsInBody =
+        Opening.atStartOfBody() && D.Parsed.Kind != DirectiveKind::Inline;
+    D.First = Statement.front().getLocation();
+    if (D.Parsed.Kind == DirectiveKind::Kernel && !IsInBody) {
+      attachToNextFunction(D, Written);
+      ForOperator.append(Statement);
+    } else if (D.Parsed.startsBody() && !IsInBody) {
+      ForBody.append(Statement);
+      if (!Head)
+        Head.emplace(ParenDepth);
+    } else if (D.Parsed.governsStatement() && AwaitsSubstatement) {
+      inject(asPrefix(D, Statement));
+    } else {
+      inject(Statement);
+    }
+    Out.add(std::move(D));
+  }
+
   DirectiveText read(const Token &Name) {
     DirectiveText Written{.End = Name.getLocation()};
     bool ExpectsKeyword = false;
@@ -199,7 +204,8 @@ private:
       if (Tok.isOneOf(tok::l_paren, tok::r_paren))
         ExpectsKeyword =
             Tok.is(tok::l_paren) &&
-            llvm::is_contained({"boundary", "spill", "place", "arch"}, Clause);
+            llvm::is_contained({"boundary", "spill", "place", "inline", "arch"},
+                               Clause);
       Clause =
           Tok.getIdentifierInfo() ? Tok.getIdentifierInfo()->getName() : "";
     }
@@ -232,7 +238,7 @@ private:
     return Tok;
   }
 
-  /// Appends `, (number)` for each number, and for the condition.
+  /// Appends `, (expression)` for each of its expressions.
   void addNumbers(const RecordedDirective &D, const DirectiveText &Written,
                   SmallVectorImpl<Token> &Tokens) {
     auto Add = [&](const Word &Text) {
@@ -245,14 +251,19 @@ private:
       Tokens.push_back(make(")", tok::r_paren, D.Range));
     };
     const Word &When = D.Parsed.When;
-    for (const Word &Each : D.Parsed.expressions()) {
-      const bool IsGuarded = !When.Text.empty() && Each.Offset != When.Offset;
+    for (auto [Index, Each] : llvm::enumerate(D.Parsed.expressions())) {
+      const bool IsGuarded =
+          !When.Text.empty() && Index < D.Parsed.Numbers.size();
       Tokens.append(
           {make(",", tok::comma, D.Range), make("(", tok::l_paren, D.Range)});
       if (IsGuarded) {
         Add(When);
         Tokens.push_back(make("?", tok::question, D.Range));
       }
+      // As an lvalue, a local constant would have to be captured.
+      if (D.Parsed.Kind == DirectiveKind::Unroll && !Index &&
+          !D.Parsed.Numbers.empty())
+        Tokens.push_back(make("+", tok::plus, D.Range));
       Add(Each);
       if (IsGuarded)
         Tokens.append({make(":", tok::colon, D.Range),
@@ -279,6 +290,29 @@ private:
     Tokens.push_back(make(")", tok::r_paren, D.Range));
     Tokens.push_back(make(";", tok::semi, D.Range));
     return Tokens;
+  }
+
+  /// `if (directive, false) ; else`, which makes one statement with the next.
+  SmallVector<Token> asPrefix(const RecordedDirective &D,
+                              ArrayRef<Token> Statement) {
+    SmallVector<Token> Tokens = {make("if", tok::raw_identifier, D.Range),
+                                 make("(", tok::l_paren, D.Range)};
+    llvm::append_range(Tokens, Statement.drop_back());
+    Tokens.append({make(",", tok::comma, D.Range),
+                   make("false", tok::raw_identifier, D.Range),
+                   make(")", tok::r_paren, D.Range), Statement.back(),
+                   make("else", tok::raw_identifier, D.Range)});
+    return Tokens;
+  }
+
+  void injectIntoBody(const Token &Tok) {
+    const FunctionHead::Progress Now = Head->see(Tok, ParenDepth);
+    if (Now == FunctionHead::AtBody)
+      inject(ForBody);
+    if (Now != FunctionHead::Inside) {
+      ForBody.clear();
+      Head.reset();
+    }
   }
 
   void injectConfiguration(ArrayRef<Token> Configuration, SourceLocation At) {
@@ -349,6 +383,11 @@ private:
   /// The same as statements, in case it is an operator.
   SmallVector<Token> ForOperator;
   bool SawOperator = false;
+  /// The first statements of the function whose head is being read.
+  SmallVector<Token> ForBody;
+  std::optional<FunctionHead> Head;
+  /// The next statement is the body of an `if` or of a loop, with no braces.
+  bool AwaitsSubstatement = false;
   /// Of the parentheses around the specifier that is being read.
   std::optional<int> SpecifierDepth;
   /// Asked once for each run of tokens from one file.

@@ -9,10 +9,23 @@
 
 namespace regopt {
 
-enum class DirectiveKind { Begin, End, Cut, Kernel, Place };
+enum class DirectiveKind {
+  Begin,
+  End,
+  Cut,
+  Kernel,
+  Place,
+  Unroll,
+  Inline,
+  Launch,
+  /// The clauses of a `kernel` directive that act inside the function.
+  Entry
+};
+
+enum class Inlining { Always, Never };
 
 /// The clauses that take a constant expression.
-enum class Quantity { Threads, Blocks, Occupancy, MaxRegs };
+enum class Quantity { Threads, Blocks, Occupancy, MaxRegs, Unroll };
 
 /// A piece of the directive's text.
 struct Word {
@@ -20,10 +33,16 @@ struct Word {
   unsigned Offset = 0;
 };
 
+/// One `x = VALUE` of `specialize`.
+struct Binding {
+  Word Name, Value;
+};
+
 struct Directive {
   DirectiveKind Kind = DirectiveKind::Cut;
   std::string Name;
   Boundary Edge = Boundary::Barrier;
+  /// `unroll(full)` has none.
   std::map<Quantity, Word> Numbers;
   /// Sorted. Empty means every target.
   std::vector<Arch> Targets;
@@ -38,12 +57,17 @@ struct Directive {
   std::vector<Word> Only;
   /// The instantiations that it applies to. An empty text means all.
   Word When;
+  Inlining Inline = Inlining::Always;
+  std::vector<Binding> Constants;
+  std::vector<Word> GridConstants;
 
-  /// The numbers, and then the condition.
+  /// The numbers, each constant's name and value, and then the condition.
   std::vector<Word> expressions() const {
     std::vector<Word> All;
     for (const auto &[What, Number] : Numbers)
       All.push_back(Number);
+    for (const auto &[Name, Value] : Constants)
+      All.insert(All.end(), {Name, Value});
     if (!When.Text.empty())
       All.push_back(When);
     return All;
@@ -54,9 +78,19 @@ struct Directive {
   }
   /// A macro can stand for a keyword, so one text may not.
   bool meansTheSameAs(const Directive &Other) const {
-    return std::tie(Kind, Edge, Targets, Holds, ParkAuto, SpillTo, Place) ==
+    return std::tie(Kind, Edge, Targets, Holds, ParkAuto, SpillTo, Place,
+                    Inline) ==
            std::tie(Other.Kind, Other.Edge, Other.Targets, Other.Holds,
-                    Other.ParkAuto, Other.SpillTo, Other.Place);
+                    Other.ParkAuto, Other.SpillTo, Other.Place, Other.Inline);
+  }
+  bool isBoundary() const { return Kind <= DirectiveKind::Cut; }
+  /// It is written before a function, and read as its first statement.
+  bool startsBody() const {
+    return Kind == DirectiveKind::Inline || Kind == DirectiveKind::Entry;
+  }
+  /// It is about the next statement, which may be the body of another.
+  bool governsStatement() const {
+    return Kind == DirectiveKind::Unroll || Kind == DirectiveKind::Launch;
   }
   bool parks() const { return ParkAuto || !Parked.empty(); }
 };
@@ -69,6 +103,8 @@ inline std::string clauseName(Quantity What) {
     return "blocks";
   case Quantity::Occupancy:
     return "occupancy";
+  case Quantity::Unroll:
+    return "unroll";
   case Quantity::MaxRegs:
     break;
   }

@@ -8,6 +8,7 @@
 #include "Model/Directive.h"
 #include "Model/Instance.h"
 #include "Model/Outline.h"
+#include "Model/Reshaping.h"
 
 #include <algorithm>
 #include <memory>
@@ -225,7 +226,7 @@ struct CaptureOrder {
   std::vector<std::string> Names;
 };
 
-/// A directive between the statements of a function.
+/// A directive that acts on the statements of a function.
 struct MarkFacts : Site {
   /// Taken from a template itself, not from an instantiation.
   bool FromPattern = false;
@@ -247,9 +248,12 @@ struct MarkFacts : Site {
   std::vector<Crossing> Live;
   /// Its condition holds, or it has none.
   bool IsChosen = true;
+  /// That is so in every instance.
+  bool IsAlwaysChosen = true;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
   std::vector<PlacementFacts> Variables;
+  Reshaping Shape;
   /// To be reported for the targets that the directive applies to.
   Diagnostics Problems;
 };
@@ -284,16 +288,9 @@ struct KernelHint {
 
 /// The statements of one instantiation that hold its directives with `when`.
 /// Where instantiations differ in those, each gets a copy of the statements.
-struct ConditionalText {
-  SourceSpan Span;
-  /// The number that the compiler gives to its first line.
-  unsigned Line = 0;
+struct ConditionalText : CopiedText {
   /// By the place of each directive.
   std::map<SourcePos, Number> Conditions;
-  bool InLambda = false;
-  /// The offset in Span of the end of each name of a label that it defines.
-  std::set<unsigned> Labels;
-  std::string WhyNoCopy;
 };
 
 struct ReachedMark {

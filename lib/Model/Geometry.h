@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
+#include <numeric>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,25 @@ struct Geometry {
   uint64_t blocks() const { return uint64_t(Grid[0]) * Grid[1] * Grid[2]; }
   unsigned threads() const { return Block[0] * Block[1] * Block[2]; }
   auto operator<=>(const Geometry &) const = default;
+
+  /// The same threads in blocks of that many, as `launch threads` has them.
+  /// Emit/Prelude/Launch.cuh does the same in the program.
+  Geometry inBlocksOf(unsigned Threads) const {
+    if (!Threads || threads() % Threads)
+      return *this;
+    Geometry Split = *this;
+    unsigned Left = threads() / Threads;
+    for (size_t Axis : {2, 1, 0}) {
+      const unsigned By = std::gcd(Left, Block[Axis]);
+      if (uint64_t(Grid[Axis]) * Block[Axis] > INT32_MAX ||
+          (Axis && Grid[Axis] * By > UINT16_MAX))
+        return *this;
+      Split.Grid[Axis] *= By;
+      Split.Block[Axis] /= By;
+      Left /= By;
+    }
+    return Split;
+  }
 
   /// "264 blocks of 128 threads".
   std::string describe() const {

@@ -25,7 +25,7 @@ constexpr auto Agreed = [](auto &A, const auto &B) {
     A = {};
 };
 /// For a reason or a place, of which any one serves.
-constexpr auto AnyGiven = []<class T>(T &A, const T &B) {
+constexpr auto AnyGiven = []<class T>(T &A, const std::type_identity_t<T> &B) {
   if (A == T() || (!(B == T()) && B < A))
     A = B;
 };
@@ -218,6 +218,54 @@ void joinVariables(std::vector<PlacementFacts> &Own,
   }
 }
 
+void joinSpecializations(SpecializationFacts &A, const SpecializationFacts &B) {
+  using S = SpecializationFacts;
+  auto Texts = [](CopiedText &Own, const CopiedText &Other) {
+    if (!(Own.Span == Other.Span))
+      AnyGiven(Own.WhyNoCopy, "its instantiations need different copies");
+    joinFields(Own, Other, by<&CopiedText::Span>(Same),
+               by<&CopiedText::Line>(Same), by<&CopiedText::InLambda>(Same),
+               by<&CopiedText::Labels>(Union),
+               by<&CopiedText::WhyNoCopy>(AnyGiven));
+  };
+  auto Common = [](auto &Own, const auto &Other) {
+    std::erase_if(Own, [&](const auto &Each) { return !Other.contains(Each); });
+  };
+  auto Constants = [&](auto &Own, const auto &Other) {
+    for (auto [One, Theirs] : zip(Own, Other))
+      joinFields(One, Theirs, by<&ConstantFacts::Kind>(Larger),
+                 by<&ConstantFacts::Reads>(Common));
+  };
+  joinFields(A, B, by<&S::Marker>(Smaller), by<&S::IsMade>(Either),
+             by<&S::Text>(Texts), by<&S::Constants>(Constants));
+}
+
+/// What follows from the text alone is the same in each instance that has it.
+void joinShapes(Reshaping &A, const Reshaping &B) {
+  using R = Reshaping;
+  auto OfText = [](auto &Own, const auto &Other) {
+    if (!Own)
+      Own = Other;
+  };
+  auto Special = [&](auto &Own, const auto &Other) {
+    Own &&Other ? joinSpecializations(*Own, *Other) : OfText(Own, Other);
+  };
+  joinFields(A, B, by<&R::WhyNot>(AnyGiven), by<&R::Loop>(OfText),
+             by<&R::Functions>(Appended), by<&R::IsForCallees>(Either),
+             by<&R::Special>(Special), by<&R::Parameters>(Appended),
+             by<&R::Launch>(OfText), by<&R::DirectUses>(Agreed));
+}
+
+/// Leaves one entry of each key, with any refusal among them.
+template <class T, class KeyOf>
+void keepStrictest(std::vector<T> &All, KeyOf Key) {
+  sort(All, [&](const T &A, const T &B) {
+    return std::pair(Key(A), B.WhyNot) < std::pair(Key(B), A.WhyNot);
+  });
+  All.erase(unique(All, [&](auto &A, auto &B) { return Key(A) == Key(B); }),
+            All.end());
+}
+
 Diagnostic errorAt(const MarkFacts &Mark, StringRef Message, StringRef Advice) {
   return {Severity::Error, Mark.where(), Message.str(), {{{}, Advice.str()}}};
 }
@@ -278,6 +326,7 @@ void joinMarks(MarkFacts &A, const MarkFacts &B, bool HasPattern) {
       by<&M::Follows>(Agreed), by<&M::SeparatesNothing>(Both),
       by<&M::WhyNoBoundary>(AnyGiven), by<&M::Restricts>(Appended),
       by<&M::Live>(keepCommon), by<&M::IsChosen>(Either),
+      by<&M::IsAlwaysChosen>(Both), by<&M::Shape>(joinShapes),
       by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
       by<&M::Variables>(Variables), by<&M::Problems>(Problems));
 }
@@ -333,6 +382,9 @@ MarkFacts join(ArrayRef<const MarkFacts *> All) {
       takeFromPattern(*Mark.Region, *Pattern.Region);
   }
   for_each(Mark.Variables, dropRepeats);
+  keepStrictest(Mark.Shape.Functions,
+                [](const InlinedFunction &F) { return F.Close.Span.Begin; });
+  keepStrictest(Mark.Shape.Parameters, std::mem_fn(&ParameterFacts::Name));
   if (Mark.Region)
     sort(Mark.Region->Names, [](const NameFacts &A, const NameFacts &B) {
       return std::tie(A.FirstMention, A.Name) <

@@ -84,6 +84,9 @@ struct LaunchLimits {
   /// Which other files can launch it: none, those that declare it by hand, or
   /// also those that include a header.
   enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
+  /// A launch may have smaller blocks than it shows: it has a `launch`
+  /// directive, or the program asks what the kernel allows.
+  bool MayAdapt = false;
 };
 
 /// The lambda, or the `operator()` of a functor, that a kernel is instantiated
@@ -114,6 +117,8 @@ struct KernelSummary {
   Arch Target = 0;
   /// True when a directive stands on the kernel or in code that it reaches.
   bool HasDirectives = false;
+  /// One of them makes copies of code, which may take more registers.
+  bool HasCopies = false;
 
   /// The launch bounds in force after the rewrite.
   std::optional<unsigned> Threads;

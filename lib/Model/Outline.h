@@ -68,6 +68,35 @@ struct OutlineGap {
   std::vector<unsigned> Idle;
   /// The refusal of Analysis/Legality.h to put a boundary here, or empty.
   std::string WhyNoBoundary;
+  /// It lies between a product and a sum that the compiler may fuse, so that a
+  /// boundary here may change the last bits.
+  bool PartsProduct = false;
+};
+
+/// A loop that `unroll` may stand before.
+struct OutlineLoop {
+  /// Where the directive goes.
+  SourcePos Where;
+  /// The index of the nearest such loop around it.
+  std::optional<unsigned> Parent;
+  std::optional<unsigned> Trips;
+  /// Arithmetic operations and memory reads of one trip, as in OutlineGap.
+  unsigned Work = 0;
+  /// An array stays in registers only if it is unrolled in full.
+  bool IndexesArray = false;
+};
+
+/// An integer that comes with a launch, and that `specialize` may fix.
+struct OutlineArgument {
+  /// As the directive spells it.
+  std::string Name;
+  /// Missing for a member of the functor, or a capture of the lambda.
+  std::optional<unsigned> Parameter;
+  /// Within that parameter or that object.
+  unsigned Offset = 0, Bytes = 0;
+  bool IsSigned = false, IsBool = false;
+  /// The most that it steers.
+  enum RoleType { Indices, Branches, Loops } Role = Indices;
 };
 
 /// A kernel, or a device function or lambda in the user's files that a kernel
@@ -103,6 +132,22 @@ struct FunctionOutline {
   std::vector<OutlineGap> Gaps;
   /// Indices of the outlines that it reaches, directly or not.
   std::vector<unsigned> Reaches;
+
+  /// The rest lists only what Analysis/Legality.h allows. Outer loops precede.
+  std::vector<OutlineLoop> Loops;
+  std::vector<OutlineArgument> Arguments;
+  /// For a kernel, the parameter that holds its Body's object, and the offset.
+  std::optional<std::pair<unsigned, unsigned>> BodyObject;
+  /// Parameters whose address is taken, and that `grid_constant` may name.
+  std::vector<std::string> GridConstants;
+  /// Where `inline` goes, and whether each of its two forms would do anything.
+  SourcePos InlineDirectiveAt;
+  bool MayInline = false, MayOutline = false;
+  /// It is marked `__noinline__`.
+  bool IsNoinline = false;
+  /// For a kernel that cannot tell the size of its blocks: where `launch` goes
+  /// for each launch. Empty unless that covers all in this file.
+  std::vector<SourcePos> Launches;
 };
 
 } // namespace regopt

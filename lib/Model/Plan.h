@@ -113,6 +113,10 @@ struct Plan {
   std::vector<ParkPlan> Parks;
   std::vector<ParkingLot> Lots;
   std::vector<PlacementPlan> Placements;
+  /// The `unroll` and `launch` directives that take effect.
+  std::vector<const MarkFacts *> Loops, Launches;
+  /// For `inline(always)`.
+  std::vector<const InlinedFunction *> Inlined;
   /// The `__restrict__` keywords to remove.
   std::vector<Spot> Restricts;
   std::vector<BoundsPlan> Bounds;

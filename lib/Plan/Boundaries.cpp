@@ -46,7 +46,7 @@ void planBoundaries(Planning &P) {
   for (const CallPlan &Call : P.Result.Calls)
     Outlined.insert(Call.Begin);
   for (const auto &[Where, Mark] : P.Active) {
-    if (Mark->Parsed.Kind == DirectiveKind::Place || Outlined.contains(Mark))
+    if (!Mark->Parsed.isBoundary() || Outlined.contains(Mark))
       continue;
     checkNamedValues(P, *Mark);
     Edges[Where] = Mark;

@@ -199,7 +199,8 @@ private:
     const KernelFacts &Kernel = *R.Kernel;
     PlannedKernel Planned{&Kernel,
                           {Kernel.Name, Kernel.Mangled, Kernel.Where, P.Target,
-                           R.HasDirective, R.value(Quantity::Threads)}};
+                           R.HasDirective, /*HasCopies=*/false,
+                           R.value(Quantity::Threads)}};
     KernelSummary &Summary = Planned.Summary;
     Summary.Launches = Kernel.Launches;
     Summary.Body = Kernel.Body;

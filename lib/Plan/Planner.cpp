@@ -4,10 +4,25 @@ using namespace llvm;
 
 namespace regopt {
 
-/// Whether some instantiation of the mark's function is to keep its code.
-static bool leavesSomeOut(const MarkFacts &Mark, const Planning &P) {
+bool appliesToPass(const Directive &D, Arch Target,
+                   const CodegenOptions &Codegen) {
+  const auto Found = Codegen.Gpus.find(Target);
+  auto IsNamed = [&](Arch Each) { return D.appliesTo(Each); };
+  return Found == Codegen.Gpus.end()
+             ? IsNamed(Target)
+             : any_of(Found->second.Assembled, IsNamed) ||
+                   any_of(Found->second.Others, IsNamed);
+}
+
+bool leavesSomeOut(const MarkFacts &Mark, bool LacksInstantiations) {
   return !Mark.Parsed.When.Text.empty() &&
-         (P.LacksInstantiations ||
+         (LacksInstantiations || !Mark.IsAlwaysChosen);
+}
+
+/// Also where the others have a copy of the statements.
+static bool sparesSibling(const MarkFacts &Mark, const Planning &P) {
+  return !Mark.Parsed.When.Text.empty() &&
+         (leavesSomeOut(Mark, P.LacksInstantiations) ||
           any_of(make_second_range(P.Known.Marks), [&](const MarkFacts &Other) {
             return !Other.IsChosen && !Other.FromPattern &&
                    Other.FunctionEntry.Span == Mark.FunctionEntry.Span;
@@ -24,7 +39,7 @@ static void selectMarks(Planning &P) {
     if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
         !P.applies(Mark.Parsed))
       continue;
-    if (!Mark.Restricts.empty() && leavesSomeOut(Mark, P)) {
+    if (!Mark.Restricts.empty() && sparesSibling(Mark, P)) {
       P.Result.Diags
           .warning(Where, "this directive has no effect: a '__restrict__' "
                           "would have to go, also from the instantiations that "
@@ -33,6 +48,8 @@ static void selectMarks(Planning &P) {
       continue;
     }
     P.Result.Diags.append(Mark.Problems);
+    if (!planShape(P, Mark))
+      continue;
     P.Active[Where] = &Mark;
     append_range(P.Result.Restricts, Mark.Restricts);
     if (Mark.InConstexprFunction &&
@@ -85,6 +102,8 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
     const MarkFacts &Mark = *Found->second;
     KernelSummary &Summary = Kernel.Summary;
     Summary.HasDirectives = true;
+    Summary.HasCopies |= Mark.Shape.Loop || Mark.Shape.Special ||
+                         Mark.Parsed.Kind == DirectiveKind::Inline;
     for (const PlacementFacts &Variable : Mark.Variables)
       summarizeVariable(Variable, Mark.Parsed.Place, Summary);
     if (!Mark.Region ||

@@ -10,6 +10,14 @@ namespace regopt {
 /// Stands for the GPUs that are newer than any in the table.
 constexpr Arch FutureTarget = 9999;
 
+/// Whether `arch` names one of the GPUs that get the code of that pass.
+bool appliesToPass(const Directive &D, Arch Target,
+                   const CodegenOptions &Codegen);
+
+/// Whether the mark's `when` leaves out an instantiation of its function, so
+/// that no edit may change them all.
+bool leavesSomeOut(const MarkFacts &Mark, bool LacksInstantiations);
+
 /// With Ignore, no directive applies. The plan points into Known.
 Plan makePlan(const MergedFacts &Known, Arch Target,
               const CodegenOptions &Codegen, bool Ignore,

@@ -34,15 +34,15 @@ struct Planning {
   std::vector<PlannedKernel> Kernels;
 
   bool applies(const Directive &D) const {
-    auto IsNamed = [&](Arch Each) { return D.appliesTo(Each); };
-    return !Ignore && (llvm::any_of(Serves.Assembled, IsNamed) ||
-                       llvm::any_of(Serves.Others, IsNamed));
+    return !Ignore && appliesToPass(D, Target, Codegen);
   }
   const MarkFacts &endOf(const MarkFacts &Begin) const {
     return Known.Marks.at(Begin.Region->End);
   }
 };
 
+/// Returns whether the mark does anything, and warns of what it does not.
+bool planShape(Planning &P, const MarkFacts &Mark);
 void planBudgets(Planning &P);
 void planCalls(Planning &P);
 void planSharedMemory(Planning &P);

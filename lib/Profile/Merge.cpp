@@ -25,6 +25,7 @@ struct Process {
   Words Binaries;
   std::map<uint64_t, GpuRecord> Gpus;
   std::map<KernelKey, KernelRecord> Kernels;
+  std::map<std::string, SteadyArguments> Arguments;
 };
 
 /// The bins of one kernel and one size, by their time.
@@ -52,6 +53,9 @@ static std::optional<Process> parse(StringRef Text) {
       Read.Trouble = Rest;
     } else if (Word == "binary") {
       Read.Binaries.push_back(Rest.str());
+    } else if (Word == "arguments") {
+      Read.Arguments[Rest.split(' ').second.str()] =
+          SteadyArguments(Rest.split(' ').first.str());
     } else if (GpuRecord Gpu; Word == "gpu" && take(Rest, Number, Gpu.Card,
                                                     Gpu.Multiprocessors)) {
       Gpu.Name = Rest;
@@ -140,6 +144,9 @@ static std::vector<KernelTime> kernelsOf(ArrayRef<Process> All) {
       return std::tie(B.Milliseconds, A.Typical) <
              std::tie(A.Milliseconds, B.Typical);
     });
+    for (const Process &Each : All)
+      if (Each.Arguments.contains(Key.Symbol))
+        Kernel.Arguments.add(Each.Arguments.at(Key.Symbol));
     Ranked.emplace(Kernel.milliseconds(), Kernel);
   }
   const auto Kernels = make_second_range(Ranked);

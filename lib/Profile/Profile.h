@@ -3,6 +3,7 @@
 #define REGOPT_PROFILE_PROFILE_H
 
 #include "Model/Geometry.h"
+#include "Model/SteadyArguments.h"
 #include "Model/Unit.h"
 #include "Support/Process.h"
 #include "Toolchain/NvccCommand.h"
@@ -28,6 +29,7 @@ struct KernelTime {
   unsigned Registers = 0, StaticSharedBytes = 0;
   /// The one that takes the most time first.
   std::vector<LaunchGroup> Groups;
+  SteadyArguments Arguments;
 
   uint64_t launches() const;
   double milliseconds() const;

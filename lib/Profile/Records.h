@@ -10,10 +10,12 @@
 //   gpu NUMBER ARCH MULTIPROCESSORS NAME
 //   kernel REGISTERS STATIC_SHARED_BYTES ALL_LAUNCHES SYMBOL
 //   bin GPU LAUNCHES NANOSECONDS FIRST GEOMETRY       (of the kernel above)
+//   arguments STEADY_ARGUMENTS SYMBOL
 #ifndef REGOPT_PROFILE_RECORDS_H
 #define REGOPT_PROFILE_RECORDS_H
 
 #include "Model/Geometry.h"
+#include "Model/SteadyArguments.h"
 
 #include <algorithm>
 #include <bit>
@@ -66,6 +68,8 @@ public:
 
   std::map<unsigned, GpuRecord> Gpus;
   std::set<std::string> Binaries;
+  /// By symbol.
+  std::map<std::string, SteadyArguments> Arguments;
   /// Why the process cannot be followed.
   std::string Trouble;
   /// Launches whose time is not known.
@@ -157,6 +161,8 @@ private:
       Line("binary", {}, Path);
     for (const auto &[Number, Gpu] : Gpus)
       Line("gpu", {Number, Gpu.Card, Gpu.Multiprocessors}, Gpu.Name);
+    for (const auto &[Symbol, Steady] : Arguments)
+      Line("arguments", {}, Steady.text() + ' ' + Symbol);
     for (const auto &[Key, Known] : Kernels) {
       Line("kernel", {Key.Registers, Key.StaticSharedBytes, Known.Launches},
            Key.Symbol);

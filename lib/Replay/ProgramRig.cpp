@@ -57,8 +57,9 @@ Expected<Message> ProgramRig::request(Message Request,
   Pool.noteUse(Running);
 
   Message Reply = {"ok", "0"};
-  const Geometry Size =
-      Code ? Code->OtherLaunch.value_or(First->Size) : First->Size;
+  const Geometry Size = Code ? Code->OtherLaunch.value_or(First->Size)
+                                   .inBlocksOf(Code->BlockThreads)
+                             : First->Size;
   if (Code && Loaded.count({Code->File, Size}))
     Reply[1] = Loaded[{Code->File, Size}];
   else if (Code)

@@ -1,6 +1,6 @@
 #include "Rewrite/Conditionals.h"
 
-#include "Frontend/RawText.h"
+#include "Rewrite/TextToCopy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -45,32 +45,15 @@ static std::vector<std::string> branchesFor(const Instances &All) {
   return Branches;
 }
 
-/// Labels belong to the whole function, and macros to all that follows.
-static std::string copyOf(const ConditionalText &Own, StringRef Text,
-                          unsigned Number, ArrayRef<StringRef> Macros) {
-  std::string Copy = Text.str();
-  for (unsigned End : reverse(Own.Labels))
-    Copy.insert(End, "_regopt_" + std::to_string(Text.size()) + "_" +
-                         std::to_string(Number));
-  std::erase(Copy, '\r');
-  Copy = "#line " + std::to_string(Own.Line) + "\n" +
-         std::string(Own.Span.Begin.Column - 1, ' ') + Copy + "\n";
-  for (StringRef Name : Macros)
-    Copy = ("#pragma push_macro(\"" + Name + "\")\n" + Copy +
-            "#pragma pop_macro(\"" + Name + "\")\n")
-               .str();
-  return Copy;
-}
-
-static Error addCopies(const Instances &All, const std::string &Text,
+static Error addCopies(const Instances &All, vfs::FileSystem &Files,
                        Edits &Out) {
   const ConditionalText &Own = *All.front();
   for (const ConditionalText *Each : All)
     if (!Each->WhyNoCopy.empty())
       return createStringError(Each->WhyNoCopy);
-  Expected<std::vector<StringRef>> Macros = macrosChangedIn(Text);
-  if (!Macros)
-    return Macros.takeError();
+  Expected<TextToCopy> Text = TextToCopy::read(Own, Files);
+  if (!Text)
+    return Text.takeError();
   std::string Opening =
       "#if __cplusplus < 201703L\n#ifdef __NVCC__\n#pragma "
       "nv_diag_suppress 2912\n#else\n#pragma clang diagnostic ignored "
@@ -79,7 +62,7 @@ static Error addCopies(const Instances &All, const std::string &Text,
   for (auto [Number, Test] : enumerate(drop_end(Branches)))
     Opening += "if constexpr (" +
                (Own.InLambda ? capturingNothing(Test) : Test) + ") {\n" +
-               copyOf(Own, Text, Number, *Macros) + "} else ";
+               Text->copy(utostr(Number)) + "} else ";
   SourcePos End = Own.Span.Begin;
   End.Offset += Own.Span.Length;
   Out.Changes.push_back({{{Own.Span.Begin, 0}},
@@ -112,14 +95,7 @@ Edits copyConditionals(const Parses &Parsed, vfs::FileSystem &Files,
     if (Begin.File == Outer.Begin.File && Begin.Offset < Outer.endOffset())
       continue;
     Outer = ByText[Begin].front()->Span;
-    auto Buffer = Files.getBufferForFile(Begin.File);
-    if (Error E = Buffer ? addCopies(ByText[Begin],
-                                     (*Buffer)
-                                         ->getBuffer()
-                                         .substr(Begin.Offset, Outer.Length)
-                                         .str(),
-                                     Out)
-                         : errorCodeToError(Buffer.getError()))
+    if (Error E = addCopies(ByText[Begin], Files, Out))
       Diags.error(Directive,
                   "'when' needs a copy of this function's body for the "
                   "instantiations that it chooses, and " +

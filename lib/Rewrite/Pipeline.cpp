@@ -4,6 +4,7 @@
 #include "Frontend/RawText.h"
 #include "Plan/Planner.h"
 #include "Rewrite/Conditionals.h"
+#include "Rewrite/EarlyEdits.h"
 #include "Rewrite/OriginalLines.h"
 #include "Target/Gpu.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -61,8 +62,9 @@ public:
         const Parses &Parsed, RewriteResult &Result)
       : What(What), Options(Options), Parsed(Parsed), Result(Result) {}
 
-  /// Returns the files with the macros expanded that stand in the way, or with
-  /// the copies that `when` needs, if any.
+  /// Returns the files that have to be parsed again, if any: with the macros
+  /// expanded that stand in the way, with early edits, or with the copies that
+  /// `when` needs.
   FileContents run() {
     bool HasHidden = false;
     Result.Diags = Parsed.Diags;
@@ -74,9 +76,9 @@ public:
         HasHidden |= !Each->Hidden.empty();
       }
     if (!HasHidden && !Result.Diags.hasErrors())
-      if (Edits Copies = copyConditionals(Parsed, *Files, Result.Diags);
-          !Copies.Changes.empty() && !Result.Diags.hasErrors())
-        return apply({{FutureTarget, std::move(Copies)}}, false, "");
+      if (const EditsByTarget First = prepare();
+          !First.empty() && !Result.Diags.hasErrors())
+        return apply(First, false, "");
     if (Result.Diags.hasErrors())
       return {};
     for (Arch Target : allTargets(What, Parsed))
@@ -100,20 +102,58 @@ public:
   }
 
 private:
-  void planFor(Arch Target) {
-    // A target that was not parsed takes the facts of the nearest below it.
+  /// A target that was not parsed takes the facts of the nearest below it.
+  auto parsesFor(Arch Target) const {
     auto Source = Parsed.ByTarget.upper_bound(Target);
-    if (Source != Parsed.ByTarget.begin())
-      --Source;
+    return Source == Parsed.ByTarget.begin() ? Source : std::prev(Source);
+  }
+
+  MergedFacts &factsFor(Arch Target) {
+    const auto Source = parsesFor(Target);
     auto [Known, IsNew] = Merged.try_emplace(Source->first);
     if (IsNew)
       Known->second = merge(map_to_vector(
           Source->second, [](const auto &Each) { return Each.get(); }));
+    return Known->second;
+  }
 
+  /// The first kind of edits that the plan has to wait for, or none.
+  EditsByTarget prepare() {
+    EarlyEdits Early{.Codegen = What.Codegen,
+                     .Language = What.Language,
+                     .LacksInstantiations = Options.LacksInstantiations,
+                     .Files = *Files};
+    for (Arch Target : make_first_range(Parsed.ByTarget))
+      Early.Parsed.insert(Target);
+    if (!Options.IgnoreDirectives)
+      for (Arch Target : allTargets(What, Parsed))
+        Early.Known[Target] = &factsFor(Target);
+    for (auto Step : {&EarlyEdits::outlineFunctions,
+                      &EarlyEdits::markParameters, &EarlyEdits::specialize})
+      if (EditsByTarget Wanted = (Early.*Step)(); !Wanted.empty())
+        return withMacrosFirst(Wanted);
+    if (Edits Copies = copyConditionals(Parsed, *Files, Result.Diags);
+        !Copies.Changes.empty())
+      return {{FutureTarget, std::move(Copies)}};
+    return Early.nameArrays();
+  }
+
+  EditsByTarget withMacrosFirst(const EditsByTarget &Wanted) {
+    EditsByTarget Macros;
+    for (const auto &[Target, All] : Wanted)
+      expandMacros(All, Target, Macros[Target]);
+    return any_of(Macros,
+                  [](auto &Each) { return !Each.second.Changes.empty(); })
+               ? Macros
+               : Wanted;
+  }
+
+  void planFor(Arch Target) {
+    const MergedFacts &Known = factsFor(Target);
     Plan Planned =
-        makePlan(Known->second, Target, What.Codegen, Options.IgnoreDirectives,
+        makePlan(Known, Target, What.Codegen, Options.IgnoreDirectives,
                  Options.LacksInstantiations);
-    if (Source->first == Target) {
+    if (Parsed.ByTarget.contains(Target)) {
       Result.Diags.append(Planned.Diags);
       append_range(Result.Kernels, Planned.Kernels);
     } else if (Planned.Diags.hasErrors()) {
@@ -121,18 +161,21 @@ private:
         if (D.Level == Severity::Error)
           Unparsed[{D.Where, D.Message}].push_back(
               Target == FutureTarget ? "later GPUs" : archName(Target));
-      Planned = makePlan(Known->second, Target, What.Codegen, true);
+      Planned = makePlan(Known, Target, What.Codegen, true);
     }
     Rewrites[Target] = emit(Planned, What.Language);
+    expandMacros(Rewrites[Target], Target, Expansions[Target]);
+  }
 
+  /// Those that hide a directive, or a place that Wanted edits.
+  void expandMacros(const Edits &Wanted, Arch Target, Edits &Expanding) {
     std::map<SourcePos, const MacroUse *> Macros;
-    for (const Edit &Change : Rewrites[Target].Changes)
+    for (const Edit &Change : Wanted.Changes)
       if (const MacroUse *Use = Change.At.Macro.get())
         Macros[Use->Span.Begin] = Use;
-    for (const std::shared_ptr<const Facts> &Each : Source->second)
+    for (const std::shared_ptr<const Facts> &Each : parsesFor(Target)->second)
       for (const std::shared_ptr<const MacroUse> &Use : Each->Hidden)
         Macros[Use->Span.Begin] = Use.get();
-    Edits &Expanding = Expansions[Target];
     for (const auto &[Where, Use] : Macros)
       if (Use->Counts)
         Result.Diags
@@ -230,15 +273,17 @@ bool restsOnCallees(const Facts &Parsed) {
   return Parsed.WritesRestricted ||
          any_of(Parsed.Marks, [](const MarkFacts &Mark) {
            return Mark.Parsed.Edge == Boundary::Call || Mark.Parsed.parks() ||
-                  !Mark.Variables.empty();
+                  Mark.Parsed.Kind == DirectiveKind::Place ||
+                  Mark.Parsed.Kind == DirectiveKind::Launch ||
+                  Mark.Parsed.startsBody() || !Mark.Parsed.Constants.empty();
          });
 }
 
 RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
                           function_ref<Parses(const RewriteOptions &)> Parse) {
   // One round frees the directives, one the code that they edit, one rewrites.
-  // The others copy functions for `when`, and the lambdas in them.
-  constexpr unsigned MaxRounds = 12;
+  // The others make the early edits and the copies for `when`, which may nest.
+  constexpr unsigned MaxRounds = 20;
   RewriteOptions Now = Options;
   Now.Codegen = What.Codegen;
   FileContents Expanded;
@@ -269,7 +314,7 @@ RewriteResult runPipeline(const RewriteJob &What, const RewriteOptions &Options,
   RewriteResult Stuck;
   Stuck.Diags.error({Expanded.begin()->first},
                     "a directive needs an edit inside a macro that expands to "
-                    "itself, or too many kinds of 'when' nest");
+                    "itself, or too many kinds of 'when' or 'specialize' nest");
   return Stuck;
 }
 

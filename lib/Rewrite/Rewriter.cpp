@@ -113,9 +113,11 @@ RewriteResult rewrite(const clang::CompilerInvocation &Invocation,
         One.ByTarget[Target] = {One.First};
         return One;
       });
-  // The device passes have given the warnings.
+  // The device passes have given the warnings, but for those about launches.
   if (!IsDevice && !Result.Diags.hasErrors())
-    Result.Diags = {};
+    for (const Diagnostic &D : std::exchange(Result.Diags, {}).distinct())
+      if (StringRef(D.Message).starts_with("'launch'"))
+        Result.Diags.warning(D.Where, D.Message);
   return Result;
 }
 

@@ -1,30 +1,49 @@
-// A set of directives to add to the source, and the source with them added.
+// A set of directives to add to the source.
 #ifndef REGOPT_SEARCH_CANDIDATE_H
 #define REGOPT_SEARCH_CANDIDATE_H
 
+#include "Model/Directive.h"
 #include "Model/Rewrite.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace regopt::search {
 
-/// A directive inside a function body.
+/// A directive, or a part of one that can go by itself. The budget is none.
 struct Pragma {
-  enum KindType { Place, Region, Cut } Kind = Cut;
+  enum KindType {
+    Place,
+    Region,
+    Cut,
+    Unroll,
+    Inline,
+    /// One value of the kernel's `specialize`.
+    Constant,
+    GridConstant,
+    /// It stands for a directive on each of PatchStyle::Launches.
+    Launch
+  } Kind = Cut;
   /// It goes before this byte, and a region's `end` before End.
   SourcePos Where, End;
   Boundary Edge = Boundary::Barrier;
   Placement Home = Placement::Registers;
-  /// The variable that is placed, or those that a region parks.
+  /// The variable or the function that it is about, or those that a region
+  /// parks.
   std::vector<std::string> Names;
-  /// The argument of a cut's `values` clause. Empty for all values.
+  /// The argument of a cut's `values` clause, which is empty for all values; or
+  /// the value of a constant.
   std::string Values;
   /// How many variables the declaration under a `place` has.
   unsigned Declarators = 1;
+  /// The threads of a block, or the copies of a loop's body: 0 for all.
+  unsigned Count = 0;
+  Inlining How = Inlining::Always;
 
   static Pragma place(const OutlineVariable &Variable, Placement Home);
 
   bool isPark() const { return Kind == Region && !Names.empty(); }
-  bool isBoundary() const { return Kind != Place && !isPark(); }
+  bool isBoundary() const {
+    return Kind == Cut || (Kind == Region && !isPark());
+  }
   bool operator==(const Pragma &) const = default;
 };
 
@@ -34,6 +53,7 @@ struct Budget {
   unsigned MaxRegs = 0;
   bool SpillShared = false;
 
+  Directive directive() const;
   bool isCap() const { return Blocks || MaxRegs; }
   bool operator==(const Budget &) const = default;
 };
@@ -49,8 +69,9 @@ public:
   Candidate with(const Budget &Other) const;
   Candidate without(llvm::ArrayRef<Pragma> Unwanted) const;
 
+  std::vector<Pragma> ofKind(Pragma::KindType Kind) const;
   std::vector<Pragma> boundaries() const;
-  std::vector<Pragma> placements() const;
+  std::vector<Pragma> placements() const { return ofKind(Pragma::Place); }
   std::vector<Pragma> parks() const;
   /// How much there is for a reader to take in. 0 for the original.
   unsigned size() const;
@@ -64,47 +85,6 @@ public:
 private:
   std::vector<Pragma> Pragmas;
 };
-
-struct PatchStyle {
-  /// Where the `kernel` directive goes.
-  SourcePos Kernel;
-  /// The block size to state where one is needed; 0 if the source states it.
-  unsigned Threads = 0;
-  /// Marks every directive with `arch(...)`, unless 0.
-  Arch Only = 0;
-  /// When valid, a number of blocks replaces this text and needs no directive.
-  SourceSpan MinBlocks;
-  /// The functions that are edited. Each directive takes the condition of the
-  /// innermost, and the `kernel` directive that of the first.
-  llvm::ArrayRef<FunctionOutline> Functions;
-};
-
-/// The second argument of an attribute that reads `__launch_bounds__(...)`, or
-/// an invalid span. Text is the whole file.
-SourceSpan findMinBlocks(const SourceSpan &Attribute, llvm::StringRef Text);
-
-struct PatchedSource {
-  /// The files that change.
-  FileContents Files;
-  /// The pragmas that each new line belongs to, by file and line.
-  std::multimap<std::pair<std::string, unsigned>, Pragma> Lines;
-};
-
-/// The directives for one kernel.
-struct StyledPlan {
-  const Candidate &Plan;
-  const PatchStyle &Style;
-};
-
-/// Sources holds every file that the candidates or the styles name.
-PatchedSource applyCandidates(llvm::ArrayRef<StyledPlan> Plans,
-                              const FileContents &Sources);
-
-inline PatchedSource applyCandidate(const Candidate &Plan,
-                                    const PatchStyle &Style,
-                                    const FileContents &Sources) {
-  return applyCandidates(StyledPlan{Plan, Style}, Sources);
-}
 
 } // namespace regopt::search
 

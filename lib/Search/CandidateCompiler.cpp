@@ -18,8 +18,10 @@ CandidateCompiler::CandidateCompiler(const Subject &Kernel,
     : Kernel(Kernel), Home(Kernel.Related->home()),
       Style{Kernel.Functions.front().KernelDirectiveAt,
             Kernel.Kernel.Threads ? 0 : Kernel.largestBlock(),
-            MarkArch ? Home.Target.Target : 0, Kernel.MinBlocksText,
-            Kernel.Functions},
+            MarkArch ? Home.Target.Target : 0,
+            Kernel.MinBlocksText,
+            Kernel.Functions,
+            Kernel.Functions.front().Launches},
       Jobs(Jobs), Program(Kernel.Linkable, Rewriting, Jobs),
       Context{Sources, Program, Kernel.Linkable.size() < 2,
               std::move(Rewriting)} {
@@ -36,6 +38,8 @@ Expected<Trial> CandidateCompiler::start(double TimeoutSeconds) {
   Words Edited = {Kernel.MinBlocksText.Begin.File};
   for (const FunctionOutline &Function : Kernel.Functions)
     Edited.push_back(Function.Begin.File);
+  for (const SourcePos &Launch : Style.Launches)
+    Edited.push_back(Launch.File);
   for (const std::string &File : Edited)
     if (!File.empty() && !Sources.count(File))
       if (Error E = readFile(File).moveInto(Sources[File]))
@@ -116,7 +120,8 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
                 .MaxThreads = Used.MaxThreads,
                 .Unreplayable = Demands.Unreplayable.str(),
                 .HasDynamicShared = Demands.ReadsDynamicShared,
-                .MovesRegisters = Demands.MovesRegisters};
+                .MovesRegisters = Demands.MovesRegisters,
+                .HasCalls = !Demands.Callees.empty()};
   if (Result.Unreplayable.empty() && !Built.WhyUnlinked.empty())
     Result.Unreplayable =
         "its file needs device code or variables of other files";
@@ -148,12 +153,28 @@ Expected<Binary> CandidateCompiler::describe(const CompiledFile &Built) {
   return Result;
 }
 
+static void takeBlockSize(Trial &Built, const Subject &Kernel) {
+  Binary &Code = Built.Code;
+  for (const Pragma &Launch : Built.Plan.ofKind(Pragma::Launch)) {
+    Code.CodeHash += Code.BlockThreads = Launch.Count;
+    Code.Occupancy =
+        computeOccupancy(
+            *Kernel.Card,
+            {Code.Registers, Launch.Count,
+             Code.SharedBytes + Kernel.DynamicSharedBytes.value_or(0)})
+            .value_or(Occupancy{1, 1, 1})
+            .fraction();
+  }
+}
+
 Trial CandidateCompiler::trialOf(const Candidate &Plan,
                                  const CompiledFile &Built) {
   Expected<Binary> Code = describe(Built);
   if (!Code)
     return {Plan, {}, Outcome::Failed, toString(Code.takeError())};
-  return {Plan, std::move(*Code)};
+  Trial Result{Plan, std::move(*Code)};
+  takeBlockSize(Result, Kernel);
+  return Result;
 }
 
 /// Files that were not read may hold instantiations of the kernel whose figures
@@ -220,6 +241,14 @@ Trial CandidateCompiler::compileWithFlags(const Candidate &Plan,
 Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
   if (Plan == Candidate())
     return trialOf(Plan, original());
+  // It changes only the host's code.
+  if (const std::vector<Pragma> Launch = Plan.ofKind(Pragma::Launch);
+      !Launch.empty()) {
+    Trial Result = compile(Plan.without(Launch), TimeoutSeconds);
+    Result.Plan = Result.Plan.with(Launch);
+    takeBlockSize(Result, Kernel);
+    return Result;
+  }
   // Launch bounds would lift the flag's cap, and draw a warning.
   if (const auto Flag = Kernel.Codegen.MaxRegCount;
       Flag && Style.Threads && !Kernel.Kernel.Cap && Plan.needsBlockSize() &&

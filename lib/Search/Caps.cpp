@@ -22,7 +22,7 @@ Trial *Search::bestCap(bool SpillShared) {
 std::deque<Candidate> Search::openCaps(bool OnlyPromising) {
   if (!Options.TryAllCaps)
     return {};
-  const std::vector<Candidate> All = Choices.caps();
+  const std::vector<Candidate> All = Choices.budgets().caps();
   const Trial *Best = bestCap(false);
   const double Record =
       std::min(Best ? Best->Cost : HUGE_VAL,
@@ -37,21 +37,21 @@ std::deque<Candidate> Search::openCaps(bool OnlyPromising) {
     const Trial *Known = find(Cap);
     if (!Known || !fitsBudget(*Known))
       continue;
-    const unsigned Registers = Choices.registersUnder(Cap.Limit);
+    const unsigned Registers = Choices.budgets().registersUnder(Cap.Limit);
     LowestTried = std::min(LowestTried, Registers);
     if (!Known->Code.spills())
       continue;
     if (!Known->isOk() || Known->Cost > Record * FarBehind)
       Hopeless = std::max(Hopeless, Registers);
     Cap.Limit.SpillShared = true;
-    if (Choices.canSpillToShared() && !find(Cap) &&
+    if (Choices.budgets().canSpillToShared() && !find(Cap) &&
         (!OnlyPromising || Known->Cost <= Record * FarBehind * FarBehind))
       Open.push_back(Cap);
   }
 
   unsigned Highest = 0, NextLower = 0;
   for (const Candidate &Cap : All) {
-    const unsigned Registers = Choices.registersUnder(Cap.Limit);
+    const unsigned Registers = Choices.budgets().registersUnder(Cap.Limit);
     Highest = std::max(Highest, Registers);
     if (Registers < LowestTried)
       NextLower = std::max(NextLower, Registers);
@@ -64,7 +64,8 @@ std::deque<Candidate> Search::openCaps(bool OnlyPromising) {
   };
   for (const Candidate &Cap : All)
     if (!find(Cap) &&
-        (!OnlyPromising || IsPromising(Choices.registersUnder(Cap.Limit))))
+        (!OnlyPromising ||
+         IsPromising(Choices.budgets().registersUnder(Cap.Limit))))
       Open.push_back(Cap);
   return Open;
 }

@@ -78,7 +78,9 @@ static std::optional<Pragma> cutNear(const Block &Home, double Work,
   double Least = HUGE_VAL;
   for (auto [Gap, Before] : zip(Home.Gaps, Home.WorkBefore)) {
     double Distance = std::abs(Before - Work) / Reach;
-    double Cost = (liveBytes(Home, *Gap) + 64) * (1 + Distance / 2);
+    // Most that round otherwise are dropped.
+    double Cost = (liveBytes(Home, *Gap) + 64) * (1 + Distance / 2) *
+                  (Gap->PartsProduct ? 16 : 1);
     if (takesBoundary(Gap) && Distance < 1 && Cost < Least) {
       Least = Cost;
       Best = Pragma{Pragma::Cut, Gap->Where};
@@ -115,6 +117,18 @@ CutPlan CutFinder::evenCuts(unsigned Segments) const {
   return Plan;
 }
 
+/// The nearest gap of its block, at or before it, that parts no product from
+/// its sum; or else itself.
+SourcePos CutFinder::beforeProducts(const OutlineGap &Gap) const {
+  for (const Block &Each : Blocks)
+    if (const auto Own = find(reverse(Each.Gaps), &Gap);
+        Own != Each.Gaps.rend())
+      for (const OutlineGap *Earlier : make_range(Own, Each.Gaps.rend()))
+        if (!Earlier->PartsProduct && takesBoundary(Earlier))
+          return Earlier->Where;
+  return Gap.Where;
+}
+
 /// Cuts before each of the heaviest statements that load and hold no block. The
 /// one before the first parts the turns of an unrolled loop.
 CutPlan CutFinder::heavyCuts() const {
@@ -129,7 +143,7 @@ CutPlan CutFinder::heavyCuts() const {
   CutPlan Plan;
   for (const OutlineGap *Gap : ArrayRef(Statements).take_front(MostCuts))
     if (workOf(*Gap) * 4 >= workOf(*Statements.front()))
-      Plan.push_back({Pragma::Cut, Gap->Where});
+      Plan.push_back({Pragma::Cut, beforeProducts(*Gap)});
   return Plan;
 }
 

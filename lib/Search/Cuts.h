@@ -56,6 +56,7 @@ public:
 
 private:
   CutPlan evenCuts(unsigned Segments) const;
+  SourcePos beforeProducts(const OutlineGap &Gap) const;
   CutPlan heavyCuts() const;
   std::vector<std::vector<const Block *>> loopGroups() const;
   std::vector<CutPlan> entryPlans() const;

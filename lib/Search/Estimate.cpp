@@ -13,16 +13,16 @@ namespace regopt::search {
 
 // These seven are fitted to times measured on an H200; see docs/tuning.md.
 /// The cycles that a load waits longer when it misses L1.
-constexpr double MissLatency = 450;
+constexpr double MissLatency = 300;
 /// The cycles for which one word of each thread of a warp occupies the path to
 /// L1, to shared memory, and from L1 to L2.
-constexpr double CacheCycles = 2.8, SharedCycles = 0.8, MissCycles = 3.7;
+constexpr double CacheCycles = 2.8, SharedCycles = 0.53, MissCycles = 3.5;
 /// The size of all local memory, over that of L1, at which half of it misses.
-constexpr double HalfMissSize = 1.4;
+constexpr double HalfMissSize = 1.17;
 /// In an L1 this small, the program's own data would miss twice as often.
-constexpr double CrampedBytes = 12 * 1024;
+constexpr double CrampedBytes = 10 * 1024;
 /// The cycles that a block's place is idle between one block and the next.
-constexpr double Changeover = 2200;
+constexpr double Changeover = 5900;
 
 /// The threads of a warp spill in step, but may index an array each its own
 /// way, and then touch more of the cache.

@@ -6,6 +6,7 @@
 #include "Support/Interrupt.h"
 #include "Support/Parallel.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <csignal>
@@ -65,7 +66,7 @@ Expected<Trial *> Search::prune(Trial *Winner) {
     const Candidate Plan = Winner->Plan;
     std::vector<Omission> Spare = omissions(Plan, Options.PruneWidth);
     auto Alone = [&](const Omission &Each) {
-      return Each.from(Plan, Choices.base());
+      return Each.from(Plan, Choices.budgets().base());
     };
     std::vector<Candidate> Shorter;
     append_range(Shorter, map_range(Spare, Alone));
@@ -79,7 +80,7 @@ Expected<Trial *> Search::prune(Trial *Winner) {
     Shorter.clear();
     Candidate Together = Plan;
     for (auto [Index, Each] : enumerate(Spare)) {
-      Together = Each.from(Together, Choices.base());
+      Together = Each.from(Together, Choices.budgets().base());
       if (isPowerOf2_64(Index + 1) || Index + 1 == Spare.size())
         Shorter.push_back(Together);
     }
@@ -111,10 +112,49 @@ Error Search::lookCloser() {
   return Error::success();
 }
 
+Error Search::timeGeneralPath(Trial &Special) {
+  constexpr double MostLoss = 1.05;
+  constexpr unsigned MostFailures = 3;
+  const double Seconds = Time.secondsLeft() - Pace.afterConcluding();
+  Trial General{.Status = Outcome::Failed, .Reason = "no time was left"};
+  if (Seconds > 0 && SlowGeneralPaths < MostFailures)
+    General = Builder.compile(withOtherValues(Special.Plan), Seconds);
+  if (General.Status == Outcome::Built &&
+      General.Plan.size() == Special.Plan.size()) {
+    Trial *Alone = &General;
+    if (Error E = Referee.judge(Alone, Care::Close))
+      return E;
+  }
+  if (General.isOk() &&
+      (!fitsBudget(original()) || General.Cost <= original().Cost * MostLoss)) {
+    Special.GeneralCost = General.Cost;
+    return Error::success();
+  }
+  ++SlowGeneralPaths;
+  for (Trial &Each : Trials)
+    if (Each.isOk() && Each.Code.CodeHash == Special.Code.CodeHash) {
+      Each.Status = Outcome::SlowsInput;
+      Each.Reason = General.isOk()
+                        ? formatv("with other arguments it takes {0:P0} longer",
+                                  General.Cost / original().Cost - 1)
+                              .str()
+                        : "it could not be timed with other arguments";
+    }
+  return Error::success();
+}
+
 Expected<Trial *> Search::leader() {
-  for (Trial *Each : ranking())
-    if (Options.MayWin(*Each))
-      return prune(Each);
+  for (Trial *Each : ranking()) {
+    if (!Options.MayWin(*Each))
+      continue;
+    Expected<Trial *> Pruned = prune(Each);
+    if (!Pruned || (*Pruned)->GeneralCost > 0 ||
+        (*Pruned)->Plan.ofKind(Pragma::Constant).empty())
+      return Pruned;
+    if (Error E = timeGeneralPath(**Pruned))
+      return E;
+    return isEligible(**Pruned) ? std::move(Pruned) : leader();
+  }
   return nullptr;
 }
 

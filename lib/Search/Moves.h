@@ -1,55 +1,48 @@
-// What the search may try: where to start, and where to go from a result.
+// What the search may try: where to start, and where to go from a result. Each
+// move gets more tries as its earlier ones gain.
 #ifndef REGOPT_SEARCH_MOVES_H
 #define REGOPT_SEARCH_MOVES_H
 
-#include "Search/Storage.h"
+#include "Search/Move.h"
+
+#include <deque>
 
 namespace regopt::search {
 
-/// Every list has its likeliest entries first, and may repeat another's.
 class Moves {
 public:
-  /// Kernel must outlive it.
-  Moves(const Subject &Kernel, const Binary &Original);
+  /// Kernel must outlive it. Unless IsMeasured, an estimate is the judge.
+  Moves(const Subject &Kernel, const Binary &Original, bool IsMeasured);
 
-  /// The least that every answer has: the user's `--maxregs`, or nothing.
-  Budget base() const { return Base; }
-  /// A cap alone for each step of occupancy within the user's budget, the
-  /// nearest to the original first.
-  std::vector<Candidate> caps() const;
-  /// The registers that the budget allows a thread.
-  unsigned registersUnder(const Budget &Limit) const;
-  bool canSpillToShared() const;
-
+  const BudgetSteps &budgets() const { return In.Budgets; }
   /// One or two candidates for each idea.
-  std::vector<Candidate> seeds() const;
-  /// Small changes to Parent, and its mixtures with the other good results.
-  std::vector<Candidate> neighbours(const Trial &Parent,
-                                    llvm::ArrayRef<const Trial *> Others) const;
+  Candidates seeds() const;
+
+  /// Starts a round, which makes small changes to these, the best first.
+  void startFrom(llvm::ArrayRef<const Trial *> Parents);
+  /// The next change to one of them that IsNew accepts, from the move that is
+  /// due. None when that parent has no more.
+  std::optional<Candidate>
+  next(size_t Parent, llvm::function_ref<bool(const Candidate &)> IsNew);
+  /// Ends the round. CostOf is infinite for a candidate that was dropped.
+  void learn(llvm::function_ref<double(const Candidate &)> CostOf);
 
 private:
-  struct Step {
-    Budget Limit;
-    unsigned Registers;
+  struct Record {
+    std::unique_ptr<Move> Kind;
+    unsigned Tries = 0;
+    double Reward = 0;
+    /// For each parent of the round.
+    std::vector<std::deque<Candidate>> Open;
+    /// In this round, each with its parent's cost.
+    std::vector<std::pair<Candidate, double>> Taken;
+
+    double urgency() const;
   };
 
-  /// The Nth step that has fewer registers than these, from 1. Where there are
-  /// not that many, the last; where there is none, the base.
-  Budget below(unsigned Registers, unsigned Nth) const;
-  std::vector<Candidate> otherBudgets(const Trial &Parent) const;
-  std::vector<Candidate> otherCuts(const Candidate &Parent) const;
-  std::vector<Candidate> restyledCuts(const Candidate &Parent) const;
-  std::vector<Candidate> adjustedCuts(const Candidate &Parent) const;
-  std::vector<Candidate> otherStorage(const Trial &Parent) const;
-
-  const Subject &Kernel;
-  unsigned OriginalRegisters;
-  Budget Base;
-  /// From the most registers to the fewest.
-  std::vector<Step> Steps;
-  CutFinder Cuts;
-  std::vector<CutPlan> CutPlans;
-  StorageMoves Storage;
+  const MoveContext In;
+  std::vector<Record> All;
+  std::vector<double> ParentCosts;
 };
 
 } // namespace regopt::search

@@ -58,6 +58,13 @@ Diagnostics Finding::sideEffects() const {
         {},
         "the program asks the driver about '" + Name +
             "', so other inputs may get launches of other sizes than before");
+  if (Winner.Code.BlockThreads)
+    Diags.warning({}, "the patch launches '" + Name +
+                          "' in smaller blocks, which holds for every GPU");
+  if (Winner.GeneralCost > 0)
+    Diags.warning({}, formatv("'{0}' is specialized for the arguments that the "
+                              "inputs share; with others, its speed is {1:F2}x",
+                              Name, Original.Cost / Winner.GeneralCost));
   if (Kernel.isLoosenedBy(Plan.Limit))
     Diags.warning(
         {}, "the patch loosens '__launch_bounds__', which holds for every GPU");

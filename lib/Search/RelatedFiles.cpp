@@ -175,14 +175,18 @@ std::string RelatedFiles::strangerOf(const KernelSummary &Kernel) const {
   return "";
 }
 
-FileLaunches RelatedFiles::launchesOf(const KernelSummary &Kernel) const {
-  FileLaunches All = Launches.at({Kernel.Where, Kernel.Mangled});
+bool RelatedFiles::mayBeLaunchedUnseen(const KernelSummary &Kernel) const {
   // A header's includers are known only where it holds a definition to edit.
   const bool IsInOtherHeader =
       Kernel.Launches.OpenTo == LaunchLimits::Includers &&
       (!Unparsed.contains(Kernel.Where.File) ||
        Kernel.Where.File == home().Build.realFile());
-  if (All.Threads == 0U || IsInOtherHeader || !strangerOf(Kernel).empty())
+  return IsInOtherHeader || !strangerOf(Kernel).empty();
+}
+
+FileLaunches RelatedFiles::launchesOf(const KernelSummary &Kernel) const {
+  FileLaunches All = Launches.at({Kernel.Where, Kernel.Mangled});
+  if (All.Threads == 0U || mayBeLaunchedUnseen(Kernel))
     All.add({std::nullopt, Kernel.Launches.DynamicSharedBytes});
   return All;
 }

@@ -37,6 +37,8 @@ public:
   std::string whyUnchecked(const FunctionOutline &Function) const;
   /// The same, for kernels that do not have its text.
   std::string whyCallersUnseen(const FunctionOutline &Function) const;
+  /// Whether a file that was not parsed could launch it.
+  bool mayBeLaunchedUnseen(const KernelSummary &Kernel) const;
   /// All launches of a kernel of these files, in any file.
   FileLaunches launchesOf(const KernelSummary &Kernel) const;
   /// A file that may launch it and that was not parsed for that, or empty.

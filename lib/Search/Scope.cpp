@@ -47,6 +47,8 @@ usersFunctions(const ParsedFile &File, const KernelSummary &Kernel) {
             : "it is a library's, and runs no lambda or functor of yours");
 
   std::vector<FunctionOutline> Functions = {*Holder};
+  Functions[0].BodyObject = Own->BodyObject;
+  Functions[0].Launches = Own->Launches;
   if (Own != Holder && isUsers(*Own))
     Functions.push_back(*Own);
   for (unsigned Callee : Own->Reaches)

@@ -18,7 +18,8 @@ Search::Search(const Subject &Kernel, Trial Original, Compiler &Builder,
                Judge &Referee, const Deadline &Time, TimeShare &Pace,
                SearchOptions Options)
     : Kernel(Kernel), Builder(Builder), Referee(Referee), Time(Time),
-      Pace(Pace), Options(std::move(Options)), Choices(Kernel, Original.Code) {
+      Pace(Pace), Options(std::move(Options)),
+      Choices(Kernel, Original.Code, this->Options.IsMeasured) {
   Tried.emplace_back(Candidate(), &Trials.emplace_back(std::move(Original)));
   append_range(Seeds, Choices.seeds());
 }
@@ -135,20 +136,29 @@ Error Search::tryAll(ArrayRef<Candidate> Plans, double Share) {
 
 std::vector<Candidate> Search::nextRound(bool IsFirst) {
   std::vector<Candidate> Round;
+  const std::vector<Trial *> Ranked = ranking();
+  Rounding = Suspects(Trials);
+  if (Options.IsMeasured && !Ranked.empty())
+    Lessons = DeadEnds(Trials, *Ranked.front());
+  auto IsNew = [&](const Candidate &Wanted) {
+    const Candidate Plan = amended(Wanted);
+    return !find(Plan) && !is_contained(Round, Plan);
+  };
   auto Take = [&](std::deque<Candidate> &From, size_t Count) {
     for (; Count && !From.empty() && Round.size() < Options.RoundSize;
          From.pop_front())
-      if (!find(From.front()) && !is_contained(Round, From.front())) {
-        Round.push_back(From.front());
+      if (IsNew(From.front())) {
+        Round.push_back(amended(From.front()));
         --Count;
       }
   };
   std::deque<Candidate> Caps = openCaps(/*OnlyPromising=*/true);
   Take(Caps, Options.RoundSize);
+  Take(Rounding.Repairs, Options.RoundSize / 6);
   // Breadth first: early results say little about the ideas not yet tried.
   const bool IsEarly = count_if(Trials, [](const Trial &Each) {
                          return !Each.Plan.pragmas().empty();
-                       }) < 12;
+                       }) < (Options.IsMeasured ? 20 : 12);
   Take(Seeds, IsFirst   ? Options.RoundSize
               : IsEarly ? (Options.RoundSize - Round.size()) * 5 / 8
                         : Options.RoundSize / 4);
@@ -156,7 +166,7 @@ std::vector<Candidate> Search::nextRound(bool IsFirst) {
   // The parents are the best few that are more than a better one with another
   // budget, or with additions that did not pay.
   std::vector<const Trial *> Parents;
-  for (const Trial *Each : ranking())
+  for (const Trial *Each : Ranked)
     if (Parents.size() < 4 && none_of(Parents, [&](const Trial *Better) {
           const bool HasAll =
               Better->Plan.without(Each->Plan.pragmas()).pragmas().empty();
@@ -165,14 +175,13 @@ std::vector<Candidate> Search::nextRound(bool IsFirst) {
                   Each->Cost < Better->Cost * (1 + Options.Margin / 2));
         }))
       Parents.push_back(Each);
-  std::vector<std::deque<Candidate>> Children;
-  for (const Trial *Parent : Parents)
-    append_range(Children.emplace_back(), Choices.neighbours(*Parent, Parents));
+  Choices.startFrom(Parents);
   for (size_t Before = ~0UL; !IsFirst && Round.size() != Before;) {
     Before = Round.size();
     for (size_t Turn : {0, 0, 1, 0, 2, 0, 1, 3})
-      if (Turn < Children.size())
-        Take(Children[Turn], 1);
+      if (Round.size() < Options.RoundSize)
+        if (const std::optional<Candidate> Child = Choices.next(Turn, IsNew))
+          Round.push_back(amended(*Child));
   }
   Take(Seeds, Options.RoundSize);
   return Round;
@@ -194,6 +203,10 @@ Error Search::explore() {
       break;
     if (Error E = tryAll(Round, ExploringShare))
       return E;
+    Choices.learn([&](const Candidate &Plan) {
+      const Trial *Result = find(amended(Plan));
+      return Result && isEligible(*Result) ? Result->Cost : HUGE_VAL;
+    });
     const double Cost = BestCost();
     Idle = Cost < Record * (1 - Options.Margin) ? 0 : Idle + 1;
     if (!Idle)

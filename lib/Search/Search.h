@@ -3,7 +3,9 @@
 #ifndef REGOPT_SEARCH_SEARCH_H
 #define REGOPT_SEARCH_SEARCH_H
 
+#include "Search/DeadEnds.h"
 #include "Search/Moves.h"
+#include "Search/Suspects.h"
 #include "Support/Deadline.h"
 
 #include <deque>
@@ -25,6 +27,8 @@ struct SearchOptions {
   unsigned PruneWidth = 8;
   /// Tries every cap by itself, for the winner to be compared with.
   bool TryAllCaps = false;
+  /// The judge runs the candidates, so every move can be ranked.
+  bool IsMeasured = false;
   /// One that it refuses may lead to others, but cannot win.
   std::function<bool(const Trial &)> MayWin = [](const Trial &) {
     return true;
@@ -77,10 +81,17 @@ private:
   llvm::Error lookCloser();
   /// The best that may win, pruned, or null.
   llvm::Expected<Trial *> leader();
+  /// It may become ineligible, if it is slow for the values that it is not
+  /// specialized for.
+  llvm::Error timeGeneralPath(Trial &Special);
   llvm::Expected<Trial *> conclude(Trial *Leader);
   /// They may become ineligible, or get other code and another cost.
   llvm::Error vet(llvm::ArrayRef<Trial *> Finalists);
   std::vector<Candidate> nextRound(bool IsFirst);
+  /// What is tried in place of Plan, given the results so far.
+  Candidate amended(const Candidate &Plan) const {
+    return Lessons.avoided(Rounding.cleared(Plan));
+  }
   /// Caps that are not tried yet: all, or those that may well be the best.
   std::deque<Candidate> openCaps(bool OnlyPromising);
   llvm::Expected<Trial *> prune(Trial *Winner);
@@ -101,12 +112,16 @@ private:
   TimeShare &Pace;
   const double Begin = Time.elapsed();
   const SearchOptions Options;
-  const Moves Choices;
+  Moves Choices;
 
   std::deque<Trial> Trials;
   /// A refused pragma makes two plans one trial.
   std::vector<std::pair<Candidate, Trial *>> Tried;
   std::deque<Candidate> Seeds;
+  /// As of the start of the round.
+  Suspects Rounding;
+  DeadEnds Lessons;
+  unsigned SlowGeneralPaths = 0;
   bool CutShort = false, WasInterrupted = false;
 };
 

@@ -112,8 +112,12 @@ static Error confirm(Verdict &Result, Judge &Referee, bool OriginalFits) {
     return isClearlyFaster({New.Cost, New.Noise}, {Old.Cost, Old.Noise});
   };
   std::optional<Trial> &Winner = Result.Winner;
-  if (Winner && !Winner->isOk())
+  if (Winner && !Winner->isOk()) {
+    for (Trial &Each : Result.Candidates)
+      if (Each.Plan == Winner->Plan)
+        Each = *Winner;
     Winner.reset();
+  }
   for (const std::optional<Trial> &Other : {Result.bestCap(), Result.Suggested})
     if (Other && Other->isOk() && Other->IsVetted &&
         (!Winner || Beats(*Other, *Winner)))
@@ -131,6 +135,7 @@ Expected<Verdict> SearchDriver::tune(Judge &Referee, const Deadline &Time,
                         .MaxTrials = 400,
                         .Patience = 8,
                         .TryAllCaps = true,
+                        .IsMeasured = true,
                         .OnProgress = OnProgress};
   if (Suggestion)
     for (const Trial &Each : Suggestion->Candidates)

@@ -63,6 +63,9 @@ static void leaveAlone(Subject &Result,
   if (HasReason(All.front())) {
     All.front().Gaps.clear();
     All.front().Variables.clear();
+    All.front().Loops.clear();
+    All.front().Arguments.clear();
+    All.front().GridConstants.clear();
   }
 }
 
@@ -95,6 +98,21 @@ static Error findFunctions(const ParsedFile &File, const ProjectInput &Input,
                : Result.Related->whyCallersUnseen(Holder);
   });
   Holder.IsKernel = true;
+  // A launch that the patch cannot reach would keep its blocks, and Clang's
+  // pass for the host may refuse what this parse allows.
+  auto LaunchesToo = [&](const ParsedFile &Other) {
+    return any_of(Other.Parsed.Kernels, [&](const KernelSummary &Each) {
+      return Each.Mangled == Result.Kernel.Mangled &&
+             Each.Launches.InFile.Threads != 0U;
+    });
+  };
+  if (!File.Build.Clang.empty() ||
+      any_of(drop_begin(Result.Related->files()), LaunchesToo) ||
+      Result.Related->mayBeLaunchedUnseen(Result.Kernel) ||
+      any_of(Holder.Launches, [&](const SourcePos &Each) {
+        return Each.File != File.Build.realFile();
+      }))
+    Holder.Launches.clear();
   return findMinBlocksText(Result);
 }
 

@@ -4,7 +4,8 @@
 
 #include "Model/Geometry.h"
 #include "Model/Rewrite.h"
-#include "Search/Candidate.h"
+#include "Model/SteadyArguments.h"
+#include "Search/PatchText.h"
 #include "Search/Scope.h"
 #include "Target/Gpu.h"
 #include "Toolchain/Job.h"
@@ -58,6 +59,8 @@ struct Subject {
   bool HasHiddenLaunch = false;
   /// A run has shown that another build may get another launch.
   bool HasDerivedLaunch = false;
+  /// As the profiles have them.
+  SteadyArguments Arguments;
   /// What messages call the kernel.
   std::string Label;
   Scope Reach;

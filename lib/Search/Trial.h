@@ -4,7 +4,7 @@
 #define REGOPT_SEARCH_TRIAL_H
 
 #include "Model/Geometry.h"
-#include "Search/Candidate.h"
+#include "Search/PatchText.h"
 #include "Search/Statistics.h"
 #include "llvm/Support/Error.h"
 
@@ -56,10 +56,14 @@ struct Binary {
   bool HasDynamicShared = false;
   /// It uses `setmaxnreg`, so its count of registers must stay.
   bool MovesRegisters = false;
+  /// It calls a function that is not inlined.
+  bool HasCalls = false;
   /// Its PTX is another candidate's, with the cap changed.
   bool HasBorrowedPtx = false;
   /// The launch that the program gives this build, if not the original's.
   std::optional<Geometry> OtherLaunch;
+  /// It runs in blocks of this many, by `launch threads`; or 0.
+  unsigned BlockThreads = 0;
 
   bool spills() const { return SpillStoreBytes || SpillLoadBytes; }
   bool usesLocalMemory() const { return spills() || StackBytes; }
@@ -100,6 +104,8 @@ struct Trial {
   bool IsVetted = false;
   /// On each launch that it was timed on.
   std::vector<Timing> Launches;
+  /// With `specialize`, its cost for other values, once that is measured.
+  double GeneralCost = 0;
 
   bool isOk() const { return Status == Outcome::Ok; }
   /// It is judged to show what that word would gain, and cannot win.

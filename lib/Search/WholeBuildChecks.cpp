@@ -47,7 +47,12 @@ void CandidateCompiler::takeWholeBuild(Trial &Finalist, Trial Whole) {
   Finalist.Code = std::move(Whole.Code);
 }
 
-/// Whether a kernel of File runs a function that the candidate edits.
+static bool editsLaunches(const Candidate &Plan) {
+  return !Plan.ofKind(Pragma::Launch).empty();
+}
+
+/// Whether File may have a launch, or a kernel runs a function, that the
+/// candidate edits.
 bool CandidateCompiler::reaches(const Candidate &Plan,
                                 const ParsedFile &File) const {
   std::vector<SourcePos> Edits;
@@ -55,11 +60,12 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
     Edits.push_back(Each.Where);
   if (Plan.Limit != Budget() || (Style.Threads && Plan.needsBlockSize()))
     Edits.push_back(Style.Kernel);
-  return any_of(File.Parsed.Outlines, [&](const FunctionOutline &Function) {
-    return any_of(Edits, [&](const SourcePos &At) {
-      return !(At < Function.Begin || Function.End < At);
-    });
-  });
+  return editsLaunches(Plan) ||
+         any_of(File.Parsed.Outlines, [&](const FunctionOutline &Function) {
+           return any_of(Edits, [&](const SourcePos &At) {
+             return !(At < Function.Begin || Function.End < At);
+           });
+         });
 }
 
 /// Whether the patch takes effect on another of the home's targets.
@@ -67,8 +73,9 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
                                 const CodeTarget &Target) const {
   const CodeTarget &Own = Home.Target;
   return (Target.Virtual != Own.Virtual || Target.Real != Own.Real) &&
-         (!Style.Only || Kernel.isLoosenedBy(Plan.Limit) ||
-          Target.Target == Own.Target || Target.PassTarget == Own.PassTarget);
+         (!Style.Only || editsLaunches(Plan) ||
+          Kernel.isLoosenedBy(Plan.Limit) || Target.Target == Own.Target ||
+          Target.PassTarget == Own.PassTarget);
 }
 
 Trial CandidateCompiler::checkFile(const Candidate &Plan, size_t Index) const {
@@ -113,7 +120,8 @@ void CandidateCompiler::checkOtherFiles(Trial &Finalist) {
   const Candidate &Plan = Finalist.Plan;
   if (!Plan.size())
     return;
-  const bool TookShortcut = Excerpt || Finalist.Code.HasBorrowedPtx;
+  const bool TookShortcut =
+      Excerpt || Finalist.Code.HasBorrowedPtx || Finalist.Code.BlockThreads;
   std::vector<Trial> Findings(Files.size() + Targets.size());
   forEachInParallel(Findings.size(), Jobs, [&](size_t I) {
     if (I >= Files.size()) {

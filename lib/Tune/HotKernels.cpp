@@ -66,6 +66,7 @@ std::vector<HotKernel> rankKernels(ArrayRef<profile::Profile> Inputs) {
                                    Each.Registers, Each.StaticSharedBytes}];
       Kernel.Symbol = Each.Symbol;
       Kernel.Registers = Each.Registers;
+      Kernel.Arguments.add(Each.Arguments);
       Kernel.Share +=
           Each.milliseconds() / Input.milliseconds() / Inputs.size();
       append_range(Kernel.Launches, chooseLaunches(Input, Each));

@@ -17,6 +17,8 @@ struct HotKernel {
   std::vector<search::WeightedLaunch> Launches;
   /// Of all its launches; that of the heaviest first.
   std::vector<Geometry> Sizes;
+  /// Over all inputs.
+  SteadyArguments Arguments;
 };
 
 /// Every kernel that was launched, the largest share first.

@@ -130,6 +130,7 @@ Error KernelTuner::describe(ArrayRef<Geometry> Seen) {
   const size_t Index = Wanted.kernelIndex();
   if (Error E = Options.Asked.subject(File, Index, Seen).moveInto(Kernel))
     return E;
+  Kernel->Arguments = Task.Seen.Arguments;
   if (Error E = refuseSharedText())
     return E;
   Candidates.emplace(*Kernel, Options.Asked.Project.Rewriting,

@@ -79,6 +79,8 @@ BuiltKernel kernelIn(ArrayRef<profile::Profile> Runs, const PatchPart &Part) {
         if (Found.Figures.empty() || Kernel.Symbol == Part.Symbol)
           Found.Symbol = Kernel.Symbol;
         Found.Figures.emplace(Kernel.Registers, Kernel.StaticSharedBytes);
+        for (const profile::LaunchGroup &Group : Kernel.Groups)
+          Found.Blocks.insert(Group.Size.threads());
       }
   return Found;
 }

@@ -23,6 +23,8 @@ struct PatchPart {
   /// The program's files show the kernel's code as it is compiled, so only the
   /// winner's very code will do.
   bool MustMatch = false;
+  /// The block that its `launch` directive gives, or 0.
+  unsigned BlockThreads = 0;
 };
 
 struct RebuildSpec {

@@ -127,6 +127,9 @@ bool holdOneBuild(const std::set<std::string> &Files, const std::string &Symbol,
 
 Expected<Presence> presenceOf(const PatchPart &Part, const BuiltKernel &Before,
                               const BuiltKernel &After) {
+  if (Part.BlockThreads && !After.Blocks.empty() &&
+      !After.Blocks.contains(Part.BlockThreads))
+    return Presence::Untuned;
   Expected<std::string> Bytes = readFile(Part.Cubin);
   if (!Bytes)
     return Bytes.takeError();

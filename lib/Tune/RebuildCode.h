@@ -22,6 +22,8 @@ struct BuiltKernel {
   /// Those that name it.
   std::vector<std::string> Files;
   decltype(KernelRun::Figures) Figures;
+  /// The threads in each block that it ran with.
+  std::set<unsigned> Blocks;
 };
 
 enum class Presence { Tuned, Untuned, Other };

@@ -172,7 +172,7 @@ Error Tuning::prove() {
     Parts.push_back({Kernel.Label, Each->Tuner->firstLaunch().Symbol,
                      Result.Winner->Code.File, Result.Winner->Code.Symbol,
                      !Kernel.fitsBudget(Result.Original.Code.Registers),
-                     Each->MustMatch});
+                     Each->MustMatch, Result.Winner->Code.BlockThreads});
   }
   const Patch Whole = patch();
   if (Error E = Whole.checkCurrent())

@@ -3,6 +3,11 @@
 def geomean:
   map(values) | if length == 0 then null else map(log) | add / length | exp end;
 
+def median:
+  map(values) | sort
+  | if length == 0 then null
+    else (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2 end;
+
 def ratio($a; $b): if $a and $b then $a / $b else null end;
 
 def fixed:
@@ -21,10 +26,11 @@ def gainWithout($other):
    | min) as $cap
   | ratio($cap; [timed | select(.description | test($other) | not) | .ms] | min);
 
-# The mean error of the estimate, over builds that anyone might choose.
+# The mean error of the estimate, over builds that `suggest` might choose.
 def estimateError:
   .original.ms as $plain
   | [timed | select(.estimate and .ms < 3 * $plain)
+     | select(.description | test("unroll|specialize|inlined|blocks of") | not)
      | .estimate * $plain / .ms | log | fabs]
   | if length == 0 then null else add / length | exp end;
 
@@ -57,6 +63,12 @@ def means: {
   suggestOverTune: map(ratio(.suggest; .tune)) | geomean
 };
 
+def medians: {
+  knob: map(.knob) | median,
+  tune: map(.tune) | median,
+  suggest: map(.suggest) | median
+};
+
 def program: {
   name: .[0].name,
   original: .[0].original,
@@ -69,6 +81,7 @@ def summary: {
   budget: map(.max_registers | values) | unique | map(tostring) | join(" or "),
   groups: group_by(.group) | map(
     {name: .[0].group, programs: group_by(.name) | map(program)}
+    | .medians = (.programs | [map(.free), map(.budget) | medians])
     | .free = (.programs | map(.free) | means)
     | .budget = (.programs | map(.budget) | means))
 };

@@ -19,6 +19,7 @@ summary
          (.free, .budget | columns)]
       | row),
      (["**geometric mean**", "", "", (.free, .budget | columns)] | row),
+     (["median", "", "", (.medians[] | columns)] | row),
      "",
      "tune over the best knob: \(.free.tuneOverKnob | fixed) with no budget, "
        + "\(.budget.tuneOverKnob | fixed) at \($budget) registers.",

@@ -28,6 +28,10 @@ static void checkDirective(const Directive &Parsed, llvm::StringRef Text) {
     checkWord(Name, Text);
   for (const Word &Name : Parsed.Values)
     checkWord(Name, Text);
+  for (const auto &[Name, Value] : Parsed.Constants) {
+    checkWord(Name, Text);
+    checkWord(Value, Text);
+  }
   require(std::is_sorted(Parsed.Targets.begin(), Parsed.Targets.end()),
           "targets are sorted");
   require(Parsed.Kind != DirectiveKind::Cut || Parsed.Edge != Boundary::Call,

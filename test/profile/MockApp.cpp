@@ -3,7 +3,7 @@
 //
 //   SYMBOL     launches that kernel
 //   regs=N static=N dynamic=N grid=X[xY[xZ]] block=X[xY[xZ]] gpu=N us=N
-//   stream=N overlap=MICROSECONDS
+//   stream=N argument=N overlap=MICROSECONDS
 //              hold for the launches that follow; us=0 never ends
 //   times=N    repeats the next launch; grow=N adds N blocks each time
 //   node late  the next launch is so; see mock::Launch
@@ -55,6 +55,7 @@ int main(int Count, char **Words) {
       {"gpu", [&] { Next.Gpu = Number; }},
       {"us", [&] { Next.Nanoseconds = Number * 1000ULL; }},
       {"stream", [&] { Next.Stream = Number; }},
+      {"argument", [&] { Next.Argument = int(Number); }},
       {"overlap", [&] { Next.Overlap = Number * 1000ULL; }},
       {"times", [&] { Times = Number; }},
       {"grow", [&] { Growth = Number; }},

@@ -115,6 +115,11 @@ void mock::launch(const Launch &Call) {
   Data.callbackSite = CUPTI_API_EXIT;
   Data.functionReturnValue = &Result;
   Data.correlationId = S.Calls;
+  int Values[] = {7, Call.Argument};
+  void *Addresses[] = {&Values[0], &Values[1]};
+  const cuLaunchKernel_params Parameters = {.kernelParams = Addresses};
+  Data.functionParams = &Parameters;
+  Data.symbolName = Call.Symbol;
   S.notify(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
            &Data);
 }
@@ -162,6 +167,17 @@ CUresult cuDeviceGetAttribute(int *Value, CUdevice_attribute Which,
   if (Which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
     *Value = Device ? 108 : 132;
   return CUDA_SUCCESS;
+}
+
+/// The runtime passes a CUkernel for a CUfunction.
+CUresult cuFuncGetName(const char **, CUfunction) {
+  return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuKernelGetParamInfo(CUkernel, size_t Index, size_t *Offset,
+                              size_t *Bytes) {
+  *Offset = Index * (*Bytes = sizeof(int));
+  return Index < 2 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUptiResult cuptiGetVersion(uint32_t *Version) {

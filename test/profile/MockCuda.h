@@ -18,6 +18,8 @@ struct Launch {
   /// It starts that long before the last launch has ended.
   uint64_t Overlap = 0;
   unsigned Stream = 0;
+  /// The second of two; the first is 7.
+  int Argument = 0;
   /// It is a further node of the graph that was launched last.
   bool IsNode = false;
   /// It is reported after the next launch, as one on another stream may be.

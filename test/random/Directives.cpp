@@ -48,9 +48,12 @@ void Generator::region(const Action &Inside, Variable *Idle) {
     Begin += Parked.empty() ? "" : ")";
   }
 
-  directive(Begin);
+  const std::string Fixed = maybeSpecializeRegion();
+  directive(Fixed.empty() ? Begin : Begin + " specialize(" + Fixed + " = 1)");
   ++OpenRegions;
   Inside();
+  if (!Fixed.empty())
+    line("hash += $0 * 5;", {Fixed});
   --OpenRegions;
   directive("end");
 

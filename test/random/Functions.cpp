@@ -83,6 +83,7 @@ void Generator::body(unsigned Size, const Action &Opening) {
 void Generator::function() {
   const Type &ByValue = anyType();
   Around = {.ReturnsValue = true, .OnHost = Dice.oneIn(3)};
+  maybeInline();
   line("$0 unsigned helper($1, $2 value, unsigned &result) {",
        {Around.OnHost
             ? "__host__ __device__"
@@ -100,6 +101,7 @@ void Generator::function() {
 
 void Generator::functionTemplate() {
   Around = {.ReturnsValue = true, .IsTemplate = true, .HasSiblings = true};
+  maybeInline();
   line("template <class T, unsigned N, class... Rest>");
   line("__device__ unsigned helper($0, T value, Rest... rest) {", {Parameters});
   body(3, [&] {
@@ -123,6 +125,7 @@ void Generator::memberFunction() {
   line("struct Helper {");
   line("$0 first;", {Member.Name});
   line("unsigned second;");
+  maybeInline();
   line("__device__ unsigned run($0, unsigned &result) {", {Parameters});
   body(5, [&] {
     Names.add({"this->first", &Member}).MayAlias = Forms.oneIn(4);
@@ -144,9 +147,13 @@ void Generator::kernel() {
   const bool HasSiblings = Around.HasSiblings =
       Around.IsTemplate && Forms.oneIn(2);
 
+  if (Shapes.oneIn(3))
+    maybeInline();
   if (HasSiblings)
     kernelDirectives(HasBounds, true);
-  else if (!HasBounds)
+  else
+    maybeSpecializeKernel();
+  if (!HasSiblings && !HasBounds)
     line("#pragma regopt kernel threads($0)$1",
          {Threads, Dice.pick({"", "", " maxregs(32)", " blocks(8)"})});
   line("$0 __global__ void $1$2(const unsigned *$3in, unsigned *$4out, "
@@ -181,6 +188,8 @@ void Generator::kernelOpening() {
     declaration();
   if (Dice.oneIn(6))
     shuffle();
+  if (Shapes.oneIn(5))
+    references();
   if (!Calls.empty())
     line(Calls.back());
   if (!Dice.oneIn(3))

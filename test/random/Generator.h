@@ -148,11 +148,20 @@ private:
   void placeInMemory(Variable &New);
   bool reserveShared(const Variable &Held);
 
+  // Shapes.cpp
+  void maybeUnroll();
+  void maybeInline();
+  void maybeSpecializeKernel();
+  std::string maybeSpecializeRegion();
+  void references();
+
   unsigned Seed;
   Random Dice;
   /// For the kernel's form and for conditions, which leave its statements
   /// alone.
   Random Forms{~Seed};
+  /// For the directives that reshape code.
+  Random Shapes{Seed ^ 0x55555555};
   /// The kernel's `out` is `__restrict__`. No object may then keep an address
   /// in it, for plain nvcc miscompiles that.
   bool Restricted = Dice.oneIn(3);

@@ -14,6 +14,7 @@ void Generator::kernelDirectives(bool HasBounds, bool HasSiblings) {
     else if (!Budget.empty())
       line("#pragma regopt kernel$0$1", {Budget, When});
   };
+  maybeSpecializeKernel();
   if (!HasSiblings || Forms.oneIn(4))
     return Write("");
   Write(" when(sizeof(T) < 4)");

@@ -144,21 +144,25 @@ void Generator::loop() {
   const char *Closing = "}";
   switch (Dice.below(5)) {
   case 0:
+    maybeUnroll();
     line("#pragma unroll");
     line("for (unsigned $0 = 0; $0 < 2; ++$0) {", {Counter});
     break;
   case 1:
     line("unsigned $0 = $u % 4;", {Counter});
+    maybeUnroll();
     line("#pragma unroll 1");
     line("while ($0--) {", {Counter});
     break;
   case 2:
     line("unsigned $0 = $u % 3;", {Counter});
+    maybeUnroll();
     line("#pragma unroll 1");
     line("do {");
     Closing = "} while ($0--);";
     break;
   default:
+    maybeUnroll();
     line("#pragma unroll 1");
     line("for (unsigned $0 = $u % 3; $0 < 3; ++$0) {", {Counter});
   }
@@ -179,6 +183,7 @@ void Generator::arrayLoop() {
     return line(
         "for (auto &e : $0) MIX(hash, e), e = " + Array->Element->Value + ";",
         {Array->Name});
+  maybeUnroll();
   line("for (int e = 0; e < $0; ++e)", {std::to_string(Array->Lengths[0])});
   line("  MIX(hash, $0[e]), $0[e] = " + Array->Element->Value + ";",
        {Array->Name});

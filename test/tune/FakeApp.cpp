@@ -10,7 +10,8 @@
 // hang.cubin. With $REFUSE, that is the answer to `stop` at any kernel, or at
 // $REFUSED alone. The second and later launches of $IDLE change no memory.
 // With $INTERRUPT, it sends regopt a Ctrl-C when it looks again at a fast
-// build.
+// build. $ARGUMENTS are those of each kernel, as SteadyArguments spells them.
+// A launch in blocks of $FAST threads takes half the time too.
 //
 // With $DERIVED it asks about its kernel, and halves the block for a build that
 // has shared memory. The value says what then happens: `fast`, `slow`,
@@ -146,7 +147,11 @@ static void serve(const Channel &Link, const Launch &Call, bool IsFirst) {
       Link.send({"ok", "3e6"});
     else if (Verb == "time")
       Link.send(
-          {"ok", std::to_string(Call.nanosecondsWith(IsWrong || HasShared))});
+          {"ok",
+           std::to_string(Call.nanosecondsWith(
+               IsWrong || HasShared ||
+               setting("FAST") ==
+                   std::to_string(Geometry::decode(OwnSize)->threads())))});
     else if (Verb == "survey" &&
              !std::ranges::count(readSymbols(contentsOf(File)).Variables,
                                  ProbeVariable, &VariableSymbol::Name))
@@ -164,6 +169,7 @@ static void writeProfile(profile::Records &Log,
   for (const Launch &Each : All) {
     Log.add({Each.Symbol, 64}, Each.Size,
             Each.nanosecondsWith(hasSharedMemory(Each.Cubin, Each.Symbol)));
+    Log.Arguments[Each.Symbol] = SteadyArguments(setting("ARGUMENTS"));
     if (!Each.Cubin.empty())
       Log.Binaries.insert(std::filesystem::canonical(Each.Cubin));
   }

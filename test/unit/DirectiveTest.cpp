@@ -22,7 +22,11 @@ TEST(Grammar, PrintsWhatItReads) {
        {"cut", "cut boundary(light) values(none)", "cut values(integers)",
         "begin name(hot) values(i, j) maxregs(N + 8) park(auto)",
         "begin boundary(call) park(x, y) arch(sm_80, sm_90)", "end name(hot)",
-        "kernel threads(128) blocks(4) spill(shared)", "place(local) only(a)"})
+        "kernel threads(128) blocks(4) spill(shared)", "place(local) only(a)",
+        "unroll(N / 2) when(N > 2)", "unroll(full)",
+        "inline(never) arch(sm_90)", "launch threads(64)",
+        "begin specialize(this->n = f(1, 2))",
+        "kernel specialize(p.steps = 80, upwind = true) grid_constant(p)"})
     EXPECT_EQ(printDirective(parsed(Text)), Text);
 }
 

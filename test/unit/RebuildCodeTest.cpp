@@ -96,6 +96,15 @@ TEST(RebuildCode, FindsALocalKernelAfterADeviceLink) {
                                 {Symbol, {}, {{64, 0}}},
                                 {Symbol, {Library}, {{64, 0}}})),
             Presence::Tuned);
+
+  // A `launch` directive shows in the blocks alone.
+  auto WithBlocksOf = [&](unsigned Threads) {
+    return cantFail(
+        presenceOf({"step", Symbol, Linked, Symbol, false, false, 32}, {Symbol},
+                   {Symbol, {Library}, {}, {Threads}}));
+  };
+  EXPECT_EQ(WithBlocksOf(32), Presence::Tuned);
+  EXPECT_EQ(WithBlocksOf(64), Presence::Untuned);
 }
 
 } // namespace

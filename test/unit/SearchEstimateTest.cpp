@@ -89,7 +89,7 @@ void SearchEstimate::checkFlow() {
 
 void SearchEstimate::checkTimes() {
   // Loads that wait for each other matter only while few warps hide them.
-  EXPECT_GT(time(tenant("chained", 2), tenant("abreast", 2)), 2);
+  EXPECT_GT(time(tenant("chained", 2), tenant("abreast", 2)), 1.5);
   EXPECT_LT(time(tenant("chained", 200), tenant("abreast", 200)), 1.2);
 
   // Local and shared memory both take L1 from the program's own data.

@@ -1,3 +1,4 @@
+#include "Search/Storage.h"
 #include "SearchFixture.h"
 
 #include "Support/Interrupt.h"
@@ -158,6 +159,18 @@ TEST_F(SearchTest, AWinnerThatLosesTheLastRaceIsNotAnnounced) {
   EXPECT_FALSE(tune().changesSource());
 }
 
+TEST_F(SearchTest, AWinnerThatFailsTheLastRaceIsListedAsDropped) {
+  Referee.Meddle = [](Trial &Each, Care Effort) {
+    if (Effort == Care::Final && Each.Plan.size())
+      Each.Status = Outcome::Differs;
+  };
+  const Verdict Result = tune();
+  EXPECT_FALSE(Result.changesSource());
+  EXPECT_EQ(
+      std::ranges::count(Result.Candidates, Outcome::Differs, &Trial::Status),
+      1);
+}
+
 TEST_F(SearchTest, AGainWithinTheNoiseChangesNothing) {
   Builder.ArrayCost = 0.1;
   EXPECT_TRUE(tune().changesSource());
@@ -215,7 +228,8 @@ TEST_F(SearchTest, CtrlCKeepsTheBestSoFar) {
 
 TEST_F(SearchTest, OnlyTightensTheBudgetOfADirective) {
   Kernel.Kernel.Cap = RegisterCap{.Registers = 64, .FromDirective = true};
-  for (const Candidate &Cap : Moves(Kernel, Builder.original().Code).caps()) {
+  for (const Candidate &Cap :
+       BudgetSteps(Kernel, Builder.original().Code).caps()) {
     EXPECT_EQ(Cap.Limit.Blocks, 0U);
     EXPECT_LT(Cap.Limit.MaxRegs, 64U);
   }
@@ -252,8 +266,9 @@ TEST_F(SearchTest, GoesOnPastAWinnerThatBreaksAnotherFile) {
 }
 
 TEST_F(SearchTest, OffersNoCapBesideSetMaxNReg) {
-  EXPECT_THAT(Moves(Kernel, {.Registers = 168, .MovesRegisters = true}).caps(),
-              testing::ElementsAre(Candidate()));
+  EXPECT_THAT(
+      BudgetSteps(Kernel, {.Registers = 168, .MovesRegisters = true}).caps(),
+      testing::ElementsAre(Candidate()));
 }
 
 TEST_F(SearchTest, TriesNothingThatLegalityRefuses) {

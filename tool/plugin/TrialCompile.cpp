@@ -24,6 +24,7 @@ bool leadsToCode(const clang::CompilerInstance &Compiler) {
 
 bool needsFigures(const KernelSummary &K) {
   return K.SpillTo != Spill::Local || K.AddedSharedBytes || !K.Placed.empty() ||
+         (K.HasCopies && !K.Threads && K.Launches.InFile.LargestSeen) ||
          any_of(K.Regions, [](const RegionSummary &Region) {
            return Region.Kind == Boundary::Call && Region.MaxRegs;
          });

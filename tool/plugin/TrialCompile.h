@@ -8,9 +8,9 @@
 namespace regopt {
 
 /// Compiles only in a device pass that leads to code, and only for what ptxas
-/// does not enforce: a `spill` clause, a placement or a capped `call` region.
-/// PtxasFlags follow those that the driver derives. It is an error when Clang
-/// cannot compile the rewritten text.
+/// does not enforce: a `spill` clause, a placement, a capped `call` region, or
+/// a launch of a kernel that may have grown. PtxasFlags follow those that the
+/// driver derives. It is an error when Clang cannot compile the rewritten text.
 llvm::Expected<Diagnostics>
 checkInTrialCompile(clang::CompilerInstance &Compiler,
                     const RewriteResult &Rewritten, const Words &PtxasFlags);

@@ -69,7 +69,7 @@ bool Collector::hasReached(uint32_t Call) {
   return LastCall >= Call;
 }
 
-void Collector::write(bool HasEnded) {
+void Collector::write(bool HasEnded, ArgumentLog &Arguments) {
   std::unique_lock Guard(Lock);
   if (!std::exchange(HasChanged, false) && !HasEnded)
     return;
@@ -81,6 +81,7 @@ void Collector::write(bool HasEnded) {
   if (const uint64_t Count = countLoads(); std::exchange(Loads, Count) != Count)
     Binaries.merge(listBinaries());
   Now.Binaries = Binaries;
+  Now.Arguments = Arguments.steady();
   Now.write(HasEnded);
 }
 

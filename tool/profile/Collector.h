@@ -2,7 +2,7 @@
 #ifndef REGOPT_PROFILER_COLLECTOR_H
 #define REGOPT_PROFILER_COLLECTOR_H
 
-#include "Libraries.h"
+#include "Arguments.h"
 
 #include <mutex>
 #include <vector>
@@ -26,7 +26,7 @@ public:
   bool hasReached(uint32_t Call);
 
   /// Brings the file up to date. One thread at a time may call it.
-  void write(bool HasEnded);
+  void write(bool HasEnded, ArgumentLog &Arguments);
   const std::string &folder() const { return Counted.folder(); }
 
 private:

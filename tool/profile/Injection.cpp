@@ -17,6 +17,7 @@ struct Process {
   const pid_t Id = getpid();
   Cupti Api = {};
   Collector Launches;
+  ArgumentLog Arguments;
   std::atomic<bool> HasContext = false;
   /// CUPTI's number for the latest call that launched a kernel.
   std::atomic<uint32_t> LastLaunch = 0;
@@ -87,7 +88,7 @@ static bool flush(bool IsLast) {
   if (IsLast && !Self.Launches.hasReached(LastLaunch))
     Self.Launches.setTrouble("CUPTI did not report the last launches, as when "
                              "the program runs a profiler of its own");
-  Self.Launches.write(IsLast);
+  Self.Launches.write(IsLast, Self.Arguments);
   return !IsLast;
 }
 
@@ -133,13 +134,15 @@ static void startThread(void (*Work)()) {
 }
 
 static void CUPTIAPI onEvent(void *, CUpti_CallbackDomain Domain,
-                             CUpti_CallbackId, const void *Data) {
+                             CUpti_CallbackId Event, const void *Data) {
   Process &Self = process();
   if (Domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     const auto &Call = *static_cast<const CUpti_CallbackData *>(Data);
-    if (Call.callbackSite == CUPTI_API_EXIT &&
-        *static_cast<CUresult *>(Call.functionReturnValue) == CUDA_SUCCESS)
-      Self.LastLaunch = Call.correlationId;
+    if (Call.callbackSite != CUPTI_API_EXIT ||
+        *static_cast<CUresult *>(Call.functionReturnValue) != CUDA_SUCCESS)
+      return;
+    Self.LastLaunch = Call.correlationId;
+    Self.Arguments.add(Event, Call);
   } else if (Domain == CUPTI_CB_DOMAIN_STATE) {
     const auto &Fault =
         static_cast<const CUpti_StateData *>(Data)->notification;
@@ -190,7 +193,7 @@ extern "C" int InitializeInjection() {
     return 1;
   const std::string Trouble = start(Self.Api);
   Self.Launches.setTrouble(Trouble);
-  Self.Launches.write(/*HasEnded=*/!Trouble.empty());
+  Self.Launches.write(/*HasEnded=*/!Trouble.empty(), Self.Arguments);
   if (Trouble.empty()) {
     flushAtExit();
     startThread(flushRegularly);

@@ -1,7 +1,6 @@
 #include "Libraries.h"
 
 #include <fstream>
-#include <vector>
 
 #include <dlfcn.h>
 #include <link.h>
@@ -137,6 +136,23 @@ std::map<unsigned, GpuRecord> listGpus() {
                     Ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
   }
   return Gpus;
+}
+
+std::vector<size_t> parameterSizes(void *Handle) {
+  decltype(&cuFuncGetName) GetName = nullptr;
+  CUresult (*GetInfo)(void *, size_t, size_t *, size_t *) = nullptr;
+  const char *Name = nullptr;
+  std::vector<size_t> Sizes;
+  if (find(driver(), "cuFuncGetName", GetName) &&
+      find(driver(),
+           GetName(&Name, static_cast<CUfunction>(Handle))
+               ? "cuKernelGetParamInfo"
+               : "cuFuncGetParamInfo",
+           GetInfo))
+    for (size_t Offset = 0, Bytes = 0;
+         !GetInfo(Handle, Sizes.size(), &Offset, &Bytes);)
+      Sizes.push_back(Bytes);
+  return Sizes;
 }
 
 uint64_t countLoads() {

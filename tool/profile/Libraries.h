@@ -4,6 +4,8 @@
 
 #include "Profile/Records.h"
 
+#include <vector>
+
 #include <cupti.h>
 
 namespace regopt::profile {
@@ -29,6 +31,9 @@ std::string subscribe(Cupti &Into, CUpti_CallbackFunc OnEvent);
 
 /// By their numbers. The driver has to be initialised.
 std::map<unsigned, GpuRecord> listGpus();
+
+/// Of a CUfunction or a CUkernel, in bytes.
+std::vector<size_t> parameterSizes(void *Handle);
 
 /// Changes whenever a library is loaded.
 uint64_t countLoads();
