@@ -48,18 +48,20 @@ regopt_library(Build Binary Model Rewrite Support Target Toolchain)
 regopt_library(Launcher Analysis Build Model Rewrite Support Target Toolchain)
 regopt_library(Profile Model Support Toolchain)
 regopt_library(Report Binary Model Support Target)
-regopt_library(Explain Binary Directive Model Report)
+regopt_library(Explain Binary Model Report)
 regopt_library(Survey Binary Build Explain Profile Report Rewrite Support Target
                Toolchain)
 regopt_library(Search Binary Build Directive Frontend Model Rewrite Support Target
                Toolchain)
+regopt_library(Advice Binary Model Report Search Support Target Toolchain)
 regopt_library(Replay Binary Build Model Profile Search Support Toolchain)
 regopt_library(Tune Binary Model Profile Replay Search Support Target
                Toolchain)
 
 # libstdc++ 12 uses a function that it deprecates in std::stable_sort.
-target_compile_options(RegOptAnalysis PRIVATE -Wno-deprecated-declarations)
-target_compile_options(RegOptPlan PRIVATE -Wno-deprecated-declarations)
+foreach(folder Advice Analysis Explain Plan)
+  target_compile_options(RegOpt${folder} PRIVATE -Wno-deprecated-declarations)
+endforeach()
 
 file(GLOB prelude CONFIGURE_DEPENDS Emit/Prelude/*.cuh)
 regopt_embed(RegOptEmit ${prelude})

@@ -46,7 +46,7 @@ void describeGridConstants(const FunctionModel &Model, const Legality &Legal,
       continue;
     ParameterFacts &Facts = Mark.Shape.Parameters.emplace_back(ParameterFacts{
         .Name = Name.Text,
-        .WhyNot = reasonOf(Legal.ofGridConstant(*Model.Names.find(*Own)))});
+        .WhyNot = reasonOf(Legal.ofConstParameter(*Model.Names.find(*Own)))});
     for (const FunctionDecl *Each : Written.redecls()) {
       const ParmVarDecl &Declared =
           *Each->getParamDecl(Found - Written.param_begin());

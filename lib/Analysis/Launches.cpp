@@ -108,11 +108,6 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
          addressedBy(In.parent(Kernel)))
     Kernel = In.parent(Kernel);
   const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
-  if (Call && (calleeName(*Call).starts_with("cudaFuncGet") ||
-               calleeName(*Call).starts_with("cudaOccupancy") ||
-               Tokens[Tokens.indexOf(Call->getBeginLoc()) - 1].Origin ==
-                   RecordedToken::Injected))
-    Adapting.insert(Function);
   if (Call && readRuntimeCall(*Call, Kernel, Into))
     return;
   if (!Call || Call->getCallee() != Kernel) {
@@ -200,8 +195,7 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
     return {};
   const FunctionDecl &Written = writtenDefinition(Kernel);
   const FileLaunches Seen = Found.lookup(Kernel.getCanonicalDecl());
-  LaunchLimits Limits{.InFile = Seen,
-                      .MayAdapt = Adapting.contains(Kernel.getCanonicalDecl())};
+  LaunchLimits Limits{.InFile = Seen};
   if (!Tokens.isRecorded(Written.getLocation()) ||
       Escaped.contains(Kernel.getCanonicalDecl()) ||
       Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))

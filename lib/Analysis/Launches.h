@@ -36,8 +36,6 @@ private:
   llvm::DenseMap<const clang::Decl *, FileLaunches> Found;
   /// The kernels whose address goes elsewhere.
   llvm::DenseSet<const clang::Decl *> Escaped;
-  /// Those with LaunchLimits::MayAdapt.
-  llvm::DenseSet<const clang::Decl *> Adapting;
   /// In nvcc's dialect, those of one function, by the launch's last token.
   llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
   llvm::DenseSet<clang::SourceLocation> Explained;

@@ -2,12 +2,12 @@
 // gets nothing for a yes, or the reason for a no. The directives, the search
 // and the advice all ask here. What is not understood gets a no.
 //
-//   Legality.cpp           hiding a value from the compiler, and boundaries
-//   LegalityOfCalls.cpp    moving statements and variables into a call
-//   LegalityOfMembers.cpp  copying the members of `*this` into a call
-//   LegalityOfShapes.cpp   `unroll`, `inline`, `specialize`, `grid_constant`
-//                          and `launch`
-//   LegalityOfStorage.cpp  `park` and `place`
+//   Legality.cpp              hiding a value from the compiler, and boundaries
+//   LegalityOfCalls.cpp       moving statements and variables into a call
+//   LegalityOfMembers.cpp     copying the members of `*this` into a call
+//   LegalityOfParameters.cpp  sparing a parameter its copy
+//   LegalityOfShapes.cpp      `unroll`, `inline`, `specialize` and `launch`
+//   LegalityOfStorage.cpp     `park` and `place`
 #ifndef REGOPT_ANALYSIS_LEGALITY_H
 #define REGOPT_ANALYSIS_LEGALITY_H
 
@@ -111,9 +111,16 @@ public:
   /// May that `if` test the value, and one arm take it for a constant?
   Verdict ofFixing(const NamedValue &Value, TokenIndex First,
                    TokenIndex Last) const;
-  Verdict ofGridConstant(const Local &Parameter) const;
   /// May the kernel's threads run in smaller blocks?
   Verdict ofSmallerBlocks() const;
+
+  /// May a struct that is passed by value become `const`, as `grid_constant`
+  /// needs? Aliases, if given, gets the references that must follow it.
+  Verdict ofConstParameter(const Local &Parameter,
+                           std::vector<const Local *> *Aliases = nullptr) const;
+  /// That, and may it refer to each caller's argument?
+  Verdict ofConstReference(const Local &Parameter,
+                           std::vector<const Local *> &Aliases) const;
 
   const Jumps Flow;
 
@@ -132,6 +139,7 @@ private:
   Verdict ofKnowingMore() const;
   bool staysTheSame(const NamedValue &Value, TokenIndex First,
                     TokenIndex Last) const;
+  bool lastsThrough(const clang::Expr &Argument, const clang::Expr &Call) const;
   Verdict ofMovingNames(const BlockEntry &Entry, const Stretch &Region) const;
   Verdict ofMovingTokens(TokenIndex First, TokenIndex Last) const;
   Verdict ofMovingNode(const clang::Stmt &S, const Stretch &Region) const;

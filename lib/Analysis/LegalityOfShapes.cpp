@@ -188,64 +188,6 @@ Verdict Legality::ofFixing(const NamedValue &Value, TokenIndex First,
   return std::nullopt;
 }
 
-/// Whether the mention ends in a read or in something `const`, so that it
-/// chooses the same overloads once its variable is `const` too.
-static bool ignoresConst(const Body &Code, const Expr &Mention) {
-  for (const Stmt *S = Code.parent(&Mention);; S = Code.parent(S)) {
-    const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(S);
-    const auto *Unary = dyn_cast_or_null<UnaryOperator>(S);
-    const auto *Member = dyn_cast_or_null<MemberExpr>(S);
-    if (isa_and_nonnull<UnaryExprOrTypeTraitExpr>(S) ||
-        (Cast && Cast->getCastKind() == CK_LValueToRValue) ||
-        (Member && isa<VarDecl, EnumConstantDecl>(Member->getMemberDecl())))
-      return true;
-    if (!Cast && !isa_and_nonnull<ParenExpr, ArraySubscriptExpr>(S) &&
-        !(Member && isa<FieldDecl>(Member->getMemberDecl())) &&
-        !(Unary && Unary->getOpcode() == UO_AddrOf))
-      return false;
-    const QualType T = cast<Expr>(S)->getType();
-    if ((cast<Expr>(S)->isPRValue() && T->isPointerType() ? T->getPointeeType()
-                                                          : T)
-            .isConstQualified())
-      return true;
-  }
-}
-
-Verdict Legality::ofGridConstant(const Local &Parameter) const {
-  const FunctionDecl &F = Model.Code.Function;
-  const CXXRecordDecl *Class = Parameter.type()->getAsCXXRecordDecl();
-  if (!Class)
-    return Refusal{"it is no struct or class"};
-  if (Class->hasMutableFields() || !Class->hasTrivialDestructor())
-    return Refusal{"its type has a 'mutable' member or a destructor"};
-  if (Parameter.IsPack)
-    return Refusal{"it is a pack"};
-  if (!staysTheSame({Parameter.variable()}, 0, Parameter.ScopeEnd))
-    return Refusal{"it may be written, or its address kept"};
-  if (!Parameter.type().isConstQualified() &&
-      !llvm::all_of(Parameter.Uses, [&](const Use &U) {
-        return Model.Tokens[U.At].Origin == RecordedToken::Injected ||
-               (U.Mention && !Model.Names.queriesType(U) &&
-                ignoresConst(Model.Code, *U.Mention));
-      }))
-    return Refusal{"'const' could change what one of its uses means; declare "
-                   "it 'const' yourself"};
-  // nvcc wants the same words on each declaration.
-  const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
-  const FunctionTemplateDecl *Template = F.getPrimaryTemplate();
-  if ((Template && llvm::any_of(Template->specializations(),
-                                [](auto *Each) {
-                                  return Each->getTemplateSpecializationKind() >
-                                         TSK_ImplicitInstantiation;
-                                })) ||
-      llvm::any_of((Pattern ? Pattern : &F)->redecls(), [&](auto *Each) {
-        return !Model.Tokens.isRecorded(Each->getLocation());
-      }))
-    return Refusal{"the kernel has an explicit instantiation or "
-                   "specialisation, or a library declares it"};
-  return ofAnyChange();
-}
-
 /// Clang's pass for the host has to decide, and sees no code for the device.
 static bool mayDifferOnDevice(const Body &Kernel, ParsedUnit &Whole) {
   const SourceManager &SM = Whole.Context.getSourceManager();

@@ -209,7 +209,7 @@ void addShapes(const FunctionModel &Model, const Legality &Legal,
       if (isa<ParmVarDecl>(L.Decl) && !isGridConstant(*L.variable()) &&
           (L.Total.Passed || L.Total.Captured || !L.Total.Aliases.empty() ||
            !L.Total.Subscripts.empty()) &&
-          !Legal.ofGridConstant(L))
+          !Legal.ofConstParameter(L))
         Out.GridConstants.push_back(L.name());
     return;
   }

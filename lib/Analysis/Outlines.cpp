@@ -7,6 +7,7 @@
 #include "Analysis/KernelHints.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/OutlineShapes.h"
+#include "Analysis/ParameterCopies.h"
 #include "Analysis/Parameters.h"
 #include "Analysis/Products.h"
 #include "clang/AST/ASTContext.h"
@@ -84,8 +85,29 @@ private:
       Why = V.Declaration.isValid()
                 ? whyNotPlaced(L, Placement(Where))
                 : "no directive can stand before its declaration";
-    if (const Expr *Index = Model.runtimeIndex(L))
+    if (!L.Statement)
+      V.WithoutCopy = editsToSpareCopy(Model, Legal, L);
+    addReasonsForMemory(L, V);
+    return V;
+  }
+
+  void addReasonsForMemory(const Local &L, OutlineVariable &V) const {
+    if (const Expr *Index = Model.runtimeIndex(L)) {
       V.RuntimeIndex = Tokens.position(Index->getBeginLoc());
+      const Body &In = *llvm::find_if(L.Total.Subscripts, [&](auto &Each) {
+                          return Each.second == Index;
+                        })->first;
+      V.IndexText =
+          Tokens.asLine(Tokens.inFile(In.parent(Index)->getSourceRange()));
+    }
+    if (const Expr *Choice = findChoiceOfArrays(Model, L))
+      V.Choice = Tokens.position(Choice->getBeginLoc());
+    if (const auto *Made =
+            dyn_cast_or_null<CXXConstructExpr>(L.variable()->getInit());
+        Made && Made->getNumArgs() == 1)
+      if (const ValueDecl *From = namedVariable(Made->getArg(0));
+          From && From->getType().getNonReferenceType()->isRecordType())
+        V.CopyOf = From->getNameAsString();
     for (auto [In, Index] : L.Total.Subscripts)
       if (!V.LoopIndex && In == &Model.Code && !Model.Values.isRuntime(Index) &&
           !Index->isEvaluatable(Model.Context))
@@ -94,10 +116,12 @@ private:
       SourcePos At = Tokens.position(U.At);
       if (!V.AddressTaken && U.Does.Leaks)
         V.AddressTaken = At;
-      if (V.UseLines.empty() || V.UseLines.back() < At.Line)
-        V.UseLines.push_back(At.Line);
+      V.UseLines.insert(At.Line);
     }
-    return V;
+    for (const VarDecl *Alias : L.Total.Aliases)
+      if (const Local *Own = Model.Names.find(Alias))
+        for (const Use &U : Own->Uses)
+          V.UseLines.insert(Tokens.position(U.At).Line);
   }
 
   OutlineGap gapIn(const CompoundStmt &Block, unsigned Number) const {

@@ -2,6 +2,7 @@
 
 #include "Binary/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 #include <array>
@@ -108,6 +109,7 @@ private:
   void readStatement(StringRef Line) {
     Depth += static_cast<int>(Line.count('{') - Line.count('}'));
     if (Depth <= 0) {
+      Body->Slots = std::exchange(Frame, {}).slots(Body->LocalBytes);
       Body = nullptr;
       Name = {};
       return;
@@ -127,13 +129,8 @@ private:
     } else if (Opcode == ".local") {
       StringRef Size = Operands.split('[').second;
       Body->LocalBytes += takeNumber(Size);
-    } else if (Opcode.starts_with("add.") && Operands.contains("%SP,")) {
-      Body->FrameLines.insert(Lines.begin(), Lines.end());
-    } else if (Opcode.contains(".local")) {
-      if (Opcode.starts_with("ld."))
-        Body->LocalLoads.insert(Lines.begin(), Lines.end());
-      else if (Opcode.starts_with("st."))
-        Body->LocalStores.insert(Lines.begin(), Lines.end());
+    } else if (Body->LocalBytes) {
+      Frame.read(Opcode, Operands, Lines);
     }
   }
 
@@ -155,11 +152,8 @@ private:
       Body->CallsThroughPointer = Symbols.CallsThroughPointer = true;
     else
       Body->Calls.insert(Callee.str());
-    if (Callee == "vprintf")
-      Body->PrintLines.insert(Lines.begin(), Lines.end());
-    else if (!Callee.starts_with("__internal") &&
-             !is_contained({"__assertfail", "malloc", "free"}, Callee))
-      Body->CallLines.insert(Lines.begin(), Lines.end());
+    Body->CallLines.try_emplace(Callee.str(), Lines);
+    Frame.call(Callee);
   }
 
   void readLocation(StringRef Text) {
@@ -170,18 +164,19 @@ private:
     Lines.clear();
     if (StringRef Caller = Text.split("inlined_at").second; !Caller.empty())
       Lines = Chains[TakePlace(Caller)];
-    Lines.push_back({Files[Here[0]], Here[1]});
+    Lines.insert(Lines.begin(), {Files[Here[0]], Here[1]});
     Chains[Here] = Lines;
     if (!Body->Definition.Line)
-      Body->Definition = Lines.front();
+      Body->Definition = Lines.back();
   }
 
   std::map<std::string, PtxFunction, std::less<>> &Functions;
   Linkage &Symbols;
   std::map<unsigned, std::string> Files;
   /// The latest chain of inlined calls that ended at each place.
-  std::map<Place, std::vector<SourceLine>> Chains;
-  std::vector<SourceLine> Lines;
+  std::map<Place, LineChain> Chains;
+  LineChain Lines;
+  FrameReader Frame;
   std::vector<StringRef> DynamicArrays;
   StringRef Name;
   PtxFunction Header;
@@ -264,6 +259,28 @@ bool PtxModule::movesRegisters(StringRef Symbol) const {
   return anyReached(Symbol, [](StringRef, const PtxFunction *F) {
     return F && F->MovesRegisters;
   });
+}
+
+StringRef runtimeFunctionOf(StringRef Symbol) {
+  return StringSwitch<StringRef>(Symbol)
+      .Case("vprintf", "printf")
+      .Case("__assertfail", "assert")
+      .Cases({"malloc", "free"}, Symbol)
+      .Default("");
+}
+
+std::string withoutRuntimeCalls(StringRef Text) {
+  std::string Rest;
+  for (size_t At; (At = Text.find("{ // callseq")) != StringRef::npos;) {
+    const StringRef Call = Text.slice(At, Text.find("} // callseq", At));
+    const StringRef Operands = getToken(Call.split("\tcall").second).second;
+    Rest += Text.take_front(At);
+    Rest += runtimeFunctionOf(takeSymbol(withoutResults(Operands))).empty()
+                ? Call
+                : "{";
+    Text = Text.drop_front(At + Call.size());
+  }
+  return Rest + Text.str();
 }
 
 std::string withoutLineInfo(StringRef Text) {

@@ -2,9 +2,9 @@
 #ifndef REGOPT_BINARY_PTX_H
 #define REGOPT_BINARY_PTX_H
 
+#include "Binary/Frame.h"
 #include "Binary/Linkage.h"
 #include "Binary/PtxasLog.h"
-#include "Model/Source.h"
 
 #include <map>
 #include <optional>
@@ -13,19 +13,6 @@
 
 namespace regopt {
 
-/// A line as line information names it.
-struct SourceLine {
-  std::string File;
-  unsigned Line = 0;
-
-  /// A relative name fits any path that ends in it.
-  bool isIn(llvm::StringRef Path) const;
-  bool isAt(const SourcePos &At) const {
-    return Line == At.Line && isIn(At.File);
-  }
-  auto operator<=>(const SourceLine &) const = default;
-};
-
 struct PtxFunction {
   bool IsKernel = false;
   /// Its first line, with -lineinfo.
@@ -33,17 +20,10 @@ struct PtxFunction {
   std::set<std::string> Calls;
   /// The variables that NVVM could not keep in registers. Spills come later.
   unsigned LocalBytes = 0;
-  /// With -lineinfo, the lines that load and store them, and the lines of the
-  /// calls through which those were inlined.
-  std::set<SourceLine> LocalLoads;
-  std::set<SourceLine> LocalStores;
-  /// The lines that take an address in the frame. Code that is not optimised
-  /// has these and neither of the above.
-  std::set<SourceLine> FrameLines;
-  /// The lines of its calls, less those of the runtime and the math library.
-  std::set<SourceLine> CallLines;
-  /// The lines that call printf, and so store its arguments in local memory.
-  std::set<SourceLine> PrintLines;
+  std::vector<FrameSlot> Slots;
+  /// With -lineinfo, the first place of each call. The callee is empty for a
+  /// call through a pointer.
+  std::map<std::string, LineChain> CallLines;
   bool CallsThroughPointer = false;
   /// It uses dynamic shared memory or `setmaxnreg`.
   bool ForbidsSharedSpills = false;
@@ -97,6 +77,12 @@ private:
 /// Adds to Kernel those of Log's separate functions that it reaches in Module.
 void addReachedFunctions(KernelResources &Kernel, const PtxasLog &Log,
                          const PtxModule &Module);
+
+/// `printf`, `assert`, `malloc` or `free` for the symbol that the driver has
+/// for it, and otherwise empty.
+llvm::StringRef runtimeFunctionOf(llvm::StringRef Symbol);
+/// Text less its calls of those. It is good for counting registers alone.
+std::string withoutRuntimeCalls(llvm::StringRef Text);
 
 /// Text less what -lineinfo added to it.
 std::string withoutLineInfo(llvm::StringRef Text);

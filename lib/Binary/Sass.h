@@ -12,9 +12,6 @@ namespace regopt {
 /// General registers, by their column in one section's table.
 using RegisterSet = std::bitset<256>;
 
-/// A line, then the lines of the calls through which it was reached.
-using LineChain = std::vector<SourceLine>;
-
 struct SassInstruction {
   unsigned Offset = 0;
   /// Without modifiers: "STL" for `STL.64`.

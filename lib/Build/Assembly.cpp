@@ -89,13 +89,17 @@ Error Build::compileSelected(const BuildOptions &Options) {
 Expected<Build> Build::withLines() const {
   Build Lined = *this;
   Lined.LineInfo = Lined.Step.LineInfo = true;
-  Lined.Own.clear();
-  if (Error E =
-          Lined.assemble(*LinedPtx, Selected, Step.Quiet).moveInto(Lined.Code))
+  return Lined.withPtx(*LinedPtx);
+}
+
+Expected<Build> Build::withPtx(StringRef Text) const {
+  Build Other = *this;
+  Other.Own.clear();
+  if (Error E = assemble(Text, Selected, Step.Quiet).moveInto(Other.Code))
     return E;
-  if (Error E = Lined.read())
+  if (Error E = Other.read())
     return E;
-  return Lined;
+  return Other;
 }
 
 /// A cubin has a kernel's registers, barriers and shared memory. Spills can

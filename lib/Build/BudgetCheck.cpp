@@ -58,7 +58,6 @@ public:
         reportUnmatched(Made);
       } else if (Source->HasDirectives) {
         checkCap(*Source, Made);
-        checkLaunches(*Source, Made);
         checkSpills(*Source, Made);
         checkCallRegions(*Source, Made);
         if (WithAdvice)
@@ -200,24 +199,6 @@ private:
                         *Codegen.MaxRegCount));
   }
 
-  void checkLaunches(const KernelSummary &K, const KernelResources &Made) {
-    const Gpu *G = findGpu(Made.Target);
-    const unsigned Threads = K.Launches.InFile.LargestSeen;
-    if (!K.HasCopies || K.Threads || K.Launches.MayAdapt || !G ||
-        Threads <= largestBlock(*G, {Made.Registers}))
-      return;
-    Diags
-        .error(nameOf(K).Where,
-               formatv("'{}' uses {} registers on {}, too many for its launch "
-                       "with {} threads",
-                       nameOf(K).Label, Made.Registers, Made.TargetName,
-                       Threads))
-        .advise(
-            formatv("give it '#pragma regopt kernel threads({})', or unroll "
-                    "and inline less",
-                    Threads));
-  }
-
   void checkSpills(const KernelSummary &K, KernelResources Made) {
     if (K.SpillTo == Spill::Local ||
         (K.SpillTo == Spill::Shared && !WithAdvice))
@@ -327,35 +308,48 @@ private:
       Symbols.insert(Made.Mangled);
       for (const std::string &Symbol : Symbols)
         if (const PtxFunction *F = Module->find(Symbol))
-          checkLeftLocalMemory(V, *F, Made.TargetName);
+          for (const FrameSlot &Slot : F->Slots)
+            if (Slot.Bytes >= V.Bytes)
+              checkLeftLocalMemory(V, Slot, Made.TargetName);
     }
+    checkSpilledPlacements(K, Made);
   }
 
   /// An array in memory is both written and read there. Asking for both keeps
-  /// out another array that merely shares a line with this one. Where the PTX
-  /// does not tell them apart, two lines have to agree.
-  void checkLeftLocalMemory(const PlacedVariable &V, const PtxFunction &F,
+  /// out another array that merely shares a line with this one.
+  void checkLeftLocalMemory(const PlacedVariable &V, const FrameSlot &Slot,
                             StringRef Target) {
-    const bool IsGeneric = F.LocalLoads.empty() && F.LocalStores.empty();
-    const auto &Loads = IsGeneric ? F.FrameLines : F.LocalLoads;
-    const auto &Stores = IsGeneric ? F.FrameLines : F.LocalStores;
-    const auto Load = find_if(reverse(V.Uses), [&](const SourcePos &Use) {
-      return any_of(Loads, [&](const SourceLine &L) { return L.isAt(Use); });
+    const SourcePos *Read = nullptr;
+    bool IsWritten = false;
+    for (const FrameAccess &Each : Slot.Accesses)
+      for (const SourcePos &Use :
+           concat<const SourcePos>(ArrayRef(V.Where), V.Uses))
+        if (any_of(Each.Lines, [&](auto &Line) { return Line.isAt(Use); })) {
+          IsWritten |= Each.Kind != FrameAccess::Load;
+          Read = Each.Kind != FrameAccess::Store ? &Use : Read;
+        }
+    if (Read && IsWritten)
+      Diags
+          .warning(V.Where, "'" + V.Name + "' is still in local memory on " +
+                                Target + " despite 'place(registers)'")
+          .note(*Read, "this line uses it there")
+          .advise("'place(shared)' takes any index");
+  }
+
+  /// No name reaches ptxas, so which values it has spilled is not known.
+  void checkSpilledPlacements(const KernelSummary &K,
+                              const KernelResources &Made) {
+    const auto First = find_if(K.Placed, [&](const PlacedVariable &V) {
+      return V.Place == Placement::Registers;
     });
-    auto StoresIt = [&](const SourceLine &L) {
-      return !(IsGeneric && L.isAt(*Load)) &&
-             (L.isAt(V.Where) || any_of(V.Uses, [&](const SourcePos &Use) {
-                return L.isAt(Use);
-              }));
-    };
-    if (F.LocalBytes < V.Bytes || Load == V.Uses.rend() ||
-        none_of(Stores, StoresIt))
-      return;
-    Diags
-        .warning(V.Where, "'" + V.Name + "' is still in local memory on " +
-                              Target + " despite 'place(registers)'")
-        .note(*Load, "this line loads from local memory")
-        .advise("'place(shared)' takes any index");
+    if (First != K.Placed.end() && Made.spills())
+      Diags
+          .warning(First->Where,
+                   formatv("'{}' may be back in local memory despite "
+                           "'place(registers)': '{}' spills {} bytes on {}",
+                           First->Name, nameOf(K).Label, Made.SpillStoreBytes,
+                           Made.TargetName))
+          .advise("allow more registers, or use 'place(shared)'");
   }
 
   const PtxModule *ptxFor(const KernelSummary &K) {

@@ -3,6 +3,8 @@
 #include "Binary/Symbols.h"
 #include "Build/BudgetCheck.h"
 #include "Build/CalleeOverCap.h"
+#include "Build/RegisterGrowth.h"
+#include "Rewrite/Rewriter.h"
 
 using namespace llvm;
 
@@ -106,6 +108,13 @@ std::vector<const KernelResources *> Build::kernels() const {
   return All;
 }
 
+std::vector<KernelResources> Build::figures() const {
+  std::vector<KernelResources> All;
+  for (const KernelResources *Each : kernels())
+    All.push_back(*Each);
+  return All;
+}
+
 const KernelResources *Build::find(StringRef Symbol) const {
   if (auto Found = Made->Kernels.find(Symbol); Found != Made->Kernels.end())
     return &Found->second;
@@ -138,23 +147,44 @@ Diagnostics Build::checkBudgets(ArrayRef<KernelSummary> Kernels,
                                 bool WithAdvice) const {
   PtxasLog Log = *Printed;
   if (Target.IsLto)
-    for (const KernelResources *K : kernels())
-      Log.Kernels.push_back(*K);
+    append_range(Log.Kernels, figures());
   return regopt::checkBudgets(
       J->onEachTarget(Kernels), Log, J->Source.Codegen,
       [&](Arch) { return ownPtx(true); }, WithAdvice);
 }
 
+static const CodeTarget &targetOf(const Job &J, Arch Wanted) {
+  const auto Found = std::ranges::find(J.Targets, Wanted, &CodeTarget::Target);
+  return Found == J.Targets.end() ? J.Targets.back() : *Found;
+}
+
+static Diagnostics checkLaunchesFit(ArrayRef<Job> Jobs,
+                                    ArrayRef<KernelSummary> Kernels,
+                                    ArrayRef<KernelResources> Made,
+                                    RewriteOptions Options) {
+  Options.IgnoreDirectives = true;
+  return checkRegisterGrowth(
+      Jobs.front().onEachTarget(Kernels), Made,
+      [&](Arch Wanted) -> Expected<std::vector<KernelResources>> {
+        std::vector<KernelResources> All;
+        for (const Job &J : Jobs) {
+          Expected<Build> Plain = Build::compile(
+              J, targetOf(J, Wanted), rewrite(J.Source, Options).Files);
+          if (!Plain)
+            return Plain.takeError();
+          append_range(All, Plain->figures());
+        }
+        return All;
+      });
+}
+
 Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
-                         StringRef Log) {
+                         StringRef Log, const RewriteOptions &Options) {
   auto PtxFor = [&](Arch Wanted) -> Expected<std::string> {
     std::string Text;
     for (const Job &J : Jobs) {
-      const auto Target = find_if(
-          J.Targets, [&](const CodeTarget &T) { return T.Target == Wanted; });
       Expected<std::string> Ptx = compileToPtx(
-          J, Target == J.Targets.end() ? J.Targets.back() : *Target,
-          Rewritten.Files, /*LineInfo=*/true);
+          J, targetOf(J, Wanted), Rewritten.Files, /*LineInfo=*/true);
       if (!Ptx)
         return Ptx;
       Text += *Ptx;
@@ -164,12 +194,18 @@ Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   if (Jobs.empty())
     return checkBudgets({}, Log, {}, PtxFor);
   const Job &First = Jobs.front();
-  return checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
-                      First.Source.Codegen, PtxFor);
+  Diagnostics Diags = checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
+                                   First.Source.Codegen, PtxFor);
+  if (const std::optional<PtxasLog> Figures =
+          expectedToOptional(parsePtxasLog(Log, First.Source.Codegen));
+      Figures && Figures->Errors.empty())
+    Diags.append(
+        checkLaunchesFit(Jobs, Rewritten.Kernels, Figures->Kernels, Options));
+  return Diags;
 }
 
 Diagnostics explainCaps(ArrayRef<Job> Jobs, StringRef Log) {
-  return CalleeOverCap::parse(Log) ? checkCommand(Jobs, {}, Log)
+  return CalleeOverCap::parse(Log) ? checkCommand(Jobs, {}, Log, {})
                                    : Diagnostics();
 }
 

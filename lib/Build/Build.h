@@ -47,6 +47,8 @@ public:
   /// The file's own, in the order of their symbols. Spills and stack include
   /// the callees.
   std::vector<const KernelResources *> kernels() const;
+  /// Copies of them.
+  std::vector<KernelResources> figures() const;
   /// The kernel that another build of the same file calls Symbol, or null.
   const KernelResources *find(llvm::StringRef Symbol) const;
   /// After a link it also holds the other files' code. A driver can load it
@@ -60,6 +62,9 @@ public:
   bool hasLinedPtx() const { return LinedPtx != nullptr; }
   /// The same kernels with -lineinfo, at the cost of ptxas alone.
   llvm::Expected<Build> withLines() const;
+  /// The same kernels from other PTX. For nvcc, and for code that is not
+  /// linked.
+  llvm::Expected<Build> withPtx(llvm::StringRef Text) const;
   /// The PTX of this file, then that of the files that it is linked with.
   /// Compiles once more where the compiler kept none.
   llvm::Expected<std::string> ptx() const;
@@ -109,11 +114,12 @@ private:
   std::vector<std::shared_ptr<const Build>> Partners;
 };
 
-/// Holds the budgets against Log, which one command printed for all of Jobs on
-/// all their targets. Call it also when that failed: it explains ptxas's
-/// errors.
+/// Holds the budgets and the launches against Log, which one command printed
+/// for all of Jobs on all their targets. Call it also when that failed: it
+/// explains ptxas's errors.
 Diagnostics checkCommand(llvm::ArrayRef<Job> Jobs,
-                         const RewriteResult &Rewritten, llvm::StringRef Log);
+                         const RewriteResult &Rewritten, llvm::StringRef Log,
+                         const RewriteOptions &Options);
 
 /// For a command with no directive that failed: explains each kernel that calls
 /// a function over its cap. Jobs is empty for a link.

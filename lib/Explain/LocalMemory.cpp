@@ -1,8 +1,6 @@
-// PTX names no local variable: it has one block of local memory for each
-// function. A variable is taken to be in that block when the source gives it a
-// reason to be, it fits, and the lines that use it access local memory.
+// Gives each byte of a kernel's stack a variable or a cause, where it can.
 #include "Binary/Symbols.h"
-#include "Explain/Findings.h"
+#include "Explain/Tenants.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,296 +10,249 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-/// From the surest reason to the weakest.
-enum class Cause {
-  Placed,
-  RuntimeIndex,
-  AddressTaken,
-  LoopIndex,
-  UsedByLibrary
-};
+using Accesses = std::vector<const FrameAccess *>;
 
-struct Suspect {
-  const OutlineVariable *Variable;
-  const FunctionOutline *Function;
-  Cause Reason;
+const FrameAccess *firstOf(const Accesses &All,
+                           function_ref<bool(const FrameAccess &)> Test) {
+  const auto Found = find_if(All, [&](auto *Each) { return Test(*Each); });
+  return Found == All.end() ? nullptr : *Found;
+}
+
+bool isPassed(const FrameAccess &Each) {
+  return Each.Kind == FrameAccess::Passed;
+}
+
+/// Why something is in memory.
+struct Reason {
+  /// As Finding::Cause.
+  StringRef Cause;
+  std::string Why;
   SourceLine Where;
-  /// Grows with the share of its lines that access local memory.
-  double Share;
-  /// A small variable whose address goes to no real call, and that its
-  /// declaration does not store. Inlining mostly frees such a one, and the
-  /// accesses on its lines may well be another's.
-  bool IsDoubtful;
+  std::string Callee;
 };
 
 class LocalMemory {
 public:
-  explicit LocalMemory(const Evidence &Facts) : Facts(Facts) {
-    Symbols = Facts.Ptx.reachedFrom(Facts.Made.Mangled);
-    Symbols.insert(Facts.Made.Mangled);
-    // ptxas also lists those that a call through a pointer may reach.
-    for (const FunctionResources &Callee : Facts.Made.Callees)
-      if (Facts.Ptx.defines(Callee.Mangled))
-        Symbols.insert(Callee.Mangled);
-    for (const std::string &Symbol : Symbols)
-      if (const PtxFunction *F = Facts.Ptx.find(Symbol)) {
-        // The math library's functions hold no variable of the user's.
-        (StringRef(Symbol).starts_with("__internal") ? LibraryBytes
-                                                     : VariableBytes) +=
-            F->LocalBytes;
-        Calls.insert(F->CallLines.begin(), F->CallLines.end());
-        Stores.insert(F->LocalStores.begin(), F->LocalStores.end());
-        Accesses.insert(F->LocalLoads.begin(), F->LocalLoads.end());
-        std::ranges::set_difference(F->LocalStores, F->PrintLines,
-                                    std::inserter(Accesses, Accesses.end()));
-      }
-  }
+  explicit LocalMemory(const Evidence &Facts) : Facts(Facts) {}
 
-  std::set<const OutlineVariable *> explain(std::vector<Finding> &Findings) {
+  StackUse explain() {
     std::set<const OutlineVariable *> Found;
-    std::set<std::pair<SourcePos, std::string>> Declarations;
-    unsigned Unexplained = VariableBytes;
-    bool HasBetter = false;
-    for (const Suspect &S : suspects()) {
-      const OutlineVariable &V = *S.Variable;
-      if (S.IsDoubtful && HasBetter)
-        break;
-      // Variables whose lives do not overlap share their bytes, so one with the
-      // surest evidence need only fit by itself.
-      bool IsSure = S.Reason == Cause::RuntimeIndex && Accesses.count(S.Where);
-      if (V.Bytes > std::min(IsSure ? VariableBytes : Unexplained,
-                             Facts.Kernel.Built.StackBytes))
-        continue;
-      Found.insert(&V);
-      HasBetter |= !S.IsDoubtful;
-      Unexplained -= std::min(V.Bytes, Unexplained);
-      // Each instantiation of a template has an outline of its own.
-      if (Declarations.emplace(V.Where, V.Name).second)
-        Findings.push_back(describe(S));
+    unsigned Left = Facts.Kernel.Built.StackBytes;
+    for (const StackSlot &Home : findTenants(Facts)) {
+      Left -= Home.StackBytes;
+      Accesses All;
+      append_range(All, make_pointer_range(Home.Slot->Accesses));
+      if (Home.Tenants.empty())
+        addNameless(Home, All);
+      for (const OutlineVariable *V : Home.Tenants) {
+        Found.insert(V);
+        Accesses Own = All;
+        if (Home.Tenants.size() > 1)
+          erase_if(Own, [&](auto *Each) { return !isUseOf(*V, Each->Lines); });
+        add(describe(*V, Own), V == Home.Tenants[0] ? Home.StackBytes : 0);
+      }
     }
-    // Spills explain a frame as well.
-    if (Found.empty() &&
-        (VariableBytes || LibraryBytes || !Facts.Kernel.Built.spillBytes()))
-      Findings.push_back(describeUntracedStack());
-    return Found;
+    stable_sort(Findings, [](const Finding &A, const Finding &B) {
+      return A.StackBytes > B.StackBytes;
+    });
+    const unsigned Spilled =
+        Facts.Kernel.Built.spillBytes() ? std::exchange(Left, 0) : 0;
+    addRest(Left);
+    for (Finding &F : Findings)
+      if (F.Kind == "stack")
+        F.Message.insert(0, counted(F.Bytes, "byte") + " of stack ");
+    return {std::move(Findings), std::move(Found), Spilled};
   }
 
 private:
-  std::vector<Suspect> suspects() const {
-    std::vector<Suspect> All;
-    for (const FunctionOutline *Function : Facts.Outlines)
-      for (const OutlineVariable &V : Function->Variables)
-        if (std::optional<Suspect> S = suspect(V, *Function))
-          All.push_back(*S);
-    auto Rank = [](const Suspect &S) {
-      const OutlineVariable &V = *S.Variable;
-      return std::tuple(S.IsDoubtful, S.Reason == Cause::UsedByLibrary,
-                        S.Reason > Cause::RuntimeIndex, -S.Share, S.Reason,
-                        -int64_t{V.Bytes}, V.IsInteger, V.Where.Offset);
-    };
-    sort(All,
-         [&](const Suspect &A, const Suspect &B) { return Rank(A) < Rank(B); });
-    return All;
+  /// Each copy of a function has its own slots, and they make one finding.
+  void add(Finding New, unsigned StackBytes) {
+    auto Same = find_if(Findings, [&](const Finding &F) {
+      return New.Variable.isValid()
+                 ? F.Variable == New.Variable && F.Variables == New.Variables
+                 : F.Message == New.Message;
+    });
+    Finding &F = Same == Findings.end() ? Findings.emplace_back(New) : *Same;
+    F.StackBytes += StackBytes;
+    if (!F.Variable.isValid())
+      F.Bytes = std::max(F.Bytes, F.StackBytes);
   }
 
-  std::optional<Suspect> suspect(const OutlineVariable &V,
-                                 const FunctionOutline &Owner) const {
-    auto Has = [&](const std::set<SourceLine> &Lines, unsigned Line) {
-      return Lines.count({V.Where.File, Line}) != 0;
-    };
-    std::optional<SourceLine> Call;
-    unsigned Hits = 0, Misses = 0;
-    for (unsigned Line : V.UseLines) {
-      if (!Call && Has(Calls, Line))
-        Call = {V.Where.File, Line};
-      Hits += Has(Accesses, Line);
-      Misses += !Has(Accesses, Line) && !Has(Calls, Line);
-    }
-    Hits += Has(Accesses, V.Where.Line);
-    // An array that is passed on may be accessed by the callee alone.
-    if (!Hits && !(Call && V.IsArray))
-      return std::nullopt;
-    constexpr unsigned SmallBytes = 16;
-    auto Because = [&](Cause Reason, const SourceLine &Line) {
-      return Suspect{&V,
-                     &Owner,
-                     Reason,
-                     Line,
-                     Hits / (Hits + Misses + 1.0),
-                     Reason == Cause::AddressTaken && V.Bytes <= SmallBytes &&
-                         !Call && !Has(Stores, V.Where.Line)};
-    };
+  std::string placeOf(const FrameAccess &Use) const {
+    return Facts.place(Facts.usersLine(Use.Lines));
+  }
 
-    if (V.IsPlaced && Facts.Summary)
-      for (const PlacedVariable &Placed : Facts.Summary->Placed)
-        if (Placed.Where == V.Where && Placed.Name == V.Name)
-          return Placed.Place == Placement::Local
-                     ? std::optional(Because(Cause::Placed, lineOf(V.Where)))
-                     : std::nullopt;
-    bool IndexedHere = V.RuntimeIndex && Owner.Begin < *V.RuntimeIndex &&
-                       *V.RuntimeIndex < Owner.End;
-    if (V.RuntimeIndex && (IndexedHere || !Call))
-      return Because(Cause::RuntimeIndex, lineOf(*V.RuntimeIndex));
-    if (V.AddressTaken)
-      return Because(Cause::AddressTaken, lineOf(*V.AddressTaken));
-    // Only the PTX knows which calls were not inlined. Unlike an array, another
-    // variable may go there by value, so all its other lines have to agree.
-    if (Call && (V.IsArray || V.RuntimeIndex ||
-                 (!Misses && (!V.IsParameter || Has(Accesses, V.Where.Line)))))
-      return Because(Cause::AddressTaken, *Call);
-    if (V.LoopIndex && Accesses.count(lineOf(*V.LoopIndex)))
-      return Because(Cause::LoopIndex, lineOf(*V.LoopIndex));
-    // The analysis does not read the loops of a system header's functions.
-    if (!Misses && !V.IsParameter && V.Bytes > SmallBytes &&
-        !V.UseLines.empty())
-      return Because(Cause::UsedByLibrary, {V.Where.File, V.UseLines.back()});
+  Reason passedAt(const FrameAccess &Use) const {
+    return {"address_taken",
+            formatv("its address goes to {} at {}",
+                    Use.Callee.empty() ? "a call through a pointer"
+                                       : "'" + demangledName(Use.Callee) +
+                                             "', which is not inlined,",
+                    placeOf(Use)),
+            Facts.usersLine(Use.Lines), Use.Callee};
+  }
+
+  /// By the code alone.
+  std::optional<Reason> reasonIn(const Accesses &Uses) const {
+    auto At = [&](const FrameAccess &Use, StringRef Cause, StringRef What) {
+      return Reason{Cause, (What + " at " + placeOf(Use)).str(),
+                    Facts.usersLine(Use.Lines)};
+    };
+    if (const FrameAccess *Use = firstOf(Uses, isPassed))
+      return passedAt(*Use);
+    if (auto *Use = firstOf(Uses, [](auto &Each) { return Each.IsChosen; }))
+      return At(*Use, "choice", "a pointer leads to it or to another object");
+    if (auto *Use = firstOf(Uses, [](auto &Each) { return Each.IsIndexed; }))
+      return At(*Use, "runtime_index", "it has a run-time index");
+    if (auto *Use = firstOf(
+            Uses, [](auto &Each) { return Each.Kind == FrameAccess::Kept; }))
+      return At(*Use, "address_taken", "its address is stored");
     return std::nullopt;
   }
 
-  Finding describe(const Suspect &S) const {
-    const OutlineVariable &V = *S.Variable;
-    Finding F{"local_memory", S.Where};
-    F.Variables = {V.Name};
-    F.Bytes = V.Bytes;
-    F.IsProblem = S.Reason != Cause::Placed;
-    std::string There = Facts.place(F.Where), Why;
-    switch (S.Reason) {
-    case Cause::Placed:
-      F.Cause = "placed";
-      Why = "'place(local)' put it there";
-      break;
-    case Cause::RuntimeIndex:
-      F.Cause = "runtime_index";
-      Why = "it has a run-time index at " + There;
-      break;
-    case Cause::AddressTaken:
-      F.Cause = "address_taken";
-      Why = "its address is taken at " + There;
-      break;
-    case Cause::LoopIndex:
-      F.Cause = "loop_index";
-      Why = "the loop that indexes it at " + There + " was not unrolled";
-      break;
-    case Cause::UsedByLibrary:
-      F.Cause = "address_taken";
-      Why = "the code that it is handed to at " + There + " keeps it there";
-      break;
-    }
-    F.Message =
-        formatv("'{}' ({}, {}) is in local memory: {}.", V.Name,
-                counted(V.Bytes, "byte"), Facts.place(lineOf(V.Where)), Why);
-    advise(S, F);
-    return F;
+  bool isPlacedLocal(const OutlineVariable &V) const {
+    return V.IsPlaced && Facts.Summary &&
+           any_of(Facts.Summary->Placed, [&](const PlacedVariable &Each) {
+             return Each.Where.Line == V.Where.Line && Each.Name == V.Name &&
+                    Each.Place == Placement::Local;
+           });
   }
 
-  void advise(const Suspect &S, Finding &F) const {
-    if (S.Function->InLibrary)
-      return Facts.propose(F, {DirectiveKind::Place}, S.Function);
-    // Past these sizes selects cost more than they save, and registers run out.
-    constexpr unsigned MostSelectedBytes = 64, MostUnrolledBytes = 512;
-    const OutlineVariable &V = *S.Variable;
-    unsigned Threads = Facts.Kernel.Built.Launched.Threads;
-    bool FitsShared =
-        uint64_t{V.Bytes} * Threads + Facts.Kernel.Built.SharedBytes <=
-        MaxStaticSharedBytes;
-    // The advice for a parameter is about a copy of it.
-    auto May = [&](Placement Where) {
-      return V.IsParameter || V.mayBePlaced(Where);
+  /// The source has the better words, where the code bears them out.
+  Reason reasonFor(const OutlineVariable &V, const Accesses &Uses) const {
+    if (isPlacedLocal(V))
+      return {"placed", "'place(local)' put it there", lineOf(V.Where)};
+    auto At = [&](const SourcePos &Where, StringRef Cause, const char *Form) {
+      return Reason{Cause, formatv(Form, Facts.place(lineOf(Where))),
+                    lineOf(Where)};
     };
-    const bool IsCheapInRegisters =
-        S.Reason == Cause::LoopIndex || !May(Placement::Shared)
-            ? V.Bytes <= MostUnrolledBytes
-            : S.Reason == Cause::RuntimeIndex && V.Bytes <= MostSelectedBytes;
-    // Where all calls were inlined, none is to blame.
-    const bool GoesToCall = S.Reason == Cause::AddressTaken &&
-                            any_of(V.UseLines, [&](unsigned Line) {
-                              return Calls.count({V.Where.File, Line});
-                            });
-    const bool InRegisters = IsCheapInRegisters && May(Placement::Registers);
-    if (!InRegisters && !May(Placement::Shared)) {
-      F.Details.push_back("'place(shared)' cannot take it: " +
-                          V.WhyNotPlaced[size_t(Placement::Shared)] + ".");
-      F.Advice = GoesToCall ? "Pass it by value or let the callee be inlined"
-                            : "Shrink it, or index it by constants";
-      return;
+    const bool IsIndexed =
+        firstOf(Uses, [](auto &Each) { return Each.IsIndexed; });
+    const FrameAccess *Passed = firstOf(Uses, isPassed);
+    if (V.RuntimeIndex && IsIndexed) {
+      Reason Index =
+          At(*V.RuntimeIndex, "runtime_index", "it has a run-time index at {}");
+      constexpr size_t LongestQuote = 40;
+      if (!V.IndexText.empty() && V.IndexText.size() <= LongestQuote)
+        Index.Why += ", in '" + V.IndexText + "'";
+      Index.Callee = Passed ? Passed->Callee : "";
+      return Index;
     }
-    if (!InRegisters && !FitsShared) {
-      F.Details.push_back(formatv("Copies for {} threads would not fit in "
-                                  "static shared memory.",
-                                  Threads));
-      F.Advice = "Shrink it or the block, and then try before its declaration";
-    } else if (GoesToCall) {
-      F.Advice = "Pass it by value or let the callee be inlined, or try before "
-                 "its declaration";
-    } else if (V.IsParameter) {
-      F.Advice = "Copy the parameter into a variable, and try before that";
-    } else {
-      F.Advice = "Try before its declaration";
-    }
-    if (InRegisters && FitsShared && May(Placement::Shared) &&
-        S.Reason == Cause::RuntimeIndex)
-      F.Details.push_back(formatv("'place(shared)' needs no selects, and takes "
-                                  "{} bytes for a block of {} threads.",
-                                  V.Bytes * Threads, Threads));
-    if (!InRegisters && Facts.Kernel.ThreadsAssumed)
-      F.Advice += ", with 'threads(N)' " + Facts.onKernel();
-    Directive Place{.Kind = DirectiveKind::Place,
-                    .Place =
-                        InRegisters ? Placement::Registers : Placement::Shared};
-    if (V.Declarators > 1)
-      Place.Only = {{V.Name}};
-    Facts.propose(F, std::move(Place), S.Function);
+    if (Passed)
+      return passedAt(*Passed);
+    if (V.Choice)
+      return At(*V.Choice, "choice",
+                "{} chooses between it and another array at run time");
+    if (V.LoopIndex && IsIndexed)
+      return At(*V.LoopIndex, "loop_index",
+                "the loop that indexes it at {} was not unrolled");
+    if (std::optional<Reason> Found = reasonIn(Uses))
+      return *Found;
+    if (V.AddressTaken)
+      return At(*V.AddressTaken, "address_taken", "its address is taken at {}");
+    return At(V.Where, "unsplit",
+              "the compiler did not split it into registers, as happens with "
+              "'volatile', a union or a cast of its address");
   }
 
-  Finding describeUntracedStack() const {
-    Finding F{"stack", Facts.Kernel.Where};
-    F.Message = formatv("The {} of stack cannot be traced to a variable.",
-                        counted(Facts.Kernel.Built.StackBytes, "byte"));
-    if (Facts.Codegen.DeviceDebug)
-      F.Details.emplace_back("-G keeps variables in memory.");
-    for (const std::string &Symbol : Symbols) {
-      const PtxFunction *Callee = Facts.Ptx.find(Symbol);
-      if (Symbol == "vprintf")
-        F.Details.emplace_back("printf takes its arguments in local memory.");
-      else if (StringRef(Symbol).starts_with("__internal_trig_reduction"))
-        F.Details.emplace_back("sin, cos and tan reduce very large arguments "
-                               "in local memory, on a path seldom taken.");
-      else if (Callee && Callee->LocalBytes && Symbol != Facts.Made.Mangled)
-        F.Details.push_back(formatv("'{}' has {} of local variables.",
-                                    demangledName(Symbol),
-                                    counted(Callee->LocalBytes, "byte")));
-    }
-    constexpr size_t MostLines = 6;
-    std::vector<std::string> Lines;
-    for (const SourceLine &Access : Accesses)
-      if (Access.Line && Access.isIn(Facts.Kernel.Where.File) &&
-          Lines.size() < MostLines)
-        Lines.push_back(Facts.place(Access));
-    if (!Lines.empty())
-      F.Details.push_back(formatv("Local memory is accessed at {}.",
-                                  make_range(Lines.begin(), Lines.end())));
-    F.Advice = "If an array of yours is the cause, try before its declaration";
-    Facts.propose(F, {DirectiveKind::Place}, Facts.Head);
+  Finding describe(const OutlineVariable &V, const Accesses &Uses) const {
+    const Reason Found = reasonFor(V, Uses);
+    Finding F{.Kind = "local_memory",
+              .Where = Found.Where,
+              .Variables = {V.Name},
+              .Cause = V.IsParameter ? "by_value" : Found.Cause.str(),
+              .IsProblem = Found.Cause != "placed",
+              .Bytes = V.Bytes,
+              .Variable = V.Where,
+              .Callee = Found.Callee};
+    F.Message = formatv("'{}' ({}, {}) is in local memory: {}{}.", V.Name,
+                        counted(V.Bytes, "byte"), Facts.place(lineOf(V.Where)),
+                        V.IsParameter ? "it is passed by value, and each "
+                                        "thread makes a copy because "
+                        : V.CopyOf.empty()
+                            ? ""
+                            : "it holds a copy of '" + V.CopyOf + "', and ",
+                        Found.Why);
     return F;
+  }
+
+  void addStack(StringRef Cause, const Twine &What, unsigned Bytes,
+                unsigned StackBytes, const SourceLine &Where, bool IsProblem) {
+    add({.Kind = "stack",
+         .Where = Where.Line ? Where : Facts.Kernel.Where,
+         .Message = What.str(),
+         .Cause = Cause.str(),
+         .IsProblem = IsProblem,
+         .Bytes = Bytes},
+        StackBytes);
+  }
+
+  void addNameless(const StackSlot &Home, const Accesses &Uses) {
+    const SourceLine Where = Facts.usersLine(Uses.front()->Lines);
+    auto Add = [&](StringRef Cause, const Twine &What, bool IsProblem) {
+      addStack(Cause, What, Home.Slot->Bytes, Home.StackBytes, Where,
+               IsProblem);
+    };
+    const FrameAccess *Passed = firstOf(Uses, isPassed);
+    const StringRef Callee = Passed ? Passed->Callee : StringRef();
+    const std::optional<Reason> Found = reasonIn(Uses);
+    const std::string Why = Found ? ": " + Found->Why + "." : ".";
+    const auto *Inside = firstOf(Uses, [&](const FrameAccess &Each) {
+      return Each.Lines.empty() || !Facts.Library.contains(Each.Lines[0].File);
+    });
+    if (Callee == "vprintf")
+      Add("printf", "hold the arguments of printf.", false);
+    else if (Home.Slot->IsForTrigonometry || Callee.starts_with("__internal") ||
+             StringRef(Home.Symbol).starts_with("__internal"))
+      Add("math",
+          "belong to the math library, which needs them for rare arguments, "
+          "such as a very large one for sin, cos or tan.",
+          false);
+    else if (Home.Slot->IsCopy)
+      Add("by_value",
+          "hold each thread's copy of a parameter, a functor or an object in "
+          "constant memory" +
+              Why,
+          true);
+    else if (!Inside)
+      Add("library",
+          "hold a variable of the library code at " +
+              Facts.place(Uses.front()->Lines.front()) + Why,
+          true);
+    else if (Passed && !Facts.Outlines.empty())
+      Add("temporary", "hold a temporary object" + Why, true);
+    else
+      Add("",
+          "hold an object that is used at " + Facts.place(Where) +
+              " and cannot be traced to a variable" + Why,
+          true);
+  }
+
+  /// What ptxas has added to the objects of the PTX.
+  void addRest(unsigned Bytes) {
+    constexpr unsigned Alignment = 16;
+    if (Bytes < Alignment && !Findings.empty()) {
+      Findings.front().StackBytes += Bytes;
+    } else if (Bytes && !Facts.Made.Callees.empty()) {
+      addStack("call",
+               "serve calls that are not inlined, for arguments, results and "
+               "saved registers.",
+               Bytes, Bytes, {}, false);
+    } else if (Bytes) {
+      addStack("", "cannot be traced to a variable.", Bytes, Bytes, {}, true);
+    }
   }
 
   const Evidence &Facts;
-  std::set<std::string> Symbols;
-  std::set<SourceLine> Accesses;
-  std::set<SourceLine> Stores;
-  std::set<SourceLine> Calls;
-  unsigned VariableBytes = 0;
-  unsigned LibraryBytes = 0;
+  std::vector<Finding> Findings;
 };
 
 } // namespace
 
-std::set<const OutlineVariable *>
-explainLocalMemory(const Evidence &Facts, std::vector<Finding> &Findings) {
+StackUse explainLocalMemory(const Evidence &Facts) {
   // ptxas sometimes removes what the PTX still has.
-  if (!Facts.Kernel.Built.StackBytes)
-    return {};
-  return LocalMemory(Facts).explain(Findings);
+  return Facts.Kernel.Built.StackBytes ? LocalMemory(Facts).explain()
+                                       : StackUse();
 }
 
 } // namespace regopt

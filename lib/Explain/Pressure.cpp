@@ -13,9 +13,6 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-/// Registers are handed out eight at a time, so fewer seldom pay.
-constexpr unsigned FewestWorthParking = 8;
-
 unsigned registersOf(const OutlineVariable &V) {
   return divideCeil(V.Bytes, 4);
 }
@@ -40,13 +37,6 @@ std::vector<std::string> namesOf(const Variables &All) {
 struct Statement {
   const FunctionOutline *Function;
   const OutlineGap *Before;
-};
-
-/// Variables that a loop keeps alive and never uses.
-struct IdleInLoop {
-  Variables Idle;
-  SourceLine Loop;
-  const FunctionOutline *Function = nullptr;
 };
 
 class Pressure {
@@ -82,23 +72,8 @@ public:
       F.Details.emplace_back(
           "With recursion, a function pointer, -rdc or -G, a function saves "
           "its caller's registers, which counts as spills.");
-    const LineChain *Worst = noteSpillingLines(F);
-    if (Worst) {
+    if (const LineChain *Worst = noteSpillingLines(F))
       noteLiveVariables(*Worst, F);
-      if (advisePark(*Worst, F))
-        return F;
-    }
-    constexpr unsigned FirstWithSharedSpills = 1300;
-    if (Codegen.ToolkitVersion >= FirstWithSharedSpills && !CallsByAbi &&
-        Facts.Ptx.canSpillToShared(Facts.Made.Mangled) &&
-        !(Facts.Summary && Facts.Summary->SpillTo == Spill::Shared)) {
-      F.Advice = "To spill to shared memory instead, try " + Facts.onKernel();
-      Facts.adviseWithBlock(
-          F, {.Kind = DirectiveKind::Kernel, .SpillTo = Spill::Shared});
-    } else {
-      F.Advice = "To end the lives of values sooner, try between two phases";
-      Facts.propose(F, {DirectiveKind::Cut}, Facts.Head);
-    }
     return F;
   }
 
@@ -110,17 +85,6 @@ public:
       F.Message += ", called from " + Facts.place(Call);
     F.Message += ".";
     unsigned Named = noteLiveVariables(Chain, F);
-
-    const Figures &Built = Facts.Kernel.Built;
-    if (Built.Fit && Built.Fit->limitedBy() != Limit::Registers &&
-        !Built.spillBytes()) {
-      F.Advice = "It costs no occupancy. To watch it in reports, put a region "
-                 "around " +
-                 statementPlace(Chain.back());
-      offerBoundary(Chain.back(),
-                    {DirectiveKind::Begin, "peak", Boundary::Light}, F);
-      return F;
-    }
     // Addresses and temporaries take a few registers in any code.
     constexpr unsigned Overhead = 12;
     if (!F.Variables.empty() && Live > Named + Named / 2 + Overhead)
@@ -128,18 +92,6 @@ public:
                                   "that the compiler computes early or keeps "
                                   "for later.",
                                   Live - Named));
-    if (advisePark(Chain, F))
-      return F;
-    if (isInRegion(Chain)) {
-      F.Advice =
-          "To split its region, try before " + statementPlace(Chain.front());
-      offerBoundary(Chain.front(), {DirectiveKind::Cut}, F);
-    } else {
-      F.Advice = "To keep other work out of it, try a region around " +
-                 statementPlace(repeatedCall(Chain)) +
-                 ", closed by '#pragma regopt end'";
-      offerBoundary(repeatedCall(Chain), {DirectiveKind::Begin}, F);
-    }
     return F;
   }
 
@@ -194,44 +146,6 @@ private:
         Best = Statement{Function, Before};
     }
     return Best;
-  }
-
-  /// Where the statement on the line starts, since a directive goes there.
-  std::string statementPlace(const SourceLine &Line) const {
-    std::optional<Statement> S = statementAt(Line);
-    return "the statement at " +
-           Facts.place(S ? lineOf(S->Before->Where) : Line);
-  }
-
-  /// Ends F with the directive, unless none may stand at the line's statement.
-  void offerBoundary(const SourceLine &Line, Directive D, Finding &F) const {
-    const std::optional<Statement> S = statementAt(Line);
-    if (S && !S->Before->WhyNoBoundary.empty())
-      F.Advice = "No region can start at " + statementPlace(Line) + ": " +
-                 S->Before->WhyNoBoundary;
-    else
-      Facts.propose(F, std::move(D), S ? S->Function : Facts.Head);
-  }
-
-  /// The outermost of the lines that a loop repeats, or else the kernel's own.
-  const SourceLine &repeatedCall(const LineChain &Chain) const {
-    for (const SourceLine &Line : reverse(Chain))
-      if (std::optional<Statement> S = statementAt(Line);
-          S && S->Before->LoopDepth)
-        return Line;
-    return Chain.back();
-  }
-
-  /// Whether a block may have that much and leave room for parking to pay.
-  bool affordsShared(uint64_t More) const {
-    const Figures &Built = Facts.Kernel.Built;
-    if (!Built.Fit || Built.SharedBytes + More > MaxStaticSharedBytes)
-      return false;
-    Launch L = Built.Launched;
-    L.Registers = MinRegisterCap;
-    L.SharedBytes += More;
-    return computeOccupancy(*findGpu(Facts.Kernel.Target), L)->Blocks >=
-           Built.Fit->Blocks + !Built.spillBytes();
   }
 
   static const OutlineGap *gapAfter(const Statement &S) {
@@ -299,82 +213,22 @@ private:
     return registersOf(Live);
   }
 
-  /// Of the loops around the chain's lines, the one that keeps the most idle.
-  IdleInLoop findIdle(const LineChain &Chain) const {
-    IdleInLoop Best;
-    for (const FunctionOutline *Function : Facts.Outlines)
-      for (const OutlineGap &Gap : Function->Gaps) {
-        const OutlineGap *After =
-            Gap.BeforeLoop ? gapAfter({Function, &Gap}) : nullptr;
-        if (!After || Function->InLibrary || !Gap.WhyNoBoundary.empty() ||
-            !After->WhyNoBoundary.empty())
-          continue;
-        auto IsInLoop = [&](unsigned Line) {
-          return Line >= Gap.Where.Line && Line < After->Where.Line;
-        };
-        if (none_of(Chain, [&](const SourceLine &L) {
-              return IsInLoop(L.Line) && L.isIn(Gap.Where.File);
-            }))
-          continue;
-        Variables Idle = inRegisters(*Function, Gap.Idle);
-        // An inner loop parks more often, so it has to gain more.
-        if (registersOf(Idle) >= registersOf(Best.Idle) + FewestWorthParking)
-          Best = {Idle, lineOf(Gap.Where), Function};
-      }
-    return Best;
-  }
-
-  bool advisePark(const LineChain &Chain, Finding &F) const {
-    auto [Idle, Loop, Function] = findIdle(Chain);
-    if (isInRegion({Loop}))
-      return false;
-    sortLargestFirst(Idle);
-    const Figures &Built = Facts.Kernel.Built;
-    Variables Parked;
-    uint64_t Bytes = 0;
-    for (const OutlineVariable *V : Idle)
-      if (uint64_t More = uint64_t{V->Bytes} * Built.Launched.Threads;
-          affordsShared(Bytes + More) && Parked.size() < 8) {
-        Bytes += More;
-        Parked.push_back(V);
-      }
-    if (registersOf(Parked) < FewestWorthParking)
-      return false;
-    F.Advice = formatv(
-        "{} are idle in the loop at {}. Try a region around it{}",
-        counted(registersOf(Parked), "register"), Facts.place(Loop),
-        Facts.Kernel.ThreadsAssumed ? ", with 'threads(N)' " + Facts.onKernel()
-                                    : "");
-    Directive Region{DirectiveKind::Begin};
-    for (const OutlineVariable *V : Parked)
-      Region.Parked.push_back({V->Name});
-    Facts.propose(F, std::move(Region), Function);
-    return true;
-  }
-
-  bool isInRegion(const LineChain &Chain) const {
-    return any_of(Facts.Kernel.Regions, [&](const RegionReport &R) {
-      return any_of(Chain, [&](const SourceLine &L) {
-        return L.Line >= R.Source.Begin.Line && L.Line <= R.Source.End.Line &&
-               L.isIn(R.Source.Begin.File);
-      });
-    });
-  }
-
   const Evidence &Facts;
   const std::set<const OutlineVariable *> &InMemory;
 };
 
 } // namespace
 
-void explainPressure(const Evidence &Facts,
-                     const std::set<const OutlineVariable *> &InMemory,
-                     std::vector<Finding> &Findings) {
-  Pressure Explainer(Facts, InMemory);
+std::vector<Finding> explainPressure(const Evidence &Facts,
+                                     const StackUse &Stack) {
+  const Pressure Explainer(Facts, Stack.Variables);
+  std::vector<Finding> Findings;
   if (Facts.Kernel.Built.spillBytes())
-    Findings.push_back(Explainer.explainSpills());
+    Findings.emplace_back(Explainer.explainSpills()).StackBytes =
+        Stack.SpillBytes;
   if (const auto *Peak = Facts.Profile ? Facts.Profile->peak() : nullptr)
     Findings.push_back(Explainer.explainPeak(Peak->first, Peak->second.Live));
+  return Findings;
 }
 
 } // namespace regopt

@@ -203,7 +203,7 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
 
   const std::string Log = Run->Err;
   const int Status = conclude(std::move(Run));
-  Diagnostics Broken = checkCommand(Jobs, Rewritten, Log);
+  Diagnostics Broken = checkCommand(Jobs, Rewritten, Log, Options);
   if (Status == ExitSuccess)
     warnOfUncheckedSpills(First, Rewritten.Kernels, What.StopsAtPtx, Broken);
   Broken = underWarningFlags(Broken);

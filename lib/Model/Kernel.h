@@ -84,9 +84,11 @@ struct LaunchLimits {
   /// Which other files can launch it: none, those that declare it by hand, or
   /// also those that include a header.
   enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
-  /// A launch may have smaller blocks than it shows: it has a `launch`
-  /// directive, or the program asks what the kernel allows.
-  bool MayAdapt = false;
+
+  /// There is a launch whose block size this file does not show.
+  bool hasUnreadBlock() const {
+    return !InFile.Threads || (!*InFile.Threads && OpenTo == Declarers);
+  }
 };
 
 /// The lambda, or the `operator()` of a functor, that a kernel is instantiated

@@ -4,6 +4,7 @@
 #define REGOPT_MODEL_OUTLINE_H
 
 #include "Model/Kernel.h"
+#include "Model/Reshaping.h"
 
 #include <array>
 #include <optional>
@@ -29,12 +30,20 @@ struct OutlineVariable {
   bool IsPlaced = false;
   /// The first subscript that no unrolling makes constant.
   std::optional<SourcePos> RuntimeIndex;
+  /// That subscript as it is written, such as "c[j]". Empty in a macro.
+  std::string IndexText;
   /// The first subscript that is constant only if its loop is unrolled.
   std::optional<SourcePos> LoopIndex;
   /// The first use that hands out its address.
   std::optional<SourcePos> AddressTaken;
-  /// The lines that name it, ascending.
-  std::vector<unsigned> UseLines;
+  /// The `?:` that may give it or another array.
+  std::optional<SourcePos> Choice;
+  /// The variable that this object is constructed from, or empty.
+  std::string CopyOf;
+  /// For a struct that is passed by value: the plain CUDA that spares the copy.
+  TextEdits WithoutCopy;
+  /// The lines that name it, or a pointer or reference to it.
+  std::set<unsigned> UseLines;
   /// The refusals of Analysis/Legality.h, by Placement. Empty for a yes.
   std::array<std::string, 3> WhyNotPlaced;
 

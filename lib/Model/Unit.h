@@ -47,6 +47,9 @@ struct CodegenOptions {
   bool Approximates = false;
   /// False under `-fmad=false`.
   bool Fuses = true;
+  /// Some target has the suffix `a`, which lifts the limit on static shared
+  /// memory.
+  bool HasSpecificTarget = false;
   /// By Pass::Target. A pass that is not here is for its own target alone.
   std::map<Arch, PassGpus> Gpus;
 };

@@ -1,5 +1,6 @@
 // Plans `place` and `park`, and keeps count of the shared memory they take.
 #include "Plan/Planning.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -130,11 +131,28 @@ private:
     return Size.Text.empty() ? Size.Largest : *Kernel.Summary.Threads;
   }
 
+  /// ptxas would refuse too much as well, but NVVM can take minutes before it.
   void charge(const MarkFacts &Mark, const BlockSize &Size,
               unsigned PerThread) {
-    for (const Reach &R : Reaches[Mark.where()])
-      R.Kernel->Summary.AddedSharedBytes +=
-          PerThread * threadsFor(*R.Kernel, Size);
+    unsigned Limit = MaxStaticSharedBytes;
+    if (P.Codegen.HasSpecificTarget)
+      for (const Gpu &G : knownGpus())
+        Limit = std::max(Limit, G.SharedBytesPerSm - G.ReservedSharedBytes);
+    for (const Reach &R : Reaches[Mark.where()]) {
+      unsigned &Total = R.Kernel->Summary.AddedSharedBytes;
+      const unsigned Before = Total, Threads = threadsFor(*R.Kernel, Size);
+      Total = SaturatingMultiplyAdd(PerThread, Threads, Total);
+      if (Before > Limit || Total <= Limit)
+        continue;
+      Diagnostic &D = Diags.error(
+          Mark.where(),
+          formatv("this needs {} bytes of shared memory for each of the {} "
+                  "threads of '{}', and a block may have {} in all",
+                  PerThread, Threads, R.Kernel->Facts->shownName(), Limit));
+      if (Before)
+        D.advise("earlier directives have taken " + Twine(Before));
+      D.advise("keep less in shared memory, or lower 'threads'");
+    }
   }
 
   void place(const MarkFacts &Mark) {

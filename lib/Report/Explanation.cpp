@@ -3,6 +3,7 @@
 #include "Report/Terminal.h"
 #include "Report/Times.h"
 #include "Report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -114,48 +115,99 @@ void printFinding(raw_ostream &OS, const Finding &F) {
   printWrapped(OS, "* ", F.Message, F.IsProblem ? Tone::Strong : Tone::Plain);
   for (const std::string &Detail : F.Details)
     printWrapped(OS, "  ", Detail);
-  printWrapped(OS, "  ", F.Advice + (F.Directive.empty() ? "." : ":"));
-  if (!F.Directive.empty()) {
-    paint(OS.indent(6), Tone::Good, printable(F.Directive));
-    OS << '\n';
+}
+
+void printAdvice(raw_ostream &OS, const KernelReport &K, const Advice &Change) {
+  OS << '\n';
+  printWrapped(OS, "Advice: ", Change.Summary, Tone::Strong);
+  for (const EditedLine &Line : Change.Preview) {
+    printWrapped(OS, "  ", placeOf(Line.Where) + ":", Tone::Faint);
+    // New text is never cut, since it is there to be copied.
+    for (const std::string &Text : Line.Text) {
+      if (Text.front() == '+')
+        paint(OS.indent(2), Tone::Good, printable(Text));
+      else
+        paint(OS.indent(2), Text.front() == '-' ? Tone::Bad : Tone::Plain,
+              cutEnd(printable(Text), TerminalColumns - 2));
+      OS << '\n';
+    }
   }
+  printWrapped(OS, "  ", "Effect: " + effectInWords(K, Change) + ".");
+  if (!Change.AlsoChanges.empty())
+    printWrapped(OS, "  ",
+                 "It also changes " + join(Change.AlsoChanges, ", ") + ".");
+}
+
+std::string nothingToGain(const KernelReport &K) {
+  const FigureCells Cells = figureCells(K, K.Built);
+  return formatv("{} registers, no local memory, occupancy {}",
+                 Cells[RegistersColumn], Cells[OccupancyColumn]);
+}
+
+void printKernel(raw_ostream &OS, const KernelReport &K, StringRef Name) {
+  printHeading(OS, K, Name);
+  ListingPrinter Printer(OS, K);
+  for (const Listing &File : K.Listings)
+    Printer.print(File);
+  const bool IsFine = K.hasNothingToGain();
+  for (const Finding &F : K.Findings)
+    if (!IsFine || (F.Kind == "cap" && !F.Cause.empty()))
+      printFinding(OS, F);
+  if (K.Advised)
+    for (const Advice &Each : *K.Advised)
+      printAdvice(OS, K, Each);
+  if (K.Together)
+    printWrapped(OS << '\n', "Together: ", effectInWords(K, *K.Together) + ".",
+                 Tone::Strong);
+  if (IsFine)
+    printWrapped(OS << '\n', "", "Nothing to gain: " + nothingToGain(K) + ".");
+  for (const std::string &Note : K.AdviceNotes)
+    printWrapped(OS << '\n', "", Note);
+  OS << '\n';
 }
 
 } // namespace
 
-void printExplanation(raw_ostream &OS, const Report &R, size_t Most) {
+void printExplanation(raw_ostream &OS, const Report &R, size_t Most,
+                      bool IsNamed) {
   const std::vector<std::string> Names =
       shortenNames(displayNames(R), TerminalColumns - strlen(" on sm_100a"));
   constexpr size_t MostRanked = 10;
   if (!R.Runs.empty())
     printRanking(OS, R, std::max(Most, MostRanked));
-  size_t Shown = 0, Explainable = 0;
-  for (auto [I, K] : enumerate(R.Kernels)) {
-    if (!K.isInInput() || ++Explainable > Most)
-      continue;
-    if (Shown++ || K.Ran) {
+  const std::vector<size_t> Chosen = kernelsToExplain(R, IsNamed);
+  bool NeedsRule = !R.Runs.empty();
+  for (size_t I : ArrayRef(Chosen).take_front(Most)) {
+    const KernelReport &K = R.Kernels[I];
+    const bool IsBrief = !IsNamed && K.hasNothingToGain();
+    if (std::exchange(NeedsRule, !IsBrief)) {
       paint(OS, Tone::Faint, std::string(TerminalColumns, '-'));
       OS << '\n';
     }
-    printHeading(OS, K, Names[I]);
-    ListingPrinter Printer(OS, K);
-    for (const Listing &File : K.Listings)
-      Printer.print(File);
-    for (const Finding &F : K.Findings)
-      printFinding(OS, F);
-    OS << '\n';
+    if (IsBrief)
+      printWrapped(OS, "",
+                   Names[I] + " on " + K.TargetName + ": nothing to gain (" +
+                       nothingToGain(K) + ").");
+    else
+      printKernel(OS, K, Names[I]);
   }
   if (R.Kernels.empty())
     OS << summaryOf(R) << ".\n";
-  else if (!Explainable)
-    OS << "None of these kernels is in the input, so none is explained.\n";
-  if (Shown < Explainable)
+  else if (Chosen.empty())
+    OS << "None of the kernels that take the time is in the input, so none is "
+          "explained.\n";
+  if (Most < Chosen.size())
     printWrapped(OS, "",
                  formatv("These are the {} {} of {}; --kernel NAME picks "
                          "others and --all shows all.",
-                         R.Runs.empty() ? "worst" : "hottest", Shown,
-                         Explainable)
+                         R.Runs.empty() ? "worst" : "hottest", Most,
+                         Chosen.size())
                      .str());
+  if (!R.Patch.empty())
+    printWrapped(OS, "",
+                 "'--format patch' prints this advice as a patch. 'regopt "
+                 "tune' tries far more, and measures it on a GPU.",
+                 Tone::Faint);
   for (const std::string &Note : footnotesOf(R))
     printWrapped(OS, "", Note, Tone::Faint);
 }

@@ -201,10 +201,28 @@ private:
                     F.IsProblem ? " problem" : "", escaped(F.Message));
       for (const std::string &Detail : F.Details)
         OS << "<p>" << escaped(Detail) << "</p>";
-      OS << formatv("<p>{}{}</p><code>{}</code></div>\n", escaped(F.Advice),
-                    F.Directive.empty() ? '.' : ':', escaped(F.Directive));
+      OS << "</div>\n";
     }
+    if (K.Advised)
+      for (const Advice &Each : *K.Advised)
+        printAdvice(K, Each);
+    if (K.Together)
+      OS << "<div class='finding'><p>Together</p><p>"
+         << escaped(effectInWords(K, *K.Together)) << "</p></div>\n";
+    for (const std::string &Note : K.AdviceNotes)
+      OS << "<div class='finding'><p>" << escaped(Note) << "</p></div>\n";
     OS << "</aside></section>\n";
+  }
+
+  void printAdvice(const KernelReport &K, const Advice &Change) {
+    OS << "<div class='finding'><p>Advice: " << escaped(Change.Summary)
+       << "</p>";
+    for (const EditedLine &Line : Change.Preview) {
+      OS << "<p>" << escaped(placeOf(Line.Where)) << "</p>";
+      for (const std::string &Text : Line.Text)
+        OS << "<code>" << escaped(Text) << "</code>";
+    }
+    OS << "<p>" << escaped(effectInWords(K, Change)) << "</p></div>\n";
   }
 
   void printLaunches(const Timing &Ran) {

@@ -83,7 +83,18 @@ private:
       return;
     Out.attribute("peak_registers", K.PeakLive);
     writeObjects("findings", K.Findings,
-                 [&](const Finding &F) { writeFinding(F); });
+                 [&](const Finding &F) { writeFinding(F, K); });
+    Out.attribute("nothing_to_gain", K.hasNothingToGain());
+    if (K.Advised)
+      writeObjects("fixes", *K.Advised,
+                   [&](const Advice &Each) { writeAdvice(Each, K); });
+    else
+      Out.attribute("fixes", nullptr);
+    if (const Advice *Whole = K.wholeAdvice())
+      Out.attributeObject("all_fixes", [&] { writeAdvice(*Whole, K); });
+    else
+      Out.attribute("all_fixes", nullptr);
+    writeTexts("advice_notes", K.AdviceNotes);
     Out.attributeArray("lines", [&] {
       for (const Listing &File : K.Listings)
         for (const ListingLine &Line : File.Lines)
@@ -164,15 +175,34 @@ private:
                   onlyIf(Region.Cost.has_value(), Cost.Spills));
   }
 
-  void writeFinding(const Finding &F) {
+  void writeFinding(const Finding &F, const KernelReport &K) {
     Out.attribute("kind", F.Kind);
     writePlace(F.Where);
     Out.attribute("message", text(F.Message));
     writeTexts("details", F.Details);
     writeTexts("variables", F.Variables);
     Out.attribute("cause", onlyIf(!F.Cause.empty(), F.Cause));
-    Out.attribute("advice", text(F.Advice));
-    Out.attribute("directive", onlyIf(!F.Directive.empty(), text(F.Directive)));
+    Out.attribute("stack_bytes", F.StackBytes);
+    const Advice &Remedy = F.Remedy ? (*K.Advised)[*F.Remedy] : Advice();
+    const std::string Lines = Remedy.directives();
+    Out.attribute("advice", text(Remedy.Summary));
+    Out.attribute("directive", onlyIf(!Lines.empty(), text(Lines)));
+    Out.attribute("fix", F.Remedy);
+  }
+
+  void writeAdvice(const Advice &Change, const KernelReport &K) {
+    Out.attribute("summary", text(Change.Summary));
+    writeObjects("edits", Change.Edits, [&](const SourceEdit &Each) {
+      writePlace(lineOf(Each.Begin));
+      Out.attribute("column", Each.Begin.Column);
+      Out.attribute("offset", Each.Begin.Offset);
+      Out.attribute("length", Each.End.Offset - Each.Begin.Offset);
+      Out.attribute("text", text(Each.Text));
+    });
+    Out.attribute("flag", onlyIf(!Change.Flag.empty(), Change.Flag));
+    Out.attributeObject("after", [&] { writeFigures(Change.After, K); });
+    Out.attribute("estimated_speed", Change.Speed);
+    writeTexts("also_changes", Change.AlsoChanges);
   }
 
   void writeLine(const Listing &File, const ListingLine &Line) {

@@ -16,6 +16,44 @@ std::string UnrewrittenObject::inWords() const {
                  displayPath(Object), displayPath(Source));
 }
 
+std::string Advice::directives() const {
+  std::vector<StringRef> Lines;
+  for (const SourceEdit &Each : Edits)
+    for (StringRef Line : split(Each.Text, '\n'))
+      if (Line.ltrim().starts_with("#pragma"))
+        Lines.push_back(Line.trim());
+  return join(Lines, "\n");
+}
+
+bool KernelReport::takesNoTime() const {
+  constexpr double LeastShare = 0.01;
+  return Ran && Ran->Share < LeastShare;
+}
+
+bool KernelReport::hasNothingToGain() const {
+  const Gpu *G = findGpu(Target);
+  return G && Built.Fit && !cannotLaunch() && !wholeAdvice() &&
+         !nextOccupancyStep(*G, Built.Launched) &&
+         all_of(Findings, [](const Finding &F) {
+           return !F.IsProblem &&
+                  is_contained({"peak", "occupancy", "cap"}, StringRef(F.Kind));
+         });
+}
+
+const Advice *KernelReport::wholeAdvice() const {
+  return Together                       ? &*Together
+         : Advised && !Advised->empty() ? &Advised->front()
+                                        : nullptr;
+}
+
+std::vector<size_t> kernelsToExplain(const Report &R, bool IsNamed) {
+  std::vector<size_t> Indices;
+  for (auto [Index, K] : enumerate(R.Kernels))
+    if (K.isInInput() && (IsNamed || !K.takesNoTime()))
+      Indices.push_back(Index);
+  return Indices;
+}
+
 void sortWorstFirst(std::vector<KernelReport> &Kernels) {
   auto Badness = [](const Figures &F) {
     return std::tuple(F.cannotLaunch(), F.spillBytes(), F.StackBytes,

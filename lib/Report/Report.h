@@ -41,8 +41,7 @@ struct RegionReport {
 };
 
 struct Finding {
-  /// For tools: "local_memory", "stack", "spill", "peak", "occupancy", "cap"
-  /// or "grid".
+  /// For tools, as is Cause. docs/reports.md lists the values of both.
   std::string Kind;
   /// Line is 0 when it has no place.
   SourceLine Where;
@@ -50,16 +49,52 @@ struct Finding {
   std::vector<std::string> Details;
   /// The variables that it is about.
   std::vector<std::string> Variables;
-  /// For local memory: "runtime_index", "loop_index", "address_taken" or
-  /// "placed".
   std::string Cause;
-  /// What to try and where, as a phrase that leads up to Directive.
-  std::string Advice;
-  std::string Directive;
   /// False when it only states how things are.
   bool IsProblem = false;
   /// For local memory: the size of the variable.
   unsigned Bytes = 0;
+  /// The part of the kernel's stack that it accounts for, and no other does.
+  unsigned StackBytes = 0;
+  /// The name in the variable's declaration.
+  SourcePos Variable;
+  /// The symbol of the function that is not inlined, where that is a cause.
+  std::string Callee;
+  /// The index of the kernel's advice that answers it.
+  std::optional<size_t> Remedy;
+};
+
+/// Replaces the bytes from Begin up to End.
+struct SourceEdit {
+  SourcePos Begin, End;
+  std::string Text;
+  /// The column of Begin and of End in UTF-16 units, as editors count.
+  unsigned BeginUnit = 0, EndUnit = 0;
+};
+
+/// A line of the source with the edits in it, as a diff has it.
+struct EditedLine {
+  SourceLine Where;
+  /// Each starts with '+', '-' or a space.
+  std::vector<std::string> Text;
+};
+
+/// A change that has been compiled, and that helps.
+struct Advice {
+  /// One sentence.
+  std::string Summary;
+  std::vector<SourceEdit> Edits;
+  std::vector<EditedLine> Preview;
+  /// A flag for the compiler, in place of edits.
+  std::string Flag;
+  Figures After;
+  /// By the estimate of `suggest`; above 1 is faster.
+  double Speed = 1;
+  /// The labels of the other kernels whose code it changes.
+  std::vector<std::string> AlsoChanges;
+
+  /// The `#pragma` lines that it adds, with a line break between them.
+  std::string directives() const;
 };
 
 struct ListingLine {
@@ -138,6 +173,8 @@ struct KernelReport {
   /// The file that was compiled. Empty for a kernel of which only a run tells:
   /// its spills and stack are not known.
   std::string UnitFile;
+  /// For a source file, the index of its compile among those of the survey.
+  size_t Compile = 0;
   Arch Target = 0;
   std::string TargetName;
   /// Why the GPU may run other figures than these; empty when they are final.
@@ -163,6 +200,12 @@ struct KernelReport {
   std::optional<unsigned> PeakLive;
   std::vector<Listing> Listings;
   std::vector<Finding> Findings;
+  /// Missing where no advice was looked for.
+  std::optional<std::vector<Advice>> Advised;
+  /// All of several pieces of advice, compiled at once.
+  std::optional<Advice> Together;
+  /// What limited the advice, in whole sentences.
+  std::vector<std::string> AdviceNotes;
 
   const std::string &label() const {
     return Called.hasBody() ? Called.Label : Name;
@@ -170,6 +213,13 @@ struct KernelReport {
   bool isInInput() const { return !UnitFile.empty(); }
   bool ranOtherCode() const { return Ran && Ran->Registers != Built.Registers; }
   bool cannotLaunch() const { return RefusedThreads || Built.cannotLaunch(); }
+  /// With `--run`: no change to it could be felt in the program.
+  bool takesNoTime() const;
+  /// It has no local memory and no other fault, and fewer registers or less
+  /// shared memory would let no further block run.
+  bool hasNothingToGain() const;
+  /// All its advice as one change, or null.
+  const Advice *wholeAdvice() const;
 };
 
 /// An object file that its build made without regopt.
@@ -192,7 +242,13 @@ struct Report {
   std::set<UnrewrittenObject> Unrewritten;
   /// If there is one, each kernel has Ran.
   std::vector<RunReport> Runs;
+  /// All the advice, as a unified diff.
+  std::string Patch;
 };
+
+/// The kernels that `explain` is about, in order. IsNamed says that the user
+/// has chosen them, so that none is left out for taking no time.
+std::vector<size_t> kernelsToExplain(const Report &R, bool IsNamed);
 
 /// Orders by GPU time, failure to launch, spills, stack, occupancy, then
 /// registers.

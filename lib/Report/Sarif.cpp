@@ -1,6 +1,7 @@
 // Clang's SARIF writer takes its places from a SourceManager, which nothing
 // here has.
 #include "Report/Changes.h"
+#include "Report/Formats.h"
 #include "Report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -32,10 +33,6 @@ constexpr Rule Rules[] = {
     {"new-kernel", "A kernel is not in the baseline."},
     {"removed-kernel", "A kernel of the baseline is gone."},
     {"toolkit", "The baseline was made with another toolkit."}};
-
-constexpr StringLiteral Help = "'regopt explain' shows where a kernel's "
-                               "registers and local memory go, and "
-                               "'regopt check --update' accepts the change.";
 
 /// Relative to the working directory where the file lies below it, as code
 /// review services expect.
@@ -109,19 +106,72 @@ json::Object resultOf(const Change &C, const std::string &BaselineFile) {
                                     {"primaryLocationLineHash", Hash + ":1"}}}};
 }
 
-} // namespace
+constexpr Rule FindingRules[] = {
+    {"local_memory", "A variable is in local memory."},
+    {"stack", "Something other than a variable takes stack."},
+    {"spill", "A kernel spills registers."},
+    {"call", "A call costs registers."},
+    {"grid", "A grid is too small to fill the GPU."},
+    {"occupancy", "A kernel cannot launch, or could have more occupancy."},
+    {"cap", "A register cap does not do what it seems to."}};
 
-void printSarif(raw_ostream &OS, const Comparison &C,
-                const std::string &BaselineFile, StringRef ToolVersion) {
-  json::Array Descriptions, Results;
-  for (const Rule &R : Rules)
+json::Object fixOf(const Advice &Change, const std::string &Description) {
+  std::map<std::string, json::Array> ByFile;
+  for (const SourceEdit &Each : Change.Edits)
+    ByFile[Each.Begin.File].push_back(json::Object{
+        {"deletedRegion", json::Object{{"startLine", Each.Begin.Line},
+                                       {"startColumn", Each.BeginUnit},
+                                       {"endLine", Each.End.Line},
+                                       {"endColumn", Each.EndUnit}}},
+        {"insertedContent", json::Object{{"text", json::fixUTF8(Each.Text)}}}});
+  json::Array Changes;
+  for (auto &[File, Replacements] : ByFile)
+    Changes.push_back(
+        json::Object{{"artifactLocation", json::Object{{"uri", uriOf(File)}}},
+                     {"replacements", std::move(Replacements)}});
+  return json::Object{{"description", messageOf(Description)},
+                      {"artifactChanges", std::move(Changes)}};
+}
+
+/// A piece of advice goes with the first finding that it answers.
+void addResults(const KernelReport &K, json::Array &Results) {
+  std::set<size_t> Given;
+  for (const Finding &F : K.Findings) {
+    const Rule *Kind =
+        find_if(FindingRules, [&](const Rule &R) { return R.Id == F.Kind; });
+    if (Kind == std::end(FindingRules) || (!F.IsProblem && !F.Remedy))
+      continue;
+    std::string Text =
+        "In '" + K.label() + "' on " + K.TargetName + ": " + F.Message;
+    json::Object Result{
+        {"ruleId", Kind->Id},
+        {"ruleIndex", Kind - FindingRules},
+        {"level", F.IsProblem ? "warning" : "note"},
+        {"locations",
+         json::Array{locationOf(
+             {F.Where.Line ? F.Where.File : K.UnitFile, 0, F.Where.Line})}}};
+    if (F.Remedy && Given.insert(*F.Remedy).second) {
+      const Advice &Change = (*K.Advised)[*F.Remedy];
+      const std::string Description =
+          Change.Summary + " Effect: " + effectInWords(K, Change) + ".";
+      Text += " " + Description;
+      if (!Change.Edits.empty())
+        Result["fixes"] = json::Array{fixOf(Change, Description)};
+    }
+    Result["message"] = messageOf(Text);
+    Results.push_back(std::move(Result));
+  }
+}
+
+void printLog(raw_ostream &OS, ArrayRef<Rule> All, StringRef Help,
+              json::Array Results, StringRef ToolVersion) {
+  json::Array Descriptions;
+  for (const Rule &R : All)
     Descriptions.push_back(json::Object{
         {"id", R.Id},
         {"shortDescription", json::Object{{"text", R.Description}}},
         {"fullDescription", json::Object{{"text", R.Description}}},
         {"help", json::Object{{"text", Help}}}});
-  for (const Change &Each : C.Changes)
-    Results.push_back(resultOf(Each, BaselineFile));
   json::Object Driver{{"name", "regopt"},
                       {"version", ToolVersion},
                       {"rules", std::move(Descriptions)}};
@@ -134,6 +184,29 @@ void printSarif(raw_ostream &OS, const Comparison &C,
                                 "sarif-schema-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", json::Array{std::move(Run)}}}));
+}
+
+} // namespace
+
+void printSarif(raw_ostream &OS, const Comparison &C,
+                const std::string &BaselineFile, StringRef ToolVersion) {
+  json::Array Results;
+  for (const Change &Each : C.Changes)
+    Results.push_back(resultOf(Each, BaselineFile));
+  printLog(OS, Rules,
+           "'regopt explain' shows where a kernel's registers and local memory "
+           "go, and 'regopt check --update' accepts the change.",
+           std::move(Results), ToolVersion);
+}
+
+void printSarif(raw_ostream &OS, const Report &R, StringRef ToolVersion) {
+  json::Array Results;
+  for (size_t Index : kernelsToExplain(R, /*IsNamed=*/false))
+    addResults(R.Kernels[Index], Results);
+  printLog(OS, FindingRules,
+           "'regopt explain' shows the cost of each line, and 'regopt tune' "
+           "measures directives on a GPU.",
+           std::move(Results), ToolVersion);
 }
 
 } // namespace regopt

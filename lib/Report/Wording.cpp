@@ -1,5 +1,6 @@
 #include "Report/Wording.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -113,6 +114,22 @@ FigureCells comparedCells(const KernelReport &K, StringRef Arrow) {
     if (Before[Column] != Cells[Column])
       Cells[Column] = formatv("{} {} {}", Before[Column], Arrow, Cells[Column]);
   return Cells;
+}
+
+std::string effectInWords(const KernelReport &K, const Advice &Change) {
+  const FigureCells Old = figureCells(K, K.Built),
+                    New = figureCells(K, Change.After);
+  std::vector<std::string> Parts;
+  for (auto [Column, Name] : {std::pair(RegistersColumn, "registers "),
+                              {SpillsColumn, "spills "},
+                              {StackColumn, "stack "},
+                              {SharedColumn, "shared "},
+                              {OccupancyColumn, "occupancy "}})
+    if (Old[Column] != New[Column])
+      Parts.push_back(Name + Old[Column] + " -> " + New[Column]);
+    else if (Column != SharedColumn)
+      Parts.push_back(Name + Old[Column]);
+  return formatv("{}; estimated speed {:F2}x", join(Parts, ", "), Change.Speed);
 }
 
 } // namespace regopt

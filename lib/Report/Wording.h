@@ -27,6 +27,10 @@ std::string occupancyInWords(const Occupancy &Fit, unsigned Threads);
 /// "peak 58 live registers, 0 spill instructions".
 std::string regionInWords(const RegionReport &Region);
 
+/// "registers 17 -> 23, spills 0, stack 32 -> 0, occupancy 100%; estimated
+/// speed 2.10x".
+std::string effectInWords(const KernelReport &K, const Advice &Change);
+
 /// Valid UTF-8 with tabs expanded and control characters replaced.
 std::string printable(llvm::StringRef Text);
 

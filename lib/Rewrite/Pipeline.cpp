@@ -55,6 +55,21 @@ std::string targetGuard(const Parses &Parsed) {
          "flags\"\n#endif\n";
 }
 
+/// Lines that warn a later build, if that has one of the targets.
+std::string warningOn(const std::set<Arch> &Targets) {
+  if (Targets.empty())
+    return "";
+  auto Test = [](Arch Each) {
+    return Each == FutureTarget
+               ? "__CUDA_ARCH__ > " + utostr(knownGpus().back().Target * 10)
+               : "__CUDA_ARCH__ == " + utostr(Each * 10);
+  };
+  return "#if defined(__CUDA_ARCH__) && (" +
+         join(map_range(Targets, Test), " || ") +
+         ")\n#warning \"no directive of this file takes effect on this GPU; "
+         "rewrite the original with all your -gencode flags\"\n#endif\n";
+}
+
 /// One attempt at a rewrite.
 class Round {
 public:
@@ -88,14 +103,12 @@ public:
       return apply(Expansions, false, "");
     }
     if (!Result.Diags.hasErrors()) {
-      for (const auto &[Fault, Targets] : Unparsed)
-        Result.Diags.warning(Fault.first, "no directive takes effect on " +
-                                              join(Targets, ", ") + ": " +
-                                              Fault.second);
       for (const SourceSpan &Directive : Parsed.Idle)
         hideFromHost(Directive);
       Result.Files =
-          apply(Rewrites, Options.NameOriginals, targetGuard(Parsed));
+          apply(Rewrites, Options.NameOriginals,
+                targetGuard(Parsed) +
+                    (Options.OutputIsKept ? warningOn(Unserved) : ""));
       noteLibraryFiles();
     }
     return {};
@@ -157,10 +170,7 @@ private:
       Result.Diags.append(Planned.Diags);
       append_range(Result.Kernels, Planned.Kernels);
     } else if (Planned.Diags.hasErrors()) {
-      for (const Diagnostic &D : Planned.Diags.distinct())
-        if (D.Level == Severity::Error)
-          Unparsed[{D.Where, D.Message}].push_back(
-              Target == FutureTarget ? "later GPUs" : archName(Target));
+      Unserved.insert(Target);
       Planned = makePlan(Known, Target, What.Codegen, true);
     }
     Rewrites[Target] = emit(Planned, What.Language);
@@ -262,9 +272,8 @@ private:
   std::set<std::string> MacroNames;
   std::map<Arch, MergedFacts> Merged;
   std::map<Arch, Edits> Rewrites, Expansions;
-  /// What goes wrong only for targets that were not asked for, and for which.
-  std::map<std::pair<SourcePos, std::string>, std::vector<std::string>>
-      Unparsed;
+  /// The targets that were not asked for, and on which a directive is an error.
+  std::set<Arch> Unserved;
 };
 
 } // namespace

@@ -80,6 +80,7 @@ RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
     What.Codegen.Relocatable |= Source.Codegen.Relocatable;
     What.Codegen.LinkTimeOptimized |= Source.Codegen.LinkTimeOptimized;
     What.Codegen.Approximates |= Source.Codegen.Approximates;
+    What.Codegen.HasSpecificTarget |= Source.Codegen.HasSpecificTarget;
     What.Codegen.Fuses &= Source.Codegen.Fuses;
     for (auto [Target, Own] : Source.Codegen.Gpus) {
       What.Codegen.Gpus[Target].Assembled.merge(Own.Assembled);

@@ -20,7 +20,9 @@ struct Pragma {
     Constant,
     GridConstant,
     /// It stands for a directive on each of PatchStyle::Launches.
-    Launch
+    Launch,
+    /// No directive: Values is plain CUDA to insert.
+    Text
   } Kind = Cut;
   /// It goes before this byte, and a region's `end` before End.
   SourcePos Where, End;

@@ -257,6 +257,25 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
                                     .SpillShared = Plan.Limit.SpillShared}),
                    TimeoutSeconds);
   const Deadline Time(std::min(TimeoutSeconds, patience()));
+  const Trial Result = compileWithin(Plan, Time);
+  // A build does not know of the other files or of the user's word, and refuses
+  // more registers unless a cap shows that they are meant.
+  auto LargestBlock = [&](unsigned Registers) {
+    return largestBlock(*Kernel.Card, {Registers});
+  };
+  const unsigned Fits = LargestBlock(Result.Code.Registers);
+  if (Result.Status != Outcome::Built || Result.isWithheld() ||
+      Kernel.Kernel.Launches.Threads || Kernel.Kernel.Cap ||
+      Plan.Limit.isCap() || Result.Code.MaxThreads ||
+      Fits >= LargestBlock(
+                  original().Kernels.at(Check->subjectKey()).Figures.Registers))
+    return Result;
+  return compileWithin(
+      Result.Plan.with(Budget{.MaxRegs = registersForBlocks(Fits, 1)}), Time);
+}
+
+Trial CandidateCompiler::compileWithin(const Candidate &Plan,
+                                       const Deadline &Time) {
   if (!TrustsExcerpt || !Excerpt->covers(Plan))
     return buildQuickly(Plan, Time, /*InExcerpt=*/false);
   Trial Result = buildQuickly(Plan, Time, /*InExcerpt=*/true);

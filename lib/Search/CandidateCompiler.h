@@ -56,6 +56,8 @@ private:
   bool isCrowded() const;
   /// Unrolling can make a compile take without end, and nobody wants that.
   double patience() const { return 120 + 20 * wholeSeconds(); }
+  /// In the excerpt, where that will do.
+  Trial compileWithin(const Candidate &Plan, const Deadline &Time);
   /// Without the pragmas that the rewriter refuses.
   Trial build(const Candidate &Plan, CompileRequest Request, bool InExcerpt);
   /// As build, and with ptxas alone where that will do.

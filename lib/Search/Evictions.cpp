@@ -38,8 +38,8 @@ static double idlenessOf(const OutlineVariable &Variable,
     for (size_t I = 0; I + 1 < Home.Gaps.size(); ++I)
       if (const SourcePos &At = Home.Gaps[I]->Where;
           At.File == Variable.Where.File &&
-          At.Line >= Variable.UseLines.front() &&
-          At.Line <= Variable.UseLines.back())
+          At.Line >= *Variable.UseLines.begin() &&
+          At.Line <= *Variable.UseLines.rbegin())
         Work += Home.WorkBefore[I + 1] - Home.WorkBefore[I];
     Longest = std::max(Longest, Work);
   }

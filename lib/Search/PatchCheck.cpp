@@ -51,6 +51,9 @@ PatchCheck::PatchCheck(const Subject &Kernel, const ParsedFile &File,
         demangledSignature(Symbol) == demangledSignature(Source->Mangled)
             ? Kernel.launchesOf(*Source)
             : Kernel.withWord(*Source, OfText[TextOf(*Source)]);
+    // The build checks it by its own file alone; see Build/RegisterGrowth.h.
+    if (Each.Kin != Kinship::Same && Source->Launches.hasUnreadBlock())
+      Each.Launches.Threads.reset();
     // The PTX may show a use that the source hides.
     if (Each.Demands.ReadsDynamicShared &&
         Each.Launches.DynamicSharedBytes == 0U)

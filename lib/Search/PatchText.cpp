@@ -45,7 +45,8 @@ struct Insertion {
     Place,
     Unroll,
     Launch,
-    Argument
+    Argument,
+    Text
   } Rank;
   Directive What;
   std::vector<Pragma> Owners;
@@ -136,6 +137,9 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
       Kernel.GridConstants.push_back({P.Names[0]});
       Clauses.push_back(P);
       break;
+    case Pragma::Text:
+      All.push_back({P.Where, Insertion::Text, {}, {P}});
+      break;
     case Pragma::Launch:
       for (const SourcePos &Where : Style.Launches)
         All.push_back(
@@ -176,6 +180,40 @@ SourceSpan findMinBlocks(const SourceSpan &Attribute, StringRef Text) {
           unsigned(Argument.size())};
 }
 
+/// Old is the whole file, and earlier edits have dealt with Done bytes of it.
+static TextEdits::value_type editFor(const Insertion &New, StringRef Old,
+                                     size_t Done) {
+  if (New.Rank == Insertion::Text)
+    return {{New.Where}, New.Owners[0].Values};
+  if (const std::string &When = New.What.When.Text;
+      New.Rank == Insertion::Argument)
+    return When.empty() ? std::pair(SourceSpan{New.Where, New.Length},
+                                    utostr(New.Blocks))
+                        : std::pair(SourceSpan{New.Where},
+                                    When + " ? " + utostr(New.Blocks) + " : ");
+
+  // The directive takes a line of its own; what followed keeps its indent.
+  const StringRef Head = Old.take_front(New.Where.Offset),
+                  Before = Head.rtrim(" \t");
+  const std::string Newline = Old.detectEOL().str(),
+                    Line =
+                        "#pragma regopt " + printDirective(New.What) + Newline;
+  auto From = [&](size_t Offset) {
+    return SourcePos{New.Where.File, unsigned(Offset)};
+  };
+  if (Before.empty() || Before.ends_with("\n") || Before == "\xEF\xBB\xBF")
+    return {{From(Before.size())}, Line};
+  const StringRef Indent =
+      Head.substr(Head.rfind('\n') + 1).take_while([](char C) {
+        return C == ' ' || C == '\t';
+      });
+  // After another directive at the same place, the line has its indent already.
+  if (Done == Head.size())
+    return {{New.Where}, Line + Indent.str()};
+  return {{From(Before.size()), unsigned(Head.size() - Before.size())},
+          Newline + Line + Indent.str()};
+}
+
 PatchedSource applyCandidates(ArrayRef<StyledPlan> Plans,
                               const FileContents &Sources) {
   std::vector<Insertion> All;
@@ -189,34 +227,16 @@ PatchedSource applyCandidates(ArrayRef<StyledPlan> Plans,
   std::map<std::string, size_t> Copied;
   for (const Insertion &New : All) {
     const std::string &File = New.Where.File;
-    const StringRef Old = Sources.at(File),
-                    Head = Old.take_front(New.Where.Offset);
+    const StringRef Old = Sources.at(File);
     std::string &Text = Result.Files[File];
-    Text += Head.drop_front(std::exchange(Copied[File], Head.size()));
-
-    if (New.Rank == Insertion::Argument) {
-      if (const std::string &When = New.What.When.Text; !When.empty()) {
-        Text += When + " ? " + utostr(New.Blocks) + " : ";
-        continue;
-      }
-      Text += utostr(New.Blocks);
-      Copied[File] += New.Length;
-      continue;
-    }
-
-    // The directive takes a line of its own; what followed keeps its indent.
-    const StringRef Newline = Old.detectEOL();
-    const StringRef Indent =
-        Head.substr(Head.rfind('\n') + 1).take_while([](char C) {
-          return C == ' ' || C == '\t';
-        });
-    Text.resize(StringRef(Text).rtrim(" \t").size());
-    if (!Text.empty() && Text.back() != '\n' && Text != "\xEF\xBB\xBF")
-      Text += Newline;
+    auto [Span, Added] = editFor(New, Old, Copied[File]);
+    Text += Old.slice(Copied[File], Span.Begin.Offset);
+    Copied[File] = Span.endOffset();
+    Text += Added;
+    const unsigned Line = count(Text, '\n') + (New.Rank >= Insertion::Argument);
     for (const Pragma &Owner : New.Owners)
-      Result.Lines.insert({{File, count(Text, '\n') + 1}, Owner});
-    Text +=
-        ("#pragma regopt " + printDirective(New.What) + Newline + Indent).str();
+      Result.Lines.insert({{File, Line}, Owner});
+    Result.Edits.emplace_back(Span, Added);
   }
   for (auto &[File, Text] : Result.Files)
     Text += Sources.at(File).substr(Copied[File]);

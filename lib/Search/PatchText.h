@@ -29,6 +29,8 @@ SourceSpan findMinBlocks(const SourceSpan &Attribute, llvm::StringRef Text);
 struct PatchedSource {
   /// The files that change.
   FileContents Files;
+  /// What makes them of the sources, in order.
+  TextEdits Edits;
   /// The pragmas that each new line belongs to, by file and line.
   std::multimap<std::pair<std::string, unsigned>, Pragma> Lines;
 };

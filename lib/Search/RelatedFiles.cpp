@@ -10,9 +10,6 @@ using namespace llvm;
 
 namespace regopt::search {
 
-/// Each is parsed, and compiled twice for a patch that reaches it.
-constexpr size_t MostOthers = 64;
-
 static StringRef commonFolder(StringRef A, StringRef B) {
   do
     A = sys::path::parent_path(A);
@@ -93,7 +90,7 @@ void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
     std::set<std::string> Others = set_intersection(Includers, Units);
     Others.erase(Own.realFile());
     // To read only some of them would not free the header's functions.
-    const bool IsHopeless = Others.size() > MostOthers &&
+    const bool IsHopeless = Others.size() > Input.MostOthers &&
                             File != Own.realFile() && File != KernelsFile;
     Unparsed[File] = IsHopeless ? *Others.begin() : "";
     if (IsHopeless)
@@ -117,21 +114,22 @@ void RelatedFiles::parseOthers(const std::set<std::string> &Edited,
     return std::pair(B.Reads.size(), A.File) <
            std::pair(A.Reads.size(), B.File);
   });
-  forEachInParallel(
-      std::min(Readers.size(), MostOthers + 1), Input.Jobs, [&](size_t I) {
-        Reader &Each = Readers[I];
-        std::optional<Job> Build =
-            Each.Entry ? expectedToOptional(planJob(*Each.Entry)) : Own;
-        if (!Build)
-          return;
-        if (!Each.Entry)
-          Build->Source.File = Each.File;
-        Each.IsHome = Each.File == Own.realFile() &&
-                      Build->Settings == Own.Settings &&
-                      Build->Clang == Own.Clang;
-        if (!Each.IsHome)
-          Each.Result = Input.parse(*Build, home().Target.Target);
-      });
+  forEachInParallel(std::min(Readers.size(), Input.MostOthers + 1), Input.Jobs,
+                    [&](size_t I) {
+                      Reader &Each = Readers[I];
+                      std::optional<Job> Build =
+                          Each.Entry ? expectedToOptional(planJob(*Each.Entry))
+                                     : Own;
+                      if (!Build)
+                        return;
+                      if (!Each.Entry)
+                        Build->Source.File = Each.File;
+                      Each.IsHome = Each.File == Own.realFile() &&
+                                    Build->Settings == Own.Settings &&
+                                    Build->Clang == Own.Clang;
+                      if (!Each.IsHome)
+                        Each.Result = Input.parse(*Build, home().Target.Target);
+                    });
   for (Reader &Each : Readers)
     if (Each.Result && !Each.Result->Parsed.Diags.hasErrors())
       Files.push_back(std::move(*Each.Result));

@@ -16,6 +16,8 @@ struct ProjectInput {
   Words Named;
   RewriteOptions Rewriting;
   unsigned Jobs = 1;
+  /// Each is parsed, and compiled twice for a patch that reaches it.
+  size_t MostOthers = 64;
   std::shared_ptr<ParsedFiles> Parsed = std::make_shared<ParsedFiles>();
 
   const ParsedFile &parse(const Job &Build, Arch Wanted) const {

@@ -47,8 +47,10 @@ void CandidateCompiler::takeWholeBuild(Trial &Finalist, Trial Whole) {
   Finalist.Code = std::move(Whole.Code);
 }
 
-static bool editsLaunches(const Candidate &Plan) {
-  return !Plan.ofKind(Pragma::Launch).empty();
+/// No `arch` confines such an edit, and it may lie outside any device function.
+static bool editsForAll(const Candidate &Plan) {
+  return !Plan.ofKind(Pragma::Launch).empty() ||
+         !Plan.ofKind(Pragma::Text).empty();
 }
 
 /// Whether File may have a launch, or a kernel runs a function, that the
@@ -60,7 +62,7 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
     Edits.push_back(Each.Where);
   if (Plan.Limit != Budget() || (Style.Threads && Plan.needsBlockSize()))
     Edits.push_back(Style.Kernel);
-  return editsLaunches(Plan) ||
+  return editsForAll(Plan) ||
          any_of(File.Parsed.Outlines, [&](const FunctionOutline &Function) {
            return any_of(Edits, [&](const SourcePos &At) {
              return !(At < Function.Begin || Function.End < At);
@@ -73,9 +75,8 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
                                 const CodeTarget &Target) const {
   const CodeTarget &Own = Home.Target;
   return (Target.Virtual != Own.Virtual || Target.Real != Own.Real) &&
-         (!Style.Only || editsLaunches(Plan) ||
-          Kernel.isLoosenedBy(Plan.Limit) || Target.Target == Own.Target ||
-          Target.PassTarget == Own.PassTarget);
+         (!Style.Only || editsForAll(Plan) || Kernel.isLoosenedBy(Plan.Limit) ||
+          Target.Target == Own.Target || Target.PassTarget == Own.PassTarget);
 }
 
 Trial CandidateCompiler::checkFile(const Candidate &Plan, size_t Index) const {

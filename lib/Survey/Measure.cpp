@@ -3,6 +3,7 @@
 #include "Binary/Disassembler.h"
 #include "Binary/KernelFilter.h"
 #include "Binary/Symbols.h"
+#include "Build/RegisterGrowth.h"
 #include "Explain/Findings.h"
 #include "Explain/Listing.h"
 #include "Report/Wording.h"
@@ -58,6 +59,14 @@ public:
       return createStringError(StringRef(withoutPtxasInfo(Output)).trim());
     }
     Result.Diags = Shipped->checkBudgets(Source.Kernels);
+    Result.Diags.append(checkRegisterGrowth(
+        Summaries, Shipped->figures(),
+        [&](Arch) -> Expected<std::vector<KernelResources>> {
+          Expected<Build> Plain = From.Plain.build(J, Target, selection());
+          if (!Plain)
+            return Plain.takeError();
+          return Plain->figures();
+        }));
     if (Options.ChecksObjects && Options.Filters.empty() &&
         !Source.Files.empty())
       findUnrewrittenObjects(J, Target, Source.Files, *Shipped, From.Plain,
@@ -104,9 +113,7 @@ private:
   }
 
   void describe(const Build &Shipped) {
-    std::vector<KernelResources> All;
-    for (const KernelResources *Made : Shipped.kernels())
-      All.push_back(*Made);
+    std::vector<KernelResources> All = Shipped.figures();
     const size_t Assembled = All.size();
     for (const std::string &Symbol : Shipped.skipped())
       All.push_back({Symbol, Target.Target});
@@ -179,11 +186,13 @@ private:
     }
     const Build &Lined = Own ? *Own : Shipped;
     std::optional<PtxModule> Ptx;
+    std::optional<Build> Bare;
     if (Explains) {
       Expected<std::string> Text = Lined.ptx();
       if (!Text)
         return Text.takeError();
       Ptx.emplace(*Text);
+      Bare = withoutRuntime(Lined, *Text, *Ptx, Wanted);
     }
     Words Symbols;
     for (KernelReport *K : Wanted) {
@@ -202,18 +211,35 @@ private:
 
     const Words Folders = libraryFolders();
     for (auto [K, Symbol] : zip(Wanted, Symbols)) {
+      const LibraryFiles Library(Folders, outlinesOf(SummaryOf[K->Mangled]));
       std::optional<KernelProfile> Profile;
       if (Sass)
         Profile = withoutLibraryLines(
             profileKernel(*Sass, Lined.image().Binary, Symbol,
                           Lined.find(Symbol)->spills()),
-            *K, {Folders, outlinesOf(SummaryOf[K->Mangled])}, Sources);
+            *K, Library, Sources);
       if (Profile)
         measureRegions(*K, *Profile);
       if (Explains)
-        explain(*K, Shipped, *Ptx, Profile);
+        explain(*K, Shipped, *Ptx, Library, Profile,
+                Bare ? Bare->find(Symbol) : nullptr);
     }
     return Error::success();
+  }
+
+  /// The kernels with no `printf` and the like, if one of them has any.
+  std::optional<Build> withoutRuntime(const Build &Lined, StringRef Text,
+                                      const PtxModule &Ptx,
+                                      ArrayRef<KernelReport *> Wanted) const {
+    auto CallsRuntime = [&](const KernelReport *K) {
+      return any_of(Ptx.reachedFrom(K->Mangled), [](StringRef Callee) {
+        return !runtimeFunctionOf(Callee).empty();
+      });
+    };
+    if (J.isBuiltByClang() || J.Source.Codegen.Relocatable ||
+        J.Source.Codegen.DeviceDebug || none_of(Wanted, CallsRuntime))
+      return std::nullopt;
+    return expectedToOptional(Lined.withPtx(withoutRuntimeCalls(Text)));
   }
 
   std::optional<SassModule> readSass(const std::string &Nvdisasm,
@@ -284,24 +310,24 @@ private:
   }
 
   void explain(KernelReport &K, const Build &Shipped, const PtxModule &Ptx,
-               const std::optional<KernelProfile> &Profile) {
+               const LibraryFiles &Library,
+               const std::optional<KernelProfile> &Profile,
+               const KernelResources *Bare) {
     if (!K.Where.Line)
       if (const PtxFunction *Entry = Ptx.find(K.Mangled))
         K.Where = Entry->Definition;
     const KernelSummary *Summary = SummaryOf[K.Mangled];
     const std::vector<const FunctionOutline *> Outlines = outlinesOf(Summary);
-    const FunctionOutline *Head = Outlines.empty() ? nullptr : Outlines.front();
-    if (Head && Head->Body && K.Called.hasBody())
-      Head = &Source.Outlines[*Head->Body];
     if (Profile) {
       K.PeakLive = 0;
       for (const CodeCost &Cost : make_second_range(Profile->Chains))
         K.PeakLive = std::max(*K.PeakLive, Cost.Live);
       K.Listings = listSource(K, *Profile, Outlines, Sources);
     }
-    K.Findings =
-        explainKernel({K, *Shipped.find(K.Mangled), J.Source.Codegen, Ptx,
-                       Summary, Profile ? &*Profile : nullptr, Outlines, Head});
+    K.Findings = explainKernel(
+        {K, *Shipped.find(K.Mangled), J.Source.Codegen, Ptx, Library, Summary,
+         Profile ? &*Profile : nullptr, Outlines,
+         Bare ? std::optional(Bare->Registers) : std::nullopt});
   }
 
   const Job &J;

@@ -153,6 +153,8 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
     const auto [Index, Target] = Tasks[I];
     Measured[I] = measure(Jobs[Index], *Target, Result.Rewrites[Index], From,
                           Options, Parts[Index].Object);
+    for (KernelReport &K : Measured[I].Kernels)
+      K.Compile = Index;
   });
 
   // The other targets of a file mostly fail in the same words.

@@ -54,6 +54,11 @@ struct Job {
   /// What the entries of a compile database that build it so write.
   Words Objects;
 
+  /// A directive that suits one of them may then have to say `arch`.
+  bool hasSeveralGpus() const {
+    return Source.Devices.size() > 1 ||
+           Targets.front().Target != Targets.back().Target;
+  }
   bool isBuiltByClang() const { return !Clang.empty(); }
   /// Source.File, absolute and with symlinks resolved as in FileContents.
   std::string realFile() const;

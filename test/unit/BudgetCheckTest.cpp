@@ -21,6 +21,8 @@ constexpr const char *Ptx = R"(
 )
 {
   .local .align 4 .b8 __local_depot0[32];
+  add.u64 %rd1, %SPL, 0;
+  add.s64 %rd2, %rd1, %rd3;
   .loc 1 5 3
   st.local.f32 [%rd1], %f1;
   .loc 1 6 3

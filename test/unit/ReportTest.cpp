@@ -51,14 +51,15 @@ TEST(Formats, TextFitsWhateverTheNamesAndFigures) {
     K.Regions = {{{Name, {"/" + Name}}, CodeCost{9, 9, 9}}};
     K.PeakLive = 253;
     K.Listings = {{"/" + Name, {{123456, Name, CodeCost{253, 1, 9999, 1}}}}};
-    K.Findings = {{.Message = Name, .Advice = Name}};
+    K.Findings = {{.Message = Name, .IsProblem = true}};
+    K.Advised = {{.Summary = Name, .Preview = {{K.Where, {"+" + Name}}}}};
     R.Kernels.push_back(K);
     // Small figures share a row with the plain build's, and large ones do not.
     if (Length != 4 && Length != 500)
       continue;
     std::string Text = printed([&](raw_ostream &OS) {
       printTable(OS, R);
-      printExplanation(OS, R, R.Kernels.size());
+      printExplanation(OS, R, R.Kernels.size(), /*IsNamed=*/true);
     });
     EXPECT_THAT(Text, HasSubstr("without directives"));
     EXPECT_TRUE(json::isUTF8(Text));

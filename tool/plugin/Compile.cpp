@@ -73,7 +73,8 @@ CodegenOptions codegenOf(const CompilerInstance &Compiler) {
           .Approximates = Language.ApproxFunc || Language.AllowRecip ||
                           Language.AllowFPReassoc ||
                           Language.GPUDeviceApproxTranscendentals,
-          .Fuses = Language.getDefaultFPContractMode() != LangOptions::FPM_Off};
+          .Fuses = Language.getDefaultFPContractMode() != LangOptions::FPM_Off,
+          .HasSpecificTarget = Compiler.getTargetOpts().CPU.ends_with('a')};
 }
 
 RewriteOptions optionsFor(const CompilerInstance &Compiler) {

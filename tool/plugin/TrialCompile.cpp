@@ -1,8 +1,10 @@
 #include "TrialCompile.h"
 
 #include "Build/BudgetCheck.h"
+#include "Build/RegisterGrowth.h"
 #include "Build/Tools.h"
 #include "RegisterCaps.h"
+#include "Rewrite/Rewriter.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
@@ -24,7 +26,7 @@ bool leadsToCode(const clang::CompilerInstance &Compiler) {
 
 bool needsFigures(const KernelSummary &K) {
   return K.SpillTo != Spill::Local || K.AddedSharedBytes || !K.Placed.empty() ||
-         (K.HasCopies && !K.Threads && K.Launches.InFile.LargestSeen) ||
+         mayOutgrowLaunch(K) ||
          any_of(K.Regions, [](const RegionSummary &Region) {
            return Region.Kind == Boundary::Call && Region.MaxRegs;
          });
@@ -118,13 +120,33 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
   Codegen.DeviceDebug = hasDeviceDebug(Compiler);
   Words Flags = ptxasFlagsOf(Compiler);
   append_range(Flags, PtxasFlags);
-  Expected<ToolOutput> Run = assemblePtx(
-      toolkitOf(Compiler), *Ptx, Compiler.getTargetOpts().CPU, Codegen, Flags);
+  auto Assemble = [&](StringRef Text) {
+    return assemblePtx(toolkitOf(Compiler), Text, Compiler.getTargetOpts().CPU,
+                       Codegen, Flags);
+  };
+  auto CompilePlain = [&](Arch) -> Expected<std::vector<KernelResources>> {
+    RewriteOptions Options = optionsFor(Compiler);
+    Options.IgnoreDirectives = true;
+    Expected<std::string> Text = compileToPtx(
+        Compiler, rewrite(withoutSideEffects(Compiler), Codegen, Options).Files,
+        /*LineInfo=*/false);
+    Expected<ToolOutput> Plain = Text ? Assemble(*Text) : Text.takeError();
+    Expected<PtxasLog> Log =
+        Plain ? parsePtxasLog(Plain->Log, Codegen) : Plain.takeError();
+    if (!Log)
+      return Log.takeError();
+    return Log->Kernels;
+  };
+  Expected<ToolOutput> Run = Assemble(*Ptx);
   Diagnostics Diags;
   if (Run)
     Diags = checkBudgets(Rewritten.Kernels, Run->Log, Codegen, [&](Arch) {
       return compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/true);
     });
+  if (Run && Run->Made)
+    if (const auto Log = expectedToOptional(parsePtxasLog(Run->Log, Codegen)))
+      Diags.append(
+          checkRegisterGrowth(Rewritten.Kernels, Log->Kernels, CompilePlain));
   if (!Run || (!Run->Made && !Diags.hasErrors()))
     Diags.warning(First->Where,
                   "the budget of '" + First->Name + "' is not checked: " +

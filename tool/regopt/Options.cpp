@@ -16,11 +16,9 @@ struct FormatSpelling {
 
 const FormatSpelling &spellingOf(Format Kind) {
   // In the order of Format.
-  static constexpr FormatSpelling All[] = {{"text", ".txt"},
-                                           {"json", ".json"},
-                                           {"markdown", ".md"},
-                                           {"html", ".html"},
-                                           {"sarif", ".sarif"}};
+  static constexpr FormatSpelling All[] = {
+      {"text", ".txt"},  {"json", ".json"},   {"markdown", ".md"},
+      {"html", ".html"}, {"sarif", ".sarif"}, {"patch", ".patch"}};
   return All[static_cast<int>(Kind)];
 }
 

@@ -30,7 +30,7 @@ template <NumberKind Kind> struct NumberParser : llvm::cl::parser<unsigned> {
 template <NumberKind Kind = NumberKind::Count>
 using NumberOption = llvm::cl::opt<unsigned, false, NumberParser<Kind>>;
 
-enum class Format { Text, Json, Markdown, Html, Sarif };
+enum class Format { Text, Json, Markdown, Html, Sarif, Patch };
 
 /// `--format`. Text is the default.
 class FormatOption {

@@ -66,9 +66,7 @@ Expected<int> suggest(const Request &Asked, const KernelFile &File,
   if (!Kernel)
     return Kernel.takeError();
   // What suits one GPU may not even compile for the build's others.
-  const bool MarkArch =
-      !Target.empty() || File.Build.Source.Devices.size() > 1 ||
-      File.Build.Targets.front().Target != File.Build.Targets.back().Target;
+  const bool MarkArch = !Target.empty() || File.Build.hasSeveralGpus();
   CandidateCompiler Candidates(*Kernel, Asked.Project.Rewriting, MarkArch,
                                Asked.Project.Jobs);
   Expected<Trial> Original = Candidates.start(lastMomentOf(Time).timeout());

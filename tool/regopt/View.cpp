@@ -21,6 +21,8 @@ static SurveyRun surveyLoaded(const InputOptions &Inputs, const Input &Loaded,
   SurveyRun Run{{Loaded.Jobs, Loaded.linkable(Inputs.threads()),
                  defaultRewriteOptions(), Inputs.threads(), Loaded.Built,
                  Loaded.Flags}};
+  Run.Database = Loaded.Database;
+  Run.Named = Loaded.Named;
   Run.Result = takeSurvey(Run.Input, Options);
   if (pendingInterrupt())
     return {.Status = ExitFailure};
@@ -119,7 +121,8 @@ SurveyRun ViewOptions::survey(const InputOptions &Inputs,
 
 int ViewOptions::show(
     const InputOptions &Inputs, Depth Detail, bool Compare,
-    function_ref<void(raw_ostream &, const Report &)> PrintText) const {
+    function_ref<void(raw_ostream &, const Report &)> PrintText,
+    function_ref<void(SurveyRun &, const LaunchLimits &)> Complete) const {
   const std::optional<Format> As = Formats.choose(Output);
   const std::optional<LaunchLimits> Given = Launches.read();
   if (!As || !Given || !Runs.check())
@@ -140,6 +143,10 @@ int ViewOptions::show(
     Found.Notes.push_back(Each.inWords() + "; the figures here are with them.");
   if (!Run.IsComplete && Found.Kernels.empty())
     return Run.Status;
+  if (Complete)
+    Complete(Run, *Given);
+  if (pendingInterrupt())
+    return ExitFailure;
   auto Print = [&](raw_ostream &OS) {
     if (As == Format::Json)
       printJson(OS, Found, Explains);
@@ -147,6 +154,10 @@ int ViewOptions::show(
       printMarkdown(OS, Found);
     else if (As == Format::Html)
       printHtml(OS, Found);
+    else if (As == Format::Sarif)
+      printSarif(OS, Found, REGOPT_VERSION);
+    else if (As == Format::Patch)
+      OS << Found.Patch;
     else
       PrintText(OS, Found);
   };

@@ -12,6 +12,9 @@ namespace regopt {
 struct SurveyRun {
   SurveyInput Input;
   Survey Result;
+  /// As in Input.
+  std::vector<DatabaseEntry> Database;
+  Words Named;
   int Status = ExitSuccess;
   /// No file is missing from the result.
   bool IsComplete = false;
@@ -44,10 +47,14 @@ class ViewOptions {
 public:
   ViewOptions(Command &Owner, std::vector<Format> BesidesText);
 
-  /// Measures Inputs and prints the result. Returns the exit status.
-  int show(const InputOptions &Inputs, Depth Detail, bool Compare,
-           llvm::function_ref<void(llvm::raw_ostream &, const Report &)>
-               PrintText) const;
+  /// Measures Inputs and prints the result. Returns the exit status. Complete
+  /// may add to the survey, and gets the launches that the user has named.
+  int show(
+      const InputOptions &Inputs, Depth Detail, bool Compare,
+      llvm::function_ref<void(llvm::raw_ostream &, const Report &)> PrintText,
+      llvm::function_ref<void(SurveyRun &, const LaunchLimits &)> Complete =
+          nullptr) const;
+  bool namesKernels() const { return !Kernels.empty(); }
 
 private:
   /// Runs the programs first, if there are any.
