@@ -85,33 +85,45 @@ std::optional<Trial> KernelAdvisor::tryOne(const Proposal &Idea) {
                      ? Candidates.compile(Idea.Plan, HUGE_VAL)
                      : Candidates.compileWithFlags({}, {Idea.Flag}, HUGE_VAL);
   // The summary would name what the rewriter has refused.
-  if (Result.Plan.pragmas() != Idea.Plan.pragmas() || !helps(Idea.Aim, Result))
+  if (Result.Plan.pragmas() != Idea.Plan.pragmas() || !isFit(Idea.Aim, Result))
     return std::nullopt;
-  if (!Result.isWithheld())
-    Candidates.checkOtherFiles(Result);
-  if (Result.NeedsThreads)
-    WantsBlockSize = true;
-  return !Result.isWithheld() && helps(Idea.Aim, Result) ? std::optional(Result)
-                                                         : std::nullopt;
+  return Result;
 }
 
-/// Each list has a turn before any has a second.
+bool KernelAdvisor::isFit(Goal Aim, const Trial &Result) {
+  const bool Helps = helps(Aim, Result);
+  if (Helps && Result.NeedsThreads)
+    WantsBlockSize = true;
+  return Helps && !Result.isWithheld();
+}
+
+bool KernelAdvisor::holdsInBuild(Goal Aim, Trial &Result) {
+  Candidates.checkOtherFiles(Result);
+  return isFit(Aim, Result);
+}
+
+/// The best of each list. Each list has a turn before any has a second.
 std::vector<KernelAdvisor::Tried>
-KernelAdvisor::tryAll(std::vector<Alternatives> Lists) {
+KernelAdvisor::tryAll(ArrayRef<Alternatives> Lists) {
+  std::vector<std::pair<size_t, const Proposal *>> Queue;
+  for (size_t Turn = 0; Turn < MostTrials; ++Turn)
+    for (auto [Index, List] : enumerate(Lists))
+      if (Turn < List.size() && Queue.size() < MostTrials)
+        Queue.emplace_back(Index, &List[Turn]);
+  std::vector<std::optional<Trial>> Results(Queue.size());
+  forEachInParallel(Queue.size(), Jobs,
+                    [&](size_t I) { Results[I] = tryOne(*Queue[I].second); });
+
+  std::map<size_t, Tried> Best;
+  for (auto [Entry, Result] : zip(Queue, Results))
+    if (const auto &[List, Idea] = Entry;
+        Result && (!Best.contains(List) ||
+                   Result->Code.Estimate < Best[List].Result.Code.Estimate))
+      Best[List] = {*Idea, *Result};
   std::vector<Tried> Kept;
-  for (size_t Turn = 0; !Lists.empty() && Compiled < MostTrials; ++Turn) {
-    Lists.resize(std::min<size_t>(Lists.size(), MostTrials - Compiled));
-    std::vector<std::optional<Trial>> Results(Lists.size());
-    forEachInParallel(Lists.size(), Jobs,
-                      [&](size_t I) { Results[I] = tryOne(Lists[I][Turn]); });
-    std::vector<Alternatives> Open;
-    for (auto [List, Result] : zip(Lists, Results))
-      if (Result)
-        Kept.push_back({List[Turn], std::move(*Result)});
-      else if (Turn + 1 < List.size())
-        Open.push_back(List);
-    Lists = std::move(Open);
-  }
+  for (Tried &Each : make_second_range(Best))
+    if (holdsInBuild(Each.Idea.Aim, Each.Result))
+      Kept.push_back(std::move(Each));
   return Kept;
 }
 
@@ -138,8 +150,8 @@ void KernelAdvisor::combine(std::vector<Tried> &Kept) {
       ++Caps;
     }
   }
-  const std::optional<Trial> Joint = Caps > 1 ? std::nullopt : tryOne(All);
-  if (!Joint || Joint->Plan != All.Plan ||
+  std::optional<Trial> Joint = Caps > 1 ? std::nullopt : tryOne(All);
+  if (!Joint || Joint->Plan != All.Plan || !holdsInBuild(All.Aim, *Joint) ||
       Joint->Code.Estimate > Best.Result.Code.Estimate) {
     Kept = {Best};
     return;

@@ -27,10 +27,14 @@ private:
     Trial Result;
   };
 
-  std::vector<Tried> tryAll(std::vector<Alternatives> Lists);
-  /// Compiles it, and if it helps holds it against the whole build.
+  std::vector<Tried> tryAll(llvm::ArrayRef<Alternatives> Lists);
+  /// Compiles it by the fast path. Missing unless it is fit.
   std::optional<Trial> tryOne(const Proposal &Idea);
   void combine(std::vector<Tried> &Kept);
+  /// It helps, and is safe for every launch.
+  bool isFit(Goal Aim, const Trial &Result);
+  /// The same in the whole file, and in the other files that it bears on.
+  bool holdsInBuild(Goal Aim, Trial &Result);
   bool helps(Goal Aim, const Trial &New) const;
   Figures figuresOf(const Binary &Code) const;
   Advice adviceOf(const Trial &Result) const;

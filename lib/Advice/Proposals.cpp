@@ -230,8 +230,8 @@ private:
     if (Looser && Kernel.isLaunchKnown())
       Add(Candidate().with(Looser->Limit),
           formatv("Allow {} registers.", Looser->Registers));
-    for (const Pragma &Park : ArrayRef(parks()).take_front(1))
-      Add(Candidate().with(Park), parking(Park) + ".");
+    if (const std::optional<Pragma> Park = bestPark())
+      Add(Candidate().with(*Park), parking(*Park) + ".");
     return All;
   }
 
@@ -248,15 +248,16 @@ private:
                      Summary, findings("occupancy")});
     };
     Add({}, "Cap the kernel " + Cap);
-    for (const Pragma &Park : ArrayRef(parks()).take_front(1))
-      Add(Park, parking(Park) + ", and cap the kernel " + Cap);
+    if (const std::optional<Pragma> Park = bestPark())
+      Add(*Park, parking(*Park) + ", and cap the kernel " + Cap);
     return All;
   }
 
-  std::vector<Pragma> parks() const {
-    return findStorageMoves(Kernel, Original,
-                            CutFinder(Kernel.Functions).blocks())
-        .Parks;
+  std::optional<Pragma> bestPark() const {
+    const CutFinder Cuts(Kernel.Functions);
+    const StorageMoves Moves =
+        findStorageMoves(Kernel, Original, Cuts.blocks());
+    return Moves.Parks.empty() ? std::nullopt : std::optional(Moves.Parks[0]);
   }
 
   static std::string parking(const Pragma &Park) {

@@ -74,6 +74,10 @@ private:
                 (L.type()->isRecordType() && !L.Total.Subscripts.empty());
     V.IsInteger = Model.Context.getBaseElementType(L.type())->isIntegerType();
     V.IsParameter = !L.Statement;
+    const auto *Record =
+        Model.Context.getBaseElementType(L.type())->getAsRecordDecl();
+    V.IsVolatile = L.type().isVolatileQualified() ||
+                   (Record && Record->hasVolatileMember());
     V.IsConstant = !Model.Values.isRuntime(L, L.ScopeEnd);
     V.IsPlaced = Model.Whole.Placed.contains(L.Decl);
     if (L.Statement && isa<CompoundStmt>(Model.Code.parent(L.Statement))) {
@@ -92,6 +96,7 @@ private:
   }
 
   void addReasonsForMemory(const Local &L, OutlineVariable &V) const {
+    V.IsPassed = L.Total.Passed || !L.Total.Aliases.empty();
     if (const Expr *Index = Model.runtimeIndex(L)) {
       V.RuntimeIndex = Tokens.position(Index->getBeginLoc());
       const Body &In = *llvm::find_if(L.Total.Subscripts, [&](auto &Each) {

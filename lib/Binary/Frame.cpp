@@ -56,7 +56,8 @@ void FrameReader::read(StringRef Opcode, StringRef Text,
   const bool IsParameter = Opcode.contains(".param");
   ReducesAngle |= Text.contains("__cudart_i2opi");
   if (Name == "ld" && (IsParameter || Opcode.contains(".const"))) {
-    if (!Text.contains("[retval"))
+    // A number that is a parameter by itself has no offset.
+    if (Text.contains('+') && !Text.contains("[retval"))
       Copies.insert_range(ArrayRef(Operands).drop_back());
   } else if (Name == "ld") {
     Uses.push_back({baseOf(Operands.back()), {FrameAccess::Load, Lines}});

@@ -19,8 +19,11 @@ static bool mayOutgrowUnreadLaunch(const KernelSummary &K) {
 }
 
 bool mayOutgrowLaunch(const KernelSummary &K) {
+  const unsigned Seen = K.Launches.InFile.LargestSeen;
   return K.HasDirectives && !K.Threads &&
-         (K.Launches.InFile.LargestSeen || mayOutgrowUnreadLaunch(K));
+         (mayOutgrowUnreadLaunch(K) ||
+          (Seen && registersForBlocks(Seen, 1) <
+                       (K.Cap ? K.Cap->Registers : MaxRegistersPerThread)));
 }
 
 static void compare(const KernelSummary &K, const KernelName &Name,

@@ -126,10 +126,17 @@ private:
       return Reason{Cause, formatv(Form, Facts.place(lineOf(Where))),
                     lineOf(Where)};
     };
-    const bool IsIndexed =
-        firstOf(Uses, [](auto &Each) { return Each.IsIndexed; });
+    auto IsIndexedAt = [&](const std::optional<SourcePos> &Index) {
+      return Index && firstOf(Uses, [&](const FrameAccess &Each) {
+               return Each.IsIndexed && any_of(Each.Lines, [&](auto &Line) {
+                        return Line.isAt(*Index);
+                      });
+             });
+    };
     const FrameAccess *Passed = firstOf(Uses, isPassed);
-    if (V.RuntimeIndex && IsIndexed) {
+    if (V.IsVolatile)
+      return At(V.Where, "volatile", "it is declared volatile at {}");
+    if (IsIndexedAt(V.RuntimeIndex)) {
       Reason Index =
           At(*V.RuntimeIndex, "runtime_index", "it has a run-time index at {}");
       constexpr size_t LongestQuote = 40;
@@ -143,7 +150,7 @@ private:
     if (V.Choice)
       return At(*V.Choice, "choice",
                 "{} chooses between it and another array at run time");
-    if (V.LoopIndex && IsIndexed)
+    if (!V.RuntimeIndex && IsIndexedAt(V.LoopIndex))
       return At(*V.LoopIndex, "loop_index",
                 "the loop that indexes it at {} was not unrolled");
     if (std::optional<Reason> Found = reasonIn(Uses))
@@ -152,7 +159,7 @@ private:
       return At(*V.AddressTaken, "address_taken", "its address is taken at {}");
     return At(V.Where, "unsplit",
               "the compiler did not split it into registers, as happens with "
-              "'volatile', a union or a cast of its address");
+              "a union or a cast of its address");
   }
 
   Finding describe(const OutlineVariable &V, const Accesses &Uses) const {

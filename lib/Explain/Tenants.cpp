@@ -109,12 +109,16 @@ static bool isOnlyForRuntime(const FrameSlot &Slot) {
 
 static bool hasReasonForMemory(const OutlineVariable &V) {
   return V.RuntimeIndex || V.LoopIndex || V.Choice || V.AddressTaken ||
-         V.IsPlaced;
+         V.IsPlaced || V.IsVolatile;
 }
 
 /// How well the variable's size and lines agree with the slot's, or 0.
 static double scoreOf(const OutlineVariable &V, const FrameSlot &Slot) {
   if (V.Bytes > Slot.Bytes || V.Bytes + MostPadding < Slot.Bytes)
+    return 0;
+  // A number leaves its register only for a reason.
+  if (V.Bytes <= sizeof(double) && !V.IsArray && !hasReasonForMemory(V) &&
+      !(V.IsPassed && needsMemory(Slot)))
     return 0;
   unsigned Covered = 0;
   std::set<unsigned> Met;
@@ -135,7 +139,8 @@ static double scoreOf(const OutlineVariable &V, const FrameSlot &Slot) {
   return 2.0 * Covered / Slot.Accesses.size() +
          (Met.size() + 1.0) / (V.UseLines.size() + 1) +
          0.5 * hasReasonForMemory(V) + 0.5 * V.RuntimeIndex.has_value() +
-         0.25 * (V.Bytes == Slot.Bytes) + 0.25 * (V.IsParameter == Slot.IsCopy);
+         2 * V.IsVolatile + 0.25 * (V.Bytes == Slot.Bytes) +
+         0.25 * (V.IsParameter == Slot.IsCopy);
 }
 
 /// Variables of one size on the same lines get a slot each, and a function that
@@ -164,10 +169,16 @@ static void addSharers(StackSlot &Home,
     };
     if (!Each.IsIndexed || any_of(Home.Tenants, Uses))
       continue;
+    auto IsFilledHere = [&](const OutlineVariable *V) {
+      return any_of(Home.Slot->Accesses, [&](const FrameAccess &Other) {
+        return Other.Kind != FrameAccess::Load && isUseOf(*V, Other.Lines);
+      });
+    };
     const OutlineVariable *Best = nullptr;
     for (const OutlineVariable *V : Variables)
       if ((V->RuntimeIndex || V->LoopIndex) && V->Bytes <= Home.Slot->Bytes &&
-          Uses(V) && (!Best || V->Bytes > Best->Bytes))
+          (!V->IsParameter || Home.Slot->IsCopy) && Uses(V) &&
+          IsFilledHere(V) && (!Best || V->Bytes > Best->Bytes))
         Best = V;
     if (Best)
       Home.Tenants.push_back(Best);

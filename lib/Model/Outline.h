@@ -24,6 +24,9 @@ struct OutlineVariable {
   bool IsArray = false;
   bool IsInteger = false;
   bool IsParameter = false;
+  bool IsVolatile = false;
+  /// A function, a pointer or a reference is given its address.
+  bool IsPassed = false;
   /// Known at compile time once loops are unrolled, so it holds no register.
   bool IsConstant = false;
   /// A `place` directive already stands on it.

@@ -206,7 +206,7 @@ void printExplanation(raw_ostream &OS, const Report &R, size_t Most,
   if (!R.Patch.empty())
     printWrapped(OS, "",
                  "'--format patch' prints this advice as a patch. 'regopt "
-                 "tune' tries far more, and measures it on a GPU.",
+                 "tune' measures more on a GPU.",
                  Tone::Faint);
   for (const std::string &Note : footnotesOf(R))
     printWrapped(OS, "", Note, Tone::Faint);

@@ -1,4 +1,4 @@
-// RUN: env REGOPT_NVDISASM= regopt explain %s --all --threads 1024 -- -arch=sm_86 -maxrregcount=48 \
+// RUN: env REGOPT_NVDISASM= regopt explain %s --kernel '*' --all --threads 1024 -- -arch=sm_86 -maxrregcount=48 \
 // RUN:   2> /dev/null | tr -s '\n ' ' ' | sed 's/-\{100\}/\n/g' | FileCheck %s
 #include "../report/Inputs/heavy.cuh"
 
@@ -10,7 +10,7 @@ __global__ void __maxnreg__(128) tooWide(float *p, int n) {
 // CHECK-DAG: flagged on sm_86{{.*}} The cap in force is 48 registers, from -maxrregcount=48;
 __global__ void flagged(float *p, int n) { *p = heavy<8>(p, n); }
 
-// CHECK-DAG: bounded on sm_86{{.*}} The cap in force is 128 registers, from __launch_bounds__(256, 2) at line [[#@LINE+1]];{{.*}} It overrides -maxrregcount=48.{{.*}} #pragma regopt kernel threads(256) maxregs(48)
+// CHECK-DAG: bounded on sm_86{{.*}} The cap in force is 128 registers, from __launch_bounds__(256, 2) at line [[#@LINE+1]];{{.*}} It overrides -maxrregcount=48.
 __global__ void __launch_bounds__(256, 2) bounded(float *p, int n) {
   *p = heavy<60>(p, n);
 }

@@ -10,7 +10,7 @@ template <class F> __device__ void repeat(int n, F f) {
 }
 
 __global__ void sums(float *p, int n) {
-  // CHECK: 'table' (128 bytes, line [[#@LINE+1]]) is in local memory
+  // CHECK: 'table' (128 bytes, line [[#@LINE+1]]) is in local memory: it has a run-time index at line [[#@LINE+6]]
   float table[32];
   for (int k = 0; k < 32; ++k)
     table[k] = p[k];
@@ -22,7 +22,7 @@ __global__ void sums(float *p, int n) {
 
 // Only a system header indexes this one.
 __global__ void smooth(float *p, int n) {
-  // CHECK: 'last' (80 bytes, line [[#@LINE+1]]) is in local memory: the code that it is handed to
+  // CHECK: 'last' (80 bytes, line [[#@LINE+1]]) is in local memory: it has a run-time index at line [[#@LINE+3]]
   Window last;
   last.load(p);
   *p = last.sum(n);

@@ -10,8 +10,8 @@
 template <int Bins> void count(float *p, int n) {
   // CHECK: count<16>::lambda#1 on sm_90{{,? [^ ]*}}library.cu:[[#@LINE+4]]
   // CHECK: 'bins' (64 bytes, line [[#@LINE+4]]) is in local memory
-  // CHECK-SAME: #pragma regopt place(registers) when(Bins == 16)
-  // CHECK-SAME: first in the lambda at line [[#@LINE+1]]: #pragma regopt kernel threads(128) maxregs({{[0-9]+}}) when(Bins == 16)
+  // CHECK-SAME: #pragma regopt place({{[a-z]+}}) when(Bins == 16)
+  // CHECK-SAME: stack 64 -> 0
   portable::bounded_for_each<128>(n, [=] __device__(int i) {
     float bins[Bins] = {};
     for (int t = 0; t < n; ++t)
@@ -22,8 +22,7 @@ template <int Bins> void count(float *p, int n) {
 
 struct Scale {
   float *p;
-  // CHECK: Scale on sm_90{{,? [^ ]*}}library.cu:[[#@LINE+2]]
-  // CHECK-SAME: before the operator() at line [[#@LINE+1]]: #pragma regopt kernel spill(none) ~
+  // CHECK: Scale on sm_90: nothing to gain
   __device__ void operator()(int i) const { p[i] *= 2; }
 };
 

@@ -1,11 +1,14 @@
+// REQUIRES: jq
 // These findings need no nvdisasm.
-// RUN: env REGOPT_NVDISASM= regopt explain %s --all -- -arch=sm_90 \
-// RUN:   | FileCheck %s --implicit-check-not='is in local memory'
+// RUN: env REGOPT_NVDISASM= regopt explain %s --all --no-advice -- -arch=sm_90 \
+// RUN:   | FileCheck %s --implicit-check-not='is in local memory' --implicit-check-not='cannot be traced'
+// Each byte of each stack is counted once.
+// RUN: regopt explain %s --no-advice --format json -- -arch=sm_90 \
+// RUN:   | jq -e 'all(.kernels[]; .stack_bytes == ([.findings[].stack_bytes] | add))'
 #include <cstdio>
 
 // CHECK-LABEL: rolled on sm_90
-// CHECK: 'rows' (512 bytes, line [[#@LINE+3]]) is in local memory: the loop that indexes it at line [[#@LINE+5]] was not
-// CHECK: #pragma regopt place(registers)
+// CHECK: 'rows' (512 bytes, line [[#@LINE+2]]) is in local memory: the loop that indexes it at line [[#@LINE+4]] was not
 __global__ void rolled(float *p) {
   float rows[128];
   for (int i = 0; i < 128; ++i)
@@ -20,8 +23,7 @@ __device__ __noinline__ void fill(float *to, int n) {
 }
 
 // CHECK-LABEL: escaping on sm_90
-// CHECK: 'buffer' (128 bytes, line [[#@LINE+3]]) is in local memory: its address is taken at line [[#@LINE+4]].
-// CHECK: #pragma regopt place(shared)
+// CHECK: 'buffer' (128 bytes, line [[#@LINE+2]]) is in local memory: its address goes to 'fill', which is not
 __global__ void escaping(float *p, int n) {
   float buffer[32];
   fill(buffer, n);
@@ -45,8 +47,7 @@ __global__ void either(double *p, int n) {
 }
 
 // CHECK-LABEL: indexed on sm_90
-// CHECK: 'bins' (32 bytes, line [[#@LINE+3]]) is in local memory: it has a run-time index at line [[#@LINE+8]].
-// CHECK: #pragma regopt place(registers)
+// CHECK: 'bins' (32 bytes, line [[#@LINE+2]]) is in local memory: it has a run-time index at line [[#@LINE+7]], in
 __device__ __forceinline__ float count(const int *keys, int n) {
   float bins[8] = {};
   float weights[2];
@@ -61,7 +62,7 @@ __global__ void indexed(int *keys, int n) { *keys = count(keys, n); }
 __device__ __noinline__ void bump(double2 &x, int by) { x.y += by; }
 
 // CHECK-LABEL: byReference on sm_90
-// CHECK: 'total' (16 bytes, line [[#@LINE+2]]) is in local memory: its address is taken at line [[#@LINE+3]].
+// CHECK: 'total' (16 bytes, line [[#@LINE+2]]) is in local memory: its address goes to 'bump', which is not
 __global__ void byReference(double2 *p, int n) {
   double2 total = *p;
   bump(total, n);
@@ -69,8 +70,7 @@ __global__ void byReference(double2 *p, int n) {
 }
 
 // CHECK-LABEL: printing on sm_90
-// CHECK:      bytes of stack cannot be traced to a variable.
-// CHECK-NEXT: printf takes its arguments in local memory.
+// CHECK: 8 bytes of stack hold the arguments of printf.
 // CHECK: nvdisasm was not found
 __global__ void printing(int n) {
   bump(*(double2 *)malloc(n), n);

@@ -23,8 +23,7 @@ __global__ void full(float *p, int n) {
 // CHECK-LABEL: {{^}}idle on sm_90
 // CHECK:       * The peak is
 // CHECK:       going by the source and not by ptxas: state (24), sums (12)
-// CHECK:       24 registers are idle in the loop at line [[#@LINE+11]].
-// CHECK-NEXT:  #pragma regopt begin park(state)
+// CHECK:       must go for the next step, 5 blocks and 62.5%.
 __global__ void __launch_bounds__(256) idle(volatile float *p, int n) {
   float state[24];
 #pragma unroll

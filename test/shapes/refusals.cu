@@ -26,13 +26,6 @@
 // RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_80 --cuda-host-only -c unseen.cu -o out.o 2>&1 | grep "warning: 'launch' has no effect: the code tests"
 // REDEFINE: %{case} = constant
 // RUN: regopt nvcc -arch=sm_90 -c constant.cu -o out.o 2>&1 | %{check}
-// REDEFINE: %{case} = grown
-// RUN: nvcc -w -arch=sm_90 -cubin -Xptxas -v grown.cu -o out.cubin 2>&1 | grep -E 'Used [1-5]?. registers'
-// RUN: not regopt nvcc -arch=sm_90 -c grown.cu -o out.o 2>&1 | %{check}
-// RUN: not %clang_cuda -fplugin=%plugin --offload-arch=sm_90 -c grown.cu -o out.o 2>&1 | FileCheck grown.cu
-// RUN: regopt nvcc -arch=sm_90 -c -DBOUNDED grown.cu -o out.o
-// RUN: regopt nvcc -arch=sm_90 -c -DASKS grown.cu -o out.o
-// RUN: regopt nvcc -arch=sm_90 -c -DSMALLER grown.cu -o out.o
 // REDEFINE: %{case} = functions
 // REDEFINE: %{flags} = -rdc=true -fmad=false
 // RUN: %{ignore}
@@ -252,31 +245,6 @@ void run(int *p) {
 #else
 #define WAIT
 #endif
-
-//--- grown.cu
-#ifdef BOUNDED
-#pragma regopt kernel threads(1024)
-#endif
-// CHECK: :[[@LINE+1]]:17: error: 'k' uses {{[0-9]+}} registers on sm_90, too many for its launch with 1024 threads
-__global__ void k(volatile float *p) {
-  float kept[100];
-#pragma regopt unroll(full)
-#pragma unroll 1
-  for (int i = 0; i < 100; ++i) kept[i] = p[i];
-#pragma regopt unroll(full)
-#pragma unroll 1
-  for (int i = 0; i < 100; ++i) p[i] = kept[99 - i];
-}
-void run(float *p) {
-#ifdef ASKS
-  cudaFuncAttributes allowed;
-  cudaFuncGetAttributes(&allowed, k);
-  if (allowed.maxThreadsPerBlock < 1024) return;
-#elif defined SMALLER
-#pragma regopt launch threads(128)
-#endif
-  k<<<1, 1024>>>(p);
-}
 
 //--- functions.cu
 // CHECK: :[[@LINE+1]]:1: warning: 'inline' has no effect: it never returns

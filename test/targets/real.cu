@@ -18,10 +18,12 @@
 // A cap above the bounds would replace them, and the launch would fail.
 // RUN: %{nvcc} -DLOOSE -cubin -arch=sm_80 %{used} 'Used 64'
 
-// One warning names all the targets that saved output cannot serve.
-// RUN: regopt rewrite %s -o %t.cu -- -I%S/../report/Inputs -DPLACED -arch=sm_90 2>&1 | FileCheck %s
-// CHECK: warning: no directive takes effect on sm_{{.*}}, sm_121, later GPUs:
-// CHECK-NOT: {{warning|9999}}
+// Only a build for a target that the saved output cannot serve is warned.
+// RUN: regopt rewrite %s -o %t.cu -- -I%S/../report/Inputs -DPLACED -arch=sm_90 2>&1 | count 0
+// RUN: nvcc -I%S/../report/Inputs -DPLACED -arch=sm_90 -ptx %t.cu -o %t.ptx 2>&1 | count 0
+// RUN: nvcc -I%S/../report/Inputs -DPLACED -arch=sm_80 -ptx %t.cu -o %t.ptx 2>&1 | FileCheck %s
+// RUN: %{nvcc} -DPLACED -arch=sm_90 -ptx 2>&1 | not grep warning
+// CHECK: warning: #warning "no directive of this file takes effect on this GPU
 #include <heavy.cuh>
 
 #if defined(CAP)

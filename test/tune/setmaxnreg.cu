@@ -14,15 +14,15 @@
 // No cap is offered.
 // RUN: regopt explain %s -- -arch=sm_90a '-DCLAUSES=blocks(1)' \
 // RUN:   | FileCheck %s --check-prefix=ADVICE --implicit-check-not='kernel threads' --implicit-check-not=--maxregs
-// ADVICE: Leave its budget alone: it uses setmaxnreg
+// ADVICE: It uses setmaxnreg: each thread starts with 168 registers
 
 // A count that is not known allows no cap. Older GPUs have no such instruction.
 // RUN: not regopt rewrite %s -- -arch=sm_90a '-DCLAUSES=maxregs(168)' -DCOUNT='"0x" "f0 + 0"' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: {{.*}} the registers that it asks for are not known
-// RUN: regopt rewrite %s -- -arch=sm_80 '-DCLAUSES=blocks(2)' 2>&1 >/dev/null \
-// RUN:   | FileCheck %s --check-prefix=OLDER
-// OLDER: warning: no directive takes effect on sm_90{{.*}}: blocks(2) could starve
+// RUN: regopt rewrite %s -- -arch=sm_80 '-DCLAUSES=blocks(2)' | FileCheck %s --check-prefix=OLDER
+// OLDER:      {{^}}#if {{.*}}(__CUDA_ARCH__ == 900 ||
+// OLDER-NEXT: #warning "no directive of this file takes effect on this GPU
 
 #define PRAGMA(text) _Pragma(#text)
 #define KERNEL(clauses) PRAGMA(regopt kernel clauses)

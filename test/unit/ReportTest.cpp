@@ -52,7 +52,7 @@ TEST(Formats, TextFitsWhateverTheNamesAndFigures) {
     K.PeakLive = 253;
     K.Listings = {{"/" + Name, {{123456, Name, CodeCost{253, 1, 9999, 1}}}}};
     K.Findings = {{.Message = Name, .IsProblem = true}};
-    K.Advised = {{.Summary = Name, .Preview = {{K.Where, {"+" + Name}}}}};
+    K.Advised = {{.Summary = Name, .Preview = {{K.Where, {"-" + Name}}}}};
     R.Kernels.push_back(K);
     // Small figures share a row with the plain build's, and large ones do not.
     if (Length != 4 && Length != 500)

@@ -331,7 +331,7 @@ TEST_F(SearchTest, ParksWhatALoopLeavesIdle) {
 TEST_F(SearchTest, EvictsArraysThatAreUsedAlikeTogether) {
   FunctionOutline &Function = Kernel.Functions[0];
   Function.Variables.clear();
-  auto Add = [&](const char *Name, unsigned Bytes, std::vector<unsigned> Uses) {
+  auto Add = [&](const char *Name, unsigned Bytes, std::set<unsigned> Uses) {
     const SourcePos Where = lineAt(2 + Function.Variables.size());
     Function.Variables.push_back({.Name = Name,
                                   .Where = Where,
