@@ -8,7 +8,7 @@ usage() {
 usage: ./build.sh [COMMAND]
 
   (none)            build build/bin/regopt and build/lib/RegOpt.so
-  demo              compare an example with and without its regions
+  demo              explain a slow example kernel, and advise a fix
   test [ARG...]     run all tests, or the named ones; other arguments go to lit
   test-with VERSION [ARG...]
                     the same against another CUDA toolkit, such as 12.8
@@ -151,7 +151,7 @@ test_with() {
 
 demo() {
   build_product --target regopt
-  local words=(report --compare docs/examples/explosion.cu -- -O3 -arch=sm_90)
+  local words=(explain docs/examples/histogram.cu -- -O3 -arch=sm_90)
   printf '\n$ regopt %s\n' "${words[*]}"
   "$build_dir/bin/regopt" "${words[@]}"
 }

@@ -32,9 +32,9 @@ Figures KernelAdvisor::figuresOf(const Binary &Code) const {
   return New;
 }
 
-/// No estimate is made for another kernel, so it has to gain in the same way
-/// and lose nothing.
-static bool gains(const KernelChange &Other, const Gpu &Card) {
+/// No estimate is made for another kernel, so it has to lose nothing. Under a
+/// directive it has to lose stack too.
+static bool gains(const KernelChange &Other, const Gpu &Card, bool IsPlain) {
   auto BlocksOf = [&](const KernelFigures &Build) {
     const std::optional<Occupancy> Fit = computeOccupancy(
         Card,
@@ -42,21 +42,22 @@ static bool gains(const KernelChange &Other, const Gpu &Card) {
          Build.SharedBytes});
     return Fit ? Fit->Blocks : 0;
   };
-  return Other.After.StackBytes < Other.Before.StackBytes &&
+  return Other.After.StackBytes < Other.Before.StackBytes + IsPlain &&
          Other.After.SpillStoreBytes <= Other.Before.SpillStoreBytes &&
          BlocksOf(Other.After) >= BlocksOf(Other.Before);
 }
 
 bool KernelAdvisor::helps(Goal Aim, const Trial &Result) const {
+  const bool OnlyRemoves =
+      Result.Plan.size() == Result.Plan.ofKind(Pragma::Text).size();
   if (Result.Status != Outcome::Built ||
-      !all_of(Result.Others,
-              [&](auto &Each) { return gains(Each, *Kernel.Card); }))
+      !all_of(Result.Others, [&](auto &Each) {
+        return gains(Each, *Kernel.Card, OnlyRemoves);
+      }))
     return false;
   const Figures &Old = K.Built, New = figuresOf(Result.Code);
   if (!New.Fit || !Old.Fit || New.cannotLaunch())
     return false;
-  const bool OnlyRemoves =
-      Result.Plan.size() == Result.Plan.ofKind(Pragma::Text).size();
   const double Least = Aim != Goal::LessStack && Aim != Goal::FewerRegisters
                            ? LeastGainOfTrade
                        : New.Fit->Blocks < Old.Fit->Blocks ? LeastGainOfTrade

@@ -64,7 +64,7 @@ public:
     else if (wantsFewerRegisters(K) && Kernel.isLaunchKnown())
       add(forOccupancy());
     if (const std::vector<size_t> Calls = findings("call", "assert");
-        !Calls.empty())
+        !Calls.empty() && Kernel.Functions.front().MayDropAsserts)
       add({{.Aim = Goal::FewerRegisters,
             .Flag = "-DNDEBUG",
             .Summary = "Build with -DNDEBUG, which takes out every assert.",

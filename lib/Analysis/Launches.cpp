@@ -100,6 +100,17 @@ static const Expr *addressedBy(const Stmt *S) {
                                                       : nullptr;
 }
 
+/// It lies in the arm of an `if` that a constant rules out.
+static bool isNeverRun(const Body &In, const Stmt &Launch) {
+  for (const Stmt *S = &Launch; S; S = In.parent(S))
+    if (const auto *If = dyn_cast_or_null<IfStmt>(In.parent(S)))
+      if (const std::optional<int64_t> Holds =
+              constantValue(If->getCond(), In.Function.getASTContext());
+          Holds && S == (*Holds ? If->getElse() : If->getThen()))
+        return true;
+  return false;
+}
+
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
   const Decl *Function = Name.getDecl()->getCanonicalDecl();
   FileLaunches &Into = Found[Function];
@@ -118,10 +129,13 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
   const CallExpr *Configuration =
       Launch ? Launch->getConfig()
              : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
+  const unsigned Seen = Into.LargestSeen;
   Into.add(Configuration
                ? FileLaunches{threadsIn(*Configuration->getArg(1)),
                               Numbers.largest(*Configuration->getArg(2))}
                : UnreadLaunch);
+  if (isNeverRun(In, *Call))
+    Into.LargestSeen = Seen;
 }
 
 /// False unless it is a function of the runtime that is known, and Kernel is
@@ -207,6 +221,11 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       }))
     Limits.OpenTo = Kernel.isExternallyVisible() ? LaunchLimits::Declarers
                                                  : LaunchLimits::NoOtherFile;
+  Limits.ServesIncluders = Limits.OpenTo == LaunchLimits::Includers &&
+                           Kernel.isExternallyVisible() &&
+                           (SM.isInMainFile(Written.getLocation()) ||
+                            Kernel.getTemplateSpecializationKind() ==
+                                TSK_ExplicitInstantiationDefinition);
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 

@@ -2,6 +2,7 @@
 // nor the original changes while the function runs.
 #include "Analysis/Callees.h"
 #include "Analysis/Cuda.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/Legality.h"
 #include "clang/AST/ASTContext.h"
 
@@ -86,12 +87,55 @@ Verdict Legality::ofConstParameter(const Local &Parameter,
 }
 
 bool Legality::lastsThrough(const Expr &Argument, const Expr &Call) const {
-  const auto *Copy = dyn_cast<CXXConstructExpr>(Argument.IgnoreImplicit());
+  const Expr *Bare = Argument.IgnoreImplicit();
+  const auto *Copy = dyn_cast<CXXConstructExpr>(Bare);
+  // These make an object of their own, whatever the parameter's type.
   if (!Copy || !isPlainCopy(*Copy->getConstructor()))
-    return Argument.IgnoreImplicit()->isPRValue();
+    return Bare->isPRValue() &&
+           isa<CXXConstructExpr, CallExpr, CXXFunctionalCastExpr>(Bare);
   const std::optional<NamedValue> Value = NamedValue::of(*Copy->getArg(0));
   return Value && staysTheSame(*Value, Model.firstOf(Call),
                                Model.Tokens.indexOf(Call.getEndLoc()));
+}
+
+/// Whether each token with the function's name declares it, or is a call that
+/// this parse has resolved to it. Any other may be an overload, or a call in a
+/// template or an `#if` branch that only another target compiles.
+static bool hasOnlyKnownCalls(const FunctionModel &Model) {
+  const FunctionDecl &F = Model.Code.Function;
+  const Recording &Tokens = Model.Tokens;
+  llvm::DenseSet<SourceLocation> Known;
+  for (const FunctionDecl *Each : writtenDefinition(F).redecls())
+    Known.insert(Each->getLocation());
+  for (const CallSite &Site : Model.Whole.callersOf(F)) {
+    if (Site.In->Function.isTemplateInstantiation() && !Tokens.Inactive.empty())
+      return false;
+    for (const Stmt *S : Site.In->Nodes)
+      if (const auto *Call = dyn_cast<CallExpr>(S);
+          Call && declaresSameEntity(Call->getDirectCallee(), &F))
+        Known.insert(Call->getCallee()->IgnoreParenImpCasts()->getExprLoc());
+  }
+  return llvm::all_of(llvm::seq(Tokens.size()), [&](TokenIndex At) {
+    const Token &Tok = Tokens[At].Tok;
+    return Tok.isNot(tok::identifier) ||
+           Tok.getIdentifierInfo() != F.getIdentifier() ||
+           Known.contains(Tok.getLocation());
+  });
+}
+
+/// A library may have a function of the name, here or beside the class.
+static bool isOverloaded(const FunctionDecl &F, const CXXRecordDecl &Class) {
+  const DeclContext *Own = F.getDeclContext()->getRedeclContext(),
+                    *Beside = Class.getEnclosingNamespaceContext();
+  return !Own->lookup(F.getDeclName()).isSingleResult() ||
+         (!Own->Equals(Beside) && !Beside->lookup(F.getDeclName()).empty());
+}
+
+static bool hasOtherInstances(const FunctionDecl &F) {
+  const FunctionTemplateDecl *Template = F.getPrimaryTemplate();
+  return F.isTemplateInstantiation() &&
+         (!Template || Template->getInstantiatedFromMemberTemplate() ||
+          !llvm::hasSingleElement(Template->specializations()));
 }
 
 Verdict Legality::ofConstReference(const Local &Parameter,
@@ -103,15 +147,13 @@ Verdict Legality::ofConstReference(const Local &Parameter,
   const auto *Method = dyn_cast<CXXMethodDecl>(&F);
   if (!isPlainBytes(Parameter.type(), Model.Context))
     return Refusal{"its copy does more than copy bytes"};
-  if (isa<CXXConstructorDecl>(F) || F.isOverloadedOperator() ||
-      (Method && Method->isVirtual()) ||
-      !F.getDeclContext()
-           ->getRedeclContext()
-           ->lookup(F.getDeclName())
-           .isSingleResult())
+  if (!F.getIdentifier() || (Method && Method->isVirtual()) ||
+      isOverloaded(F, *Parameter.type()->getAsCXXRecordDecl()))
     return Refusal{"a call could then choose another function"};
   if (Whole.calls().hasUnseenCallers(Model.Code) ||
-      Whole.calls().isBehindPointer(Model.Code) ||
+      Whole.calls().isBehindPointer(Model.Code) || hasOtherInstances(F) ||
+      (runsOnHost(F) && F.isExternallyVisible() && !F.isInlined()) ||
+      !hasOnlyKnownCalls(Model) ||
       !llvm::all_of(Whole.calls().callersOf(Model.Code), [&](const Body *In) {
         return Whole.Functions.contains(In);
       }))
@@ -119,8 +161,6 @@ Verdict Legality::ofConstReference(const Local &Parameter,
   const unsigned Index =
       cast<ParmVarDecl>(Parameter.Decl)->getFunctionScopeIndex();
   for (const auto &[In, Call] : Whole.callersOf(F)) {
-    if (In->Function.isDependentContext())
-      continue;
     const Expr &Argument = *Call.Arguments[Index];
     if (!Legality(Whole.modelOf(*In))
              .lastsThrough(Argument, *In->fullExpression(&Argument)))

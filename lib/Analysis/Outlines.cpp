@@ -12,6 +12,7 @@
 #include "Analysis/Products.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -45,6 +46,12 @@ public:
       if (L.isOwnObject()) {
         Indices[L.Id] = Out.Variables.size();
         Out.Variables.push_back(describe(L));
+      } else if (const VarDecl *V = L.variable();
+                 V && L.Statement && isAutomatic(*V) &&
+                 (V->getType()->isReferenceType()
+                      ? extendsTemporary(V->getInit())
+                      : isa<DecompositionDecl>(V))) {
+        Out.Variables.push_back(describeUnnamed(L));
       }
     addGaps();
     addShapes(Model, Legal, Counter, Out);
@@ -89,9 +96,34 @@ private:
       Why = V.Declaration.isValid()
                 ? whyNotPlaced(L, Placement(Where))
                 : "no directive can stand before its declaration";
-    if (!L.Statement)
+    if (!L.Statement && (V.IsArray || L.Total.Passed || L.Total.Captured))
       V.WithoutCopy = editsToSpareCopy(Model, Legal, L);
     addReasonsForMemory(L, V);
+    return V;
+  }
+
+  /// The object behind a structured binding, or a temporary that a reference
+  /// keeps alive.
+  OutlineVariable describeUnnamed(const Local &L) const {
+    OutlineVariable V{
+        .Name = L.name(),
+        .Where = Tokens.position(L.Decl->getLocation()),
+        .Bytes = bytesOf(L.type().getNonReferenceType(), Model.Context)};
+    V.WhyNotPlaced.fill("the object has no name of its own");
+    std::vector<const Local *> Names = {&L};
+    if (const auto *Whole = dyn_cast<DecompositionDecl>(L.Decl)) {
+      for (const BindingDecl *Each : Whole->bindings())
+        Names.push_back(Model.Names.find(Each));
+      V.Name = "[" +
+               llvm::join(llvm::map_range(
+                              llvm::drop_begin(Names),
+                              [](const Local *Each) { return Each->name(); }),
+                          ", ") +
+               "]";
+    }
+    for (const Local *Each : Names)
+      for (const Use &U : Each->Uses)
+        V.UseLines.insert(Tokens.position(U.At).Line);
     return V;
   }
 
@@ -217,6 +249,20 @@ private:
   llvm::DenseMap<unsigned, unsigned> Indices;
 };
 
+/// The C library's `assert` is a `?:` whose second arm reports the failure.
+bool hasAssertWithEffect(const Body *Code) {
+  return llvm::any_of(Code->Nodes, [&](const Stmt *S) {
+    const auto *Call = dyn_cast<CallExpr>(S);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    if (!Callee || !Callee->getIdentifier() ||
+        Callee->getName() != "__assert_fail" ||
+        Code->Function.isDependentContext())
+      return false;
+    const auto *Test = dyn_cast<ConditionalOperator>(Code->writtenParent(S));
+    return !Test || Test->getCond()->HasSideEffects(Callee->getASTContext());
+  });
+}
+
 } // namespace
 
 std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
@@ -251,6 +297,8 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
   std::vector<FunctionOutline> All;
   WorkCounter Counter(Whole);
   const auto Launches = findLaunchesToSplit(Whole);
+  const bool MayDropAsserts =
+      llvm::none_of(Whole.Functions, hasAssertWithEffect);
   for (auto [Code, Index] : Chosen) {
     const FunctionDecl &F = Code->Function;
     FunctionOutline &Outline = All.emplace_back(
@@ -264,6 +312,7 @@ std::vector<FunctionOutline> outlineFunctions(ParsedUnit &Whole) {
     Outline.InLibrary = InLibrary.contains(Code);
     if (!Outline.InLibrary)
       Outline.When = conditionFor(F, SiblingsOf(F));
+    Outline.MayDropAsserts = MayDropAsserts;
     Outline.Launches = Launches.lookup(Code);
     if (auto *Found = Chosen.find(BodyOf.lookup(Code)); Found != Chosen.end()) {
       Outline.Body = Found->second;

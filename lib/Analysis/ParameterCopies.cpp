@@ -14,18 +14,20 @@ static bool holdsBeyondParse(const FunctionModel &Model,
                              const Local &Parameter) {
   const FunctionDecl &F = Model.Code.Function;
   const Recording &Tokens = Model.Tokens;
+  // A kernel's declarations have to agree, and a launch is none.
+  for (auto [First, Past] : Tokens.Inactive)
+    for (TokenIndex At = First; At < Past; ++At)
+      if (Tokens[At].Tok.is(tok::identifier) &&
+          Tokens[At].Tok.getIdentifierInfo() == F.getIdentifier() &&
+          !Tokens[At + 1].Tok.isOneOf(tok::lessless, tok::lesslessless))
+        return false;
   if (isKernel(F) && Parameter.type().isConstQualified())
     return true;
-  if (!Model.Context.getSourceManager().isInMainFile(F.getLocation()) &&
-      (F.isTemplateInstantiation() || (!isKernel(F) && runsOnHost(F))))
-    return false;
-  auto NamesIt = [&](const std::pair<TokenIndex, TokenIndex> &Branch) {
-    return llvm::any_of(llvm::seq(Branch.first, Branch.second), [&](auto At) {
-      return Tokens[At].Tok.is(tok::identifier) &&
-             Tokens[At].Tok.getIdentifierInfo() == F.getIdentifier();
-    });
-  };
-  return isKernel(F) || llvm::none_of(Tokens.Inactive, NamesIt);
+  const bool InMainFile =
+      Model.Context.getSourceManager().isInMainFile(F.getLocation());
+  return F.isTemplateInstantiation()
+             ? InMainFile && Tokens.Inactive.empty()
+             : InMainFile || isKernel(F) || !runsOnHost(F);
 }
 
 TextEdits editsToSpareCopy(const FunctionModel &Model, const Legality &Legal,

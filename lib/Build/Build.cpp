@@ -2,9 +2,9 @@
 
 #include "Binary/Symbols.h"
 #include "Build/BudgetCheck.h"
+#include "Build/Builder.h"
 #include "Build/CalleeOverCap.h"
 #include "Build/RegisterGrowth.h"
-#include "Rewrite/Rewriter.h"
 
 using namespace llvm;
 
@@ -158,24 +158,42 @@ static const CodeTarget &targetOf(const Job &J, Arch Wanted) {
   return Found == J.Targets.end() ? J.Targets.back() : *Found;
 }
 
+/// With as much of a device link as the jobs allow by themselves.
+static Expected<std::vector<KernelResources>>
+figuresOf(ArrayRef<Job> Jobs, Arch Wanted, const RewriteOptions &Options) {
+  Builder Program(Jobs, Options, /*Threads=*/1);
+  std::vector<KernelResources> All;
+  for (const Job &J : Jobs) {
+    Expected<Build> Made = Program.build(J, targetOf(J, Wanted));
+    if (!Made)
+      return Made.takeError();
+    append_range(All, Made->figures());
+  }
+  return All;
+}
+
 static Diagnostics checkLaunchesFit(ArrayRef<Job> Jobs,
-                                    ArrayRef<KernelSummary> Kernels,
-                                    ArrayRef<KernelResources> Made,
+                                    ArrayRef<KernelSummary> Written,
+                                    const PtxasLog &Log,
                                     RewriteOptions Options) {
+  const std::vector<KernelSummary> Kernels = Jobs.front().onEachTarget(Written);
+  std::vector<KernelResources> Made;
+  // Only the link adds the registers of a function that was compiled by itself.
+  std::set<Arch> Linked;
+  for (const KernelSummary &K : Kernels)
+    if (mayOutgrowLaunch(K) && !Linked.contains(K.Target) &&
+        is_contained(map_range(Log.Functions, [](auto &F) { return F.Target; }),
+                     K.Target))
+      if (auto Final = expectedToOptional(figuresOf(Jobs, K.Target, Options))) {
+        Linked.insert(K.Target);
+        append_range(Made, *Final);
+      }
+  copy_if(Log.Kernels, std::back_inserter(Made),
+          [&](auto &Each) { return !Linked.contains(Each.Target); });
   Options.IgnoreDirectives = true;
-  return checkRegisterGrowth(
-      Jobs.front().onEachTarget(Kernels), Made,
-      [&](Arch Wanted) -> Expected<std::vector<KernelResources>> {
-        std::vector<KernelResources> All;
-        for (const Job &J : Jobs) {
-          Expected<Build> Plain = Build::compile(
-              J, targetOf(J, Wanted), rewrite(J.Source, Options).Files);
-          if (!Plain)
-            return Plain.takeError();
-          append_range(All, Plain->figures());
-        }
-        return All;
-      });
+  return checkRegisterGrowth(Kernels, Made, [&](Arch Wanted) {
+    return figuresOf(Jobs, Wanted, Options);
+  });
 }
 
 Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
@@ -199,8 +217,7 @@ Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   if (const std::optional<PtxasLog> Figures =
           expectedToOptional(parsePtxasLog(Log, First.Source.Codegen));
       Figures && Figures->Errors.empty())
-    Diags.append(
-        checkLaunchesFit(Jobs, Rewritten.Kernels, Figures->Kernels, Options));
+    Diags.append(checkLaunchesFit(Jobs, Rewritten.Kernels, *Figures, Options));
   return Diags;
 }
 

@@ -50,7 +50,8 @@ static void compare(const KernelSummary &K, const KernelName &Name,
       BreaksSeen
           ? formatv("give it '#pragma regopt kernel threads({})'", Seen).str()
           : "this file does not show all its launches; state the largest "
-            "block with '#pragma regopt kernel threads(N)'");
+            "block with '#pragma regopt kernel threads(N)', or a count of "
+            "registers with 'maxregs(N)'");
 }
 
 Diagnostics checkRegisterGrowth(ArrayRef<KernelSummary> Kernels,

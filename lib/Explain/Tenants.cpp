@@ -185,6 +185,13 @@ static void addSharers(StackSlot &Home,
   }
 }
 
+/// nvcc gives the copy of an extended lambda the lambda's own lines.
+static void addClosure(StackSlot &Home, const FunctionOutline &Kernel) {
+  for (const OutlineVariable &V : Kernel.Variables)
+    if (V.IsParameter && V.IsPassed && V.Bytes == Home.Slot->Bytes)
+      Home.Tenants = {&V};
+}
+
 std::vector<StackSlot> findTenants(const Evidence &Facts) {
   std::vector<const OutlineVariable *> Variables;
   for (const FunctionOutline *Function : Facts.Outlines)
@@ -198,8 +205,12 @@ std::vector<StackSlot> findTenants(const Evidence &Facts) {
         Matches.push_back({&Home, V, Score});
   assign(std::move(Matches));
   for (StackSlot &Home : All)
-    if (!isOnlyForRuntime(*Home.Slot))
+    if (!isOnlyForRuntime(*Home.Slot)) {
       addSharers(Home, Variables);
+      if (Home.Tenants.empty() && Facts.Kernel.Called.hasBody() &&
+          !Facts.Outlines.empty())
+        addClosure(Home, *Facts.Outlines.front());
+    }
   return All;
 }
 

@@ -57,7 +57,7 @@ struct FileLaunches {
   std::optional<unsigned> DynamicSharedBytes = 0;
   /// The whole grid may have to be resident at once.
   bool Cooperative = false;
-  /// The largest block among those launches that can be read.
+  /// The largest block among those launches that can be read, and may run.
   unsigned LargestSeen = 0;
 
   void add(const FileLaunches &Other) {
@@ -85,9 +85,13 @@ struct LaunchLimits {
   /// also those that include a header.
   enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
 
+  /// A header declares it, and the files that include that launch this code.
+  bool ServesIncluders = false;
+
   /// There is a launch whose block size this file does not show.
   bool hasUnreadBlock() const {
-    return !InFile.Threads || (!*InFile.Threads && OpenTo == Declarers);
+    return !InFile.Threads || ServesIncluders ||
+           (!*InFile.Threads && OpenTo == Declarers);
   }
 };
 

@@ -155,6 +155,8 @@ struct FunctionOutline {
   /// Where `inline` goes, and whether each of its two forms would do anything.
   SourcePos InlineDirectiveAt;
   bool MayInline = false, MayOutline = false;
+  /// No `assert` of its whole compile may have a side effect.
+  bool MayDropAsserts = false;
   /// It is marked `__noinline__`.
   bool IsNoinline = false;
   /// For a kernel that cannot tell the size of its blocks: where `launch` goes

@@ -96,6 +96,19 @@ Trial CandidateCompiler::checkFile(const Candidate &Plan, size_t Index) const {
   return Finding;
 }
 
+/// Plain CUDA changes every target, and no build checks its launches.
+static void refuseGrowth(const CompiledFile &Before, const CompiledFile &After,
+                         Trial &Result) {
+  constexpr unsigned FitAnyBlock = RegistersPerSm / MaxThreadsPerBlock;
+  for (const auto &[Key, New] : After.Kernels)
+    if (const auto Old = Before.Kernels.find(Key);
+        Old != Before.Kernels.end() && !New.Figures.MaxThreads &&
+        New.Figures.Registers >
+            std::max(Old->second.Figures.Registers, FitAnyBlock))
+      Result = {.Status = Outcome::Unsafe,
+                .Reason = "a kernel would take more registers"};
+}
+
 Trial CandidateCompiler::checkTarget(const Candidate &Plan,
                                      size_t Index) const {
   CompiledFile Built[2];
@@ -111,8 +124,9 @@ Trial CandidateCompiler::checkTarget(const Candidate &Plan,
   Trial Finding;
   if (!Faults[1].empty())
     Finding = {.Status = Outcome::Failed, .Reason = Faults[1]};
-  else
-    refuseNewWarning(Built[0], Built[1], Finding);
+  else if (!refuseNewWarning(Built[0], Built[1], Finding) &&
+           !Plan.ofKind(Pragma::Text).empty())
+    refuseGrowth(Built[0], Built[1], Finding);
   Finding.Reason.insert(0, "for " + Home.Build.Targets[Index].Real + ": ");
   return Finding;
 }

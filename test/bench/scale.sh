@@ -87,6 +87,6 @@ for count in "${counts[@]}"; do
       "$(seconds nvcc -w -arch=sm_90 -c "$folder/k.cu" -o "$folder/k.o")" \
       "$(seconds "$regopt" check --baseline "$folder/base.json" --update "${input[@]}")" \
       "$(seconds "$regopt" report "${input[@]}")" \
-      "$(seconds "$regopt" explain --kernel k7 "${input[@]}")"
+      "$(seconds "$regopt" explain --no-advice --kernel k7 "${input[@]}")"
   done
 done

@@ -1,6 +1,6 @@
 // Each cause is named, and no bystander is blamed.
 // REQUIRES: cuda-13.0, jq
-// RUN: regopt explain %s --no-advice --format json -- -arch=sm_90 \
+// RUN: regopt explain %s --no-advice --format json -- -arch=sm_90 --extended-lambda \
 // RUN:   | jq -r '.kernels[] | .label as $k | .findings[] | select(.stack_bytes > 0 or .kind == "call") | "\($k) \(.cause): \(.message)"' \
 // RUN:   | FileCheck %s --implicit-check-not='is in local' --implicit-check-not='cannot be traced'
 
@@ -60,3 +60,32 @@ __global__ void recursive(int *p) { *p = fib(*p); }
 // CHECK-DAG: pointer call: The call at line [[#@LINE+2]] goes through a pointer
 // CHECK-DAG: pointer temporary: 16 bytes of stack hold a temporary object: its address goes to a call through a pointer
 __global__ void pointer(void (*f)(const float4 &), float x) { f(make_float4(x, x, x, x)); }
+
+struct Pair {
+  float at[16];
+  int last;
+};
+__device__ Pair load(const Pair *from) { return *from; }
+// CHECK-DAG: bound runtime_index: 'pair' (68 bytes, line [[#@LINE+2]]) is in local memory
+__global__ void bound(Pair *p, float *out, int n) {
+  Pair &&pair = load(p);
+  for (int i = 0; i < n; ++i)
+    pair.at[int(out[i])] += i;
+  *out = pair.at[pair.last];
+}
+// CHECK-DAG: split runtime_index: '[at, last]' (68 bytes, line [[#@LINE+2]]) is in local memory
+__global__ void split(Pair *p, float *out, int n) {
+  auto [at, last] = load(p);
+  for (int i = 0; i < n; ++i)
+    at[int(out[i])] += i;
+  *out = at[last];
+}
+
+// CHECK-DAG: capture::lambda#1 by_value: 'f' (80 bytes, line [[#@LINE+1]]) is in local memory
+template <class F> __global__ void call(F f, int n) { f(n); }
+void capture(Pair pair, float *out) {
+  call<<<1, 1>>>([=] __device__(int n) mutable {
+    pair.at[n] = 0;
+    *out = pair.at[pair.last];
+  }, 1);
+}

@@ -139,16 +139,26 @@ std::map<unsigned, GpuRecord> listGpus() {
 }
 
 std::vector<size_t> parameterSizes(void *Handle) {
-  decltype(&cuFuncGetName) GetName = nullptr;
-  CUresult (*GetInfo)(void *, size_t, size_t *, size_t *) = nullptr;
+  // It is asked at each launch, so the driver's functions are found once.
+  static const struct Functions {
+    decltype(&cuFuncGetName) GetName = nullptr;
+    CUresult (*OfFunction)(void *, size_t, size_t *, size_t *) = nullptr;
+    decltype(OfFunction) OfKernel = nullptr;
+
+    Functions() {
+      find(driver(), "cuFuncGetName", GetName);
+      find(driver(), "cuFuncGetParamInfo", OfFunction);
+      find(driver(), "cuKernelGetParamInfo", OfKernel);
+    }
+  } Driver;
+  if (!Driver.GetName)
+    return {};
   const char *Name = nullptr;
   std::vector<size_t> Sizes;
-  if (find(driver(), "cuFuncGetName", GetName) &&
-      find(driver(),
-           GetName(&Name, static_cast<CUfunction>(Handle))
-               ? "cuKernelGetParamInfo"
-               : "cuFuncGetParamInfo",
-           GetInfo))
+  if (const auto GetInfo =
+          Driver.GetName(&Name, static_cast<CUfunction>(Handle))
+              ? Driver.OfKernel
+              : Driver.OfFunction)
     for (size_t Offset = 0, Bytes = 0;
          !GetInfo(Handle, Sizes.size(), &Offset, &Bytes);)
       Sizes.push_back(Bytes);
