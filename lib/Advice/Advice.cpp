@@ -28,7 +28,7 @@ static Expected<Subject> subjectOf(const KernelReport &K, const Job &Build,
     for (const SizeTime &Each : K.Ran->Sizes)
       Seen.push_back(Each.Size);
   // Unlike the search's, the survey's `--threads` is for all kernels at once.
-  if (K.RefusedThreads)
+  if (K.Bounds && Asked.Stated.Threads > K.Bounds)
     Asked.Stated.Threads.reset();
   return Asked.subject(File, *Index, Seen);
 }

@@ -4,6 +4,7 @@
 #include "Search/BudgetSteps.h"
 #include "Search/RelatedFiles.h"
 #include "Search/Storage.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -28,9 +29,11 @@ bool mayHaveProposals(const KernelReport &K) {
 }
 
 /// "'a', 'b' and 'c'".
-static std::string listOf(ArrayRef<std::string> Names) {
+static std::string listOf(ArrayRef<std::string> All) {
+  const SetVector<StringRef> Distinct(All.begin(), All.end());
+  const ArrayRef<StringRef> Names = Distinct.getArrayRef();
   return "'" + join(Names.drop_back(), "', '") +
-         (Names.size() > 1 ? "' and '" : "") + Names.back() + "'";
+         (Names.size() > 1 ? "' and '" : "") + Names.back().str() + "'";
 }
 
 namespace {
@@ -188,8 +191,7 @@ private:
           Inline && !V->RuntimeIndex && V->WithoutCopy.empty() &&
           (Prefer || !MayShare)) {
         All.Plan = All.Plan.with(*Inline);
-        if (!is_contained(Names["Inline {}."], Inline->Names[0]))
-          Names["Inline {}."].push_back(Inline->Names[0]);
+        Names["Inline {}."].push_back(Inline->Names[0]);
       } else if (MayShare && (!MayHold || IsCheap != Prefer)) {
         Room -= V->Bytes;
         All.Plan = All.Plan.with(Pragma::place(*V, Placement::Shared));
