@@ -178,7 +178,7 @@ private:
         (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /
         Kernel.largestBlock();
     Proposal All;
-    std::map<StringRef, std::vector<std::string>> Names;
+    std::map<std::string, std::vector<std::string>> Names;
     for (const auto &[Index, F, V, Function] : Residents) {
       const bool FitsShared =
           V->mayBePlaced(Placement::Shared) && V->Bytes <= Room;
@@ -204,13 +204,13 @@ private:
       }
       All.Answers.push_back(Index);
     }
-    All.Summary =
-        join(map_range(
-                 Names,
-                 [](const auto &Each) {
-                   return formatv(Each.first.data(), listOf(Each.second)).str();
-                 }),
-             " ");
+    All.Summary = join(
+        map_range(
+            Names,
+            [](const auto &Each) {
+              return formatv(Each.first.c_str(), listOf(Each.second)).str();
+            }),
+        " ");
     return All;
   }
 

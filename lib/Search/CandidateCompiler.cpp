@@ -257,7 +257,7 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
                                     .SpillShared = Plan.Limit.SpillShared}),
                    TimeoutSeconds);
   const Deadline Time(std::min(TimeoutSeconds, patience()));
-  const Trial Result = compileWithin(Plan, Time);
+  Trial Result = compileWithin(Plan, Time);
   // A build does not know of the other files or of the user's word, and refuses
   // more registers unless a cap shows that they are meant.
   auto LargestBlock = [&](unsigned Registers) {

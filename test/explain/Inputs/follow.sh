@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # usage: follow.sh FILE [OPTION...] -- NVCC_FLAG...
 # Applies each piece of advice for FILE by itself, each kernel's together, and
-# then the patch. Fails unless each builds in silence and has the effect shown.
-# FILE is changed meanwhile. Prints each summary.
+# then all kernels' as a patch. Fails unless each builds in silence and has the
+# effect shown. FILE is changed meanwhile. Prints each summary.
 set -euo pipefail
 file=$1
 shift
@@ -58,7 +58,7 @@ for fix in "${singles[@]}"; do
 done
 
 mapfile -t wholes < <(fixes '.all_fixes // empty | select(.flag == null)')
-if ((${#wholes[@]})); then
+if ((${#wholes[@]} > 1)); then
   regopt explain "$file" --all --format patch "${options[@]}" -- "${flags[@]}" >advice.patch
   patch --quiet --binary -p1 <advice.patch
   has_effect "${wholes[@]}"
