@@ -174,6 +174,7 @@ Advice KernelAdvisor::adviceOf(const Trial &Result) const {
 }
 
 Error KernelAdvisor::run() {
+  Trial Original;
   if (Error E = Candidates.start().moveInto(Original))
     return E;
   const Proposals Ideas = propose(K, Kernel, Original.Code);

@@ -43,7 +43,6 @@ private:
   const Subject Kernel;
   const unsigned Jobs;
   CandidateCompiler Candidates;
-  Trial Original;
   /// The build with all the advice.
   Trial Whole;
   std::atomic<bool> WantsBlockSize = false;

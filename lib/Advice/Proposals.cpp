@@ -172,11 +172,7 @@ private:
   Proposal placements(bool Prefer) {
     // Past these sizes selects cost more than they save, and registers run out.
     constexpr unsigned MostSelectedBytes = 64, MostBytes = 512;
-    const unsigned Used =
-        Original.SharedBytes + Kernel.DynamicSharedBytes.value_or(0);
-    unsigned Room =
-        (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /
-        Kernel.largestBlock();
+    unsigned Room = sharedRoom(Kernel, Original);
     Proposal All;
     std::map<std::string, std::vector<std::string>> Names;
     for (const auto &[Index, F, V, Function] : Residents) {

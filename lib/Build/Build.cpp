@@ -173,10 +173,9 @@ figuresOf(ArrayRef<Job> Jobs, Arch Wanted, const RewriteOptions &Options) {
 }
 
 static Diagnostics checkLaunchesFit(ArrayRef<Job> Jobs,
-                                    ArrayRef<KernelSummary> Written,
+                                    ArrayRef<KernelSummary> Kernels,
                                     const PtxasLog &Log,
                                     RewriteOptions Options) {
-  const std::vector<KernelSummary> Kernels = Jobs.front().onEachTarget(Written);
   std::vector<KernelResources> Made;
   // Only the link adds the registers of a function that was compiled by itself.
   std::set<Arch> Linked;
@@ -212,12 +211,17 @@ Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   if (Jobs.empty())
     return checkBudgets({}, Log, {}, PtxFor);
   const Job &First = Jobs.front();
-  Diagnostics Diags = checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
-                                   First.Source.Codegen, PtxFor);
-  if (const std::optional<PtxasLog> Figures =
-          expectedToOptional(parsePtxasLog(Log, First.Source.Codegen));
-      Figures && Figures->Errors.empty())
-    Diags.append(checkLaunchesFit(Jobs, Rewritten.Kernels, *Figures, Options));
+  Diagnostics Diags;
+  Expected<PtxasLog> Figures = parsePtxasLog(Log, First.Source.Codegen);
+  if (!Figures) {
+    Diags.error({}, toString(Figures.takeError()));
+    return Diags;
+  }
+  const std::vector<KernelSummary> Kernels =
+      First.onEachTarget(Rewritten.Kernels);
+  Diags = checkBudgets(Kernels, *Figures, First.Source.Codegen, PtxFor);
+  if (Figures->Errors.empty())
+    Diags.append(checkLaunchesFit(Jobs, Kernels, *Figures, Options));
   return Diags;
 }
 

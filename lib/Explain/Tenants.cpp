@@ -132,7 +132,7 @@ static double scoreOf(const OutlineVariable &V, const FrameSlot &Slot) {
       if (V.UseLines.contains(Line.Line) && Line.isIn(V.Where.File))
         Met.insert(Line.Line);
   }
-  if (!MayBeIndexed || !Covered || none_of(Slot.Accesses, [&](auto &Each) {
+  if (!MayBeIndexed || none_of(Slot.Accesses, [&](auto &Each) {
         return isUseOf(V, Each.Lines);
       }))
     return 0;
@@ -199,10 +199,10 @@ std::vector<StackSlot> findTenants(const Evidence &Facts) {
   std::vector<StackSlot> All = slotsOf(Facts);
   std::vector<Match> Matches;
   for (StackSlot &Home : All)
-    for (const OutlineVariable *V : Variables)
-      if (const double Score = scoreOf(*V, *Home.Slot);
-          Score > 0 && !isOnlyForRuntime(*Home.Slot))
-        Matches.push_back({&Home, V, Score});
+    if (!isOnlyForRuntime(*Home.Slot))
+      for (const OutlineVariable *V : Variables)
+        if (const double Score = scoreOf(*V, *Home.Slot); Score > 0)
+          Matches.push_back({&Home, V, Score});
   assign(std::move(Matches));
   for (StackSlot &Home : All)
     if (!isOnlyForRuntime(*Home.Slot)) {

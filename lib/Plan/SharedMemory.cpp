@@ -1,5 +1,6 @@
 // Plans `place` and `park`, and keeps count of the shared memory they take.
 #include "Plan/Planning.h"
+#include "Target/Occupancy.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -137,7 +138,7 @@ private:
     unsigned Limit = MaxStaticSharedBytes;
     if (P.Codegen.HasSpecificTarget)
       for (const Gpu &G : knownGpus())
-        Limit = std::max(Limit, G.SharedBytesPerSm - G.ReservedSharedBytes);
+        Limit = std::max(Limit, maxSharedBytesPerBlock(G));
     for (const Reach &R : Reaches[Mark.where()]) {
       unsigned &Total = R.Kernel->Summary.AddedSharedBytes;
       const unsigned Before = Total, Threads = threadsFor(*R.Kernel, Size);

@@ -10,8 +10,7 @@ namespace regopt::search {
 
 constexpr unsigned RegisterFileBytes = MaxRegistersPerThread * 4;
 
-/// The static shared memory that is left for each thread, at best.
-static unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
+unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
   const unsigned Used =
       Original.SharedBytes + Kernel.DynamicSharedBytes.value_or(0);
   return (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /

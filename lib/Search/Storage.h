@@ -20,6 +20,9 @@ struct StorageMoves {
   std::vector<Pragma> Parks;
 };
 
+/// The static shared memory that is left for each thread, at best.
+unsigned sharedRoom(const Subject &Kernel, const Binary &Original);
+
 StorageMoves findStorageMoves(const Subject &Kernel, const Binary &Original,
                               llvm::ArrayRef<Block> Blocks);
 
