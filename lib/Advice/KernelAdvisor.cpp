@@ -13,7 +13,7 @@ namespace regopt::search {
 constexpr unsigned MostTrials = 3;
 /// The estimate is off by about a tenth. Only less local memory at the same
 /// occupancy needs to promise less.
-constexpr double LeastGainOfTrade = 1.1, LeastGainOfPlacement = 1.02;
+constexpr double LeastGainOfTrade = 1.1, LeastGainOfPlacement = 1.05;
 /// Plain CUDA only takes work away, so it has to show no more than that.
 constexpr double LeastGainOfRemoval = 0.995;
 

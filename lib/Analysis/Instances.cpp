@@ -14,6 +14,7 @@ namespace regopt {
 InstanceReader::InstanceReader(ParsedUnit &Whole)
     : Whole(Whole),
       HasBudgets(
+          !Whole.Codegen.AddedCaps.empty() ||
           llvm::any_of(Whole.Tokens.Directives, [](const RecordedDirective &D) {
             return D.Parsed.Kind == DirectiveKind::Kernel ||
                    D.Parsed.Numbers.contains(Quantity::MaxRegs);
@@ -165,7 +166,12 @@ void InstanceReader::add(const FunctionDecl &Kernel,
   for (const TemplateArgument &Each : Arguments->asArray())
     Instance.Arguments.push_back(treeOf(Each));
 
+  const bool IsCapped =
+      llvm::any_of(Whole.Codegen.AddedCaps, [&](const AddedCap &Cap) {
+        return Cap.Mangled == Out.Mangled;
+      });
   const bool HasBudget =
+      IsCapped ||
       llvm::any_of(Out.Hints,
                    [](auto &Hint) { return Hint.BodyEntry.has_value(); }) ||
       llvm::any_of(Out.Reached,
@@ -193,7 +199,7 @@ void InstanceReader::add(const FunctionDecl &Kernel,
   if (Governing.empty())
     for (const RecordedDirective &D : Tokens.Directives)
       if (llvm::any_of(Out.Reached, [&](const ReachedMark &Mark) {
-            return Mark.MaxRegs &&
+            return (Mark.MaxRegs || IsCapped) &&
                    Mark.Where == Tokens.position(D.Range.getBegin());
           }))
         NoteAnchor(D.First);

@@ -2,9 +2,7 @@
 
 #include "Binary/Symbols.h"
 #include "Build/BudgetCheck.h"
-#include "Build/Builder.h"
 #include "Build/CalleeOverCap.h"
-#include "Build/RegisterGrowth.h"
 
 using namespace llvm;
 
@@ -158,45 +156,8 @@ static const CodeTarget &targetOf(const Job &J, Arch Wanted) {
   return Found == J.Targets.end() ? J.Targets.back() : *Found;
 }
 
-/// With as much of a device link as the jobs allow by themselves.
-static Expected<std::vector<KernelResources>>
-figuresOf(ArrayRef<Job> Jobs, Arch Wanted, const RewriteOptions &Options) {
-  Builder Program(Jobs, Options, /*Threads=*/1);
-  std::vector<KernelResources> All;
-  for (const Job &J : Jobs) {
-    Expected<Build> Made = Program.build(J, targetOf(J, Wanted));
-    if (!Made)
-      return Made.takeError();
-    append_range(All, Made->figures());
-  }
-  return All;
-}
-
-static Diagnostics checkLaunchesFit(ArrayRef<Job> Jobs,
-                                    ArrayRef<KernelSummary> Kernels,
-                                    const PtxasLog &Log,
-                                    RewriteOptions Options) {
-  std::vector<KernelResources> Made;
-  // Only the link adds the registers of a function that was compiled by itself.
-  std::set<Arch> Linked;
-  for (const KernelSummary &K : Kernels)
-    if (mayOutgrowLaunch(K) && !Linked.contains(K.Target) &&
-        is_contained(map_range(Log.Functions, [](auto &F) { return F.Target; }),
-                     K.Target))
-      if (auto Final = expectedToOptional(figuresOf(Jobs, K.Target, Options))) {
-        Linked.insert(K.Target);
-        append_range(Made, *Final);
-      }
-  copy_if(Log.Kernels, std::back_inserter(Made),
-          [&](auto &Each) { return !Linked.contains(Each.Target); });
-  Options.IgnoreDirectives = true;
-  return checkRegisterGrowth(Kernels, Made, [&](Arch Wanted) {
-    return figuresOf(Jobs, Wanted, Options);
-  });
-}
-
 Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
-                         StringRef Log, const RewriteOptions &Options) {
+                         StringRef Log) {
   auto PtxFor = [&](Arch Wanted) -> Expected<std::string> {
     std::string Text;
     for (const Job &J : Jobs) {
@@ -211,22 +172,12 @@ Diagnostics checkCommand(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   if (Jobs.empty())
     return checkBudgets({}, Log, {}, PtxFor);
   const Job &First = Jobs.front();
-  Diagnostics Diags;
-  Expected<PtxasLog> Figures = parsePtxasLog(Log, First.Source.Codegen);
-  if (!Figures) {
-    Diags.error({}, toString(Figures.takeError()));
-    return Diags;
-  }
-  const std::vector<KernelSummary> Kernels =
-      First.onEachTarget(Rewritten.Kernels);
-  Diags = checkBudgets(Kernels, *Figures, First.Source.Codegen, PtxFor);
-  if (Figures->Errors.empty())
-    Diags.append(checkLaunchesFit(Jobs, Kernels, *Figures, Options));
-  return Diags;
+  return checkBudgets(First.onEachTarget(Rewritten.Kernels), Log,
+                      First.Source.Codegen, PtxFor);
 }
 
 Diagnostics explainCaps(ArrayRef<Job> Jobs, StringRef Log) {
-  return CalleeOverCap::parse(Log) ? checkCommand(Jobs, {}, Log, {})
+  return CalleeOverCap::parse(Log) ? checkCommand(Jobs, {}, Log)
                                    : Diagnostics();
 }
 

@@ -114,12 +114,11 @@ private:
   std::vector<std::shared_ptr<const Build>> Partners;
 };
 
-/// Holds the budgets and the launches against Log, which one command printed
+/// Holds the budgets against Log, which one command printed
 /// for all of Jobs on all their targets. Call it also when that failed: it
 /// explains ptxas's errors.
 Diagnostics checkCommand(llvm::ArrayRef<Job> Jobs,
-                         const RewriteResult &Rewritten, llvm::StringRef Log,
-                         const RewriteOptions &Options);
+                         const RewriteResult &Rewritten, llvm::StringRef Log);
 
 /// For a command with no directive that failed: explains each kernel that calls
 /// a function over its cap. Jobs is empty for a link.

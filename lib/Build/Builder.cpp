@@ -286,6 +286,15 @@ Expected<Build> Builder::build(const Job &J, const CodeTarget &Target,
   return link(std::move(*Unit), Options, /*IsShared=*/false);
 }
 
+Expected<std::vector<KernelResources>>
+Builder::figures(const Job &J, const CodeTarget &Target,
+                 const BuildOptions &Options) {
+  Expected<Build> Made = build(J, Target, Options);
+  if (!Made)
+    return Made.takeError();
+  return Made->figures();
+}
+
 Diagnostics Builder::explainFailure(const Job &J, const CodeTarget &Target,
                                     const RewriteResult &Rewritten,
                                     StringRef Message) {

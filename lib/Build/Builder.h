@@ -31,6 +31,11 @@ public:
   llvm::Expected<Build> build(const Job &J, const CodeTarget &Target,
                               FileContents Files, const BuildOptions &Options);
 
+  /// The figures of such a build of one of the jobs.
+  llvm::Expected<std::vector<KernelResources>>
+  figures(const Job &J, const CodeTarget &Target,
+          const BuildOptions &Options = {});
+
   /// Says what the source has to do with Message, the error of a build.
   Diagnostics explainFailure(const Job &J, const CodeTarget &Target,
                              const RewriteResult &Rewritten,

@@ -2,6 +2,9 @@
 
 #include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
+#include "Build/Builder.h"
+#include "Rewrite/Rewriter.h"
+#include "Support/Parallel.h"
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -10,80 +13,161 @@ using namespace llvm;
 
 namespace regopt {
 
-/// A cap is the author's own choice of a register count.
-static bool mayOutgrowUnreadLaunch(const KernelSummary &K) {
-  return K.Launches.hasUnreadBlock() && !K.Cap &&
-         (K.HasCopies || any_of(K.Placed, [](const PlacedVariable &V) {
-            return V.Place == Placement::Registers;
-          }));
+void Growth::add(const Growth &Other) {
+  Diags.append(Other.Diags);
+  append_range(Caps, Other.Caps);
+}
+
+/// The largest block that the kernel has to allow, as far as it did before. A
+/// cap is the author's own choice of a register count.
+static unsigned blockToKeep(const KernelSummary &K) {
+  return K.Launches.hasUnreadBlock() && !K.Cap ? MaxThreadsPerBlock
+                                               : K.Launches.InFile.LargestSeen;
 }
 
 bool mayOutgrowLaunch(const KernelSummary &K) {
-  const unsigned Seen = K.Launches.InFile.LargestSeen;
-  return K.HasDirectives && !K.Threads &&
-         (mayOutgrowUnreadLaunch(K) ||
-          (Seen && registersForBlocks(Seen, 1) <
-                       (K.Cap ? K.Cap->Registers : MaxRegistersPerThread)));
+  const unsigned Block = blockToKeep(K);
+  return K.HasDirectives && !K.Threads && Block &&
+         registersForBlocks(Block, 1) <
+             (K.Cap ? K.Cap->Registers : MaxRegistersPerThread);
 }
 
 static void compare(const KernelSummary &K, const KernelName &Name,
                     const KernelResources &Made, unsigned PlainRegisters,
-                    Diagnostics &Diags) {
+                    Arch Pass, Growth &Found) {
   const Gpu &Card = *findGpu(Made.Target);
   const unsigned Now = largestBlock(Card, {Made.Registers}),
                  Before = largestBlock(Card, {PlainRegisters}),
                  Seen = K.Launches.InFile.LargestSeen;
-  const bool BreaksSeen = Now < Seen && Seen <= Before;
-  if (!BreaksSeen && (Now >= Before || !mayOutgrowUnreadLaunch(K)))
-    return;
-  const std::string Message = formatv(
-      "with its directives '{}' uses {} registers on {} in place of {}, too "
-      "many for {}",
-      Name.Label, Made.Registers, Made.TargetName, PlainRegisters,
-      BreaksSeen ? formatv("its launch with {} threads", Seen).str()
-                 : formatv("a launch with more than {} threads", Now).str());
-  // With `place(registers)` the author has asked for these very registers.
-  Diagnostic &D = BreaksSeen || K.HasCopies
-                      ? Diags.error(Name.Where, Message)
-                      : Diags.warning(Name.Where, Message);
-  D.advise(
-      BreaksSeen
-          ? formatv("give it '#pragma regopt kernel threads({})'", Seen).str()
-          : "this file does not show all its launches; state the largest "
-            "block with '#pragma regopt kernel threads(N)', or a count of "
-            "registers with 'maxregs(N)'");
+  const std::string Figures =
+      formatv("{} registers on {} in place of {}", Made.Registers,
+              Made.TargetName, PlainRegisters);
+  if (Now < Seen && Seen <= Before) {
+    Found.Diags
+        .error(Name.Where, formatv("with its directives '{}' uses {}, too many "
+                                   "for its launch with {} threads",
+                                   Name.Label, Figures, Seen))
+        .advise(formatv("give it '#pragma regopt kernel threads({})'", Seen));
+  } else if (Now < Before && K.Launches.hasUnreadBlock() && !K.Cap) {
+    const unsigned Cap = registersForBlocks(Before, 1);
+    Found.Caps.push_back({K.Where.File, K.Mangled, Pass, Cap});
+    Found.Diags
+        .warning(Name.Where,
+                 formatv("'{}' is capped at {} registers: with its directives "
+                         "it would use {}, too many for a launch with more "
+                         "than {} threads",
+                         Name.Label, Cap, Figures, Now))
+        .advise("this file does not show all its launches; state the largest "
+                "block with '#pragma regopt kernel threads(N)', or a count of "
+                "registers with 'maxregs(N)'");
+  }
 }
 
-Diagnostics checkRegisterGrowth(ArrayRef<KernelSummary> Kernels,
-                                ArrayRef<KernelResources> Made,
-                                PlainProvider CompilePlain) {
-  Diagnostics Diags;
+Growth findGrowth(ArrayRef<KernelSummary> Kernels,
+                  ArrayRef<KernelResources> Made, Arch Pass,
+                  PlainProvider CompilePlain) {
+  Growth Found;
   if (none_of(Kernels, mayOutgrowLaunch))
-    return Diags;
-  std::set<Arch> Compiled;
-  std::map<const KernelSummary *, unsigned> PlainRegisters;
+    return Found;
+  std::optional<std::map<const KernelSummary *, unsigned>> PlainRegisters;
   for (auto [Each, K, Name] :
        zip(Made, matchKernels(Made, Kernels), nameKernels(Made, Kernels))) {
     const Gpu *Card = findGpu(Each.Target);
     if (!K || !Card || !mayOutgrowLaunch(*K) ||
-        largestBlock(*Card, {Each.Registers}) >=
-            (mayOutgrowUnreadLaunch(*K) ? MaxThreadsPerBlock
-                                        : K->Launches.InFile.LargestSeen))
+        largestBlock(*Card, {Each.Registers}) >= blockToKeep(*K))
       continue;
-    if (Compiled.insert(Each.Target).second) {
-      Expected<std::vector<KernelResources>> Plain = CompilePlain(Each.Target);
-      if (Plain)
+    if (!PlainRegisters) {
+      PlainRegisters.emplace();
+      if (Expected<std::vector<KernelResources>> Plain = CompilePlain())
         for (auto [Old, Source] : zip(*Plain, matchKernels(*Plain, Kernels)))
-          PlainRegisters[Source] = Old.Registers;
+          (*PlainRegisters)[Source] = Old.Registers;
       else
-        Diags.warning(Name.Where, "cannot finish checking '" + Name.Label +
-                                      "': " + toString(Plain.takeError()));
+        Found.Diags.warning(Name.Where,
+                            "cannot finish checking '" + Name.Label +
+                                "': " + toString(Plain.takeError()));
     }
-    if (const auto Found = PlainRegisters.find(K);
-        Found != PlainRegisters.end())
-      compare(*K, Name, Each, Found->second, Diags);
+    if (const auto Old = PlainRegisters->find(K); Old != PlainRegisters->end())
+      compare(*K, Name, Each, Old->second, Pass, Found);
   }
-  return Diags;
+  return Found;
+}
+
+/// One for each GPU: that with machine code, if there is a choice.
+static SmallVector<const CodeTarget *> gpusOf(const Job &J) {
+  std::map<Arch, const CodeTarget *> Best;
+  for (const CodeTarget &Each : J.Targets)
+    if (const CodeTarget *&Known = Best[Each.Target];
+        !Known || Each.IsAssembled)
+      Known = &Each;
+  return to_vector(make_second_range(Best));
+}
+
+/// Those in the log, if they are final. Only the link adds the registers of a
+/// function that was compiled by itself.
+static std::vector<KernelResources> figuresIn(const PtxasLog &Log,
+                                              const CodeTarget &Target) {
+  auto IsOwn = [&](const auto &Each) { return Each.Target == Target.Target; };
+  std::vector<KernelResources> Own;
+  if (!Target.IsLto && none_of(Log.Functions, IsOwn))
+    copy_if(Log.Kernels, std::back_inserter(Own), IsOwn);
+  return Own;
+}
+
+static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
+                         RewriteOptions Options, const PtxasLog &Log,
+                         unsigned Threads) {
+  Options.WantOutlines = Options.DescribeAllKernels = false;
+  Builder Directed(Jobs, Options, Threads);
+  Options.IgnoreDirectives = true;
+  Builder Plain(Jobs, Options, Threads);
+  std::vector<std::pair<const Job *, const CodeTarget *>> Tasks;
+  for (const Job &J : Jobs) {
+    Directed.provide(J, Rewritten.Files);
+    if (Jobs.size() == 1 || mayHaveDirectives(J.Source, Options))
+      for (const CodeTarget *Target : gpusOf(J))
+        Tasks.emplace_back(&J, Target);
+  }
+
+  std::vector<Growth> Parts(Tasks.size());
+  forEachInParallel(Tasks.size(), Threads, [&](size_t I) {
+    const auto [J, Target] = Tasks[I];
+    std::vector<KernelSummary> Kernels = J->onEachTarget(Rewritten.Kernels);
+    erase_if(Kernels, [&](auto &K) { return K.Target != Target->Target; });
+    if (none_of(Kernels, mayOutgrowLaunch))
+      return;
+    std::vector<KernelResources> Made = figuresIn(Log, *Target);
+    // What does not compile has no launch to break.
+    if (Made.empty())
+      Made = expectedToOptional(Directed.figures(*J, *Target)).value_or(Made);
+    Parts[I] = findGrowth(Kernels, Made, Target->PassTarget,
+                          [&] { return Plain.figures(*J, *Target); });
+  });
+  Growth All;
+  for (const Growth &Part : Parts)
+    All.add(Part);
+  return All;
+}
+
+Growth capGrowth(MutableArrayRef<Job> Jobs, RewriteResult &Rewritten,
+                 const RewriteOptions &Options, StringRef Log,
+                 unsigned Threads) {
+  if (Rewritten.Diags.hasErrors() ||
+      none_of(Rewritten.Kernels, mayOutgrowLaunch))
+    return {};
+  // ptxas does not say which of several files a kernel is from.
+  const PtxasLog Known =
+      expectedToOptional(parsePtxasLog(Jobs.size() == 1 ? Log : "",
+                                       Jobs.front().Source.Codegen))
+          .value_or(PtxasLog());
+  Growth Found = findGrowth(Jobs, Rewritten, Options, Known, Threads);
+  if (!Found.needsRewrite())
+    return Found;
+  for (Job &J : Jobs)
+    J.Source.Codegen.AddedCaps = Found.Caps;
+  Rewritten = rewrite(unitsOf(Jobs), Options);
+  if (Rewritten.Diags.hasErrors())
+    Found.Diags.append(Rewritten.Diags);
+  return Found;
 }
 
 } // namespace regopt

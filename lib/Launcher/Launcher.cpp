@@ -2,6 +2,7 @@
 
 #include "Analysis/Recording.h"
 #include "Build/Build.h"
+#include "Build/RegisterGrowth.h"
 #include "Launcher/Rewriting.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Scratch.h"
@@ -48,7 +49,10 @@ public:
 private:
   Error openScratch();
   int compile();
-  int compileRewritten(ArrayRef<Job> Jobs);
+  int compileRewritten(MutableArrayRef<Job> Jobs);
+  Expected<ProcessResult> runRewritten(ArrayRef<Job> Jobs,
+                                       const FileContents &Files,
+                                       StringRef Shown = "");
   std::future<Expected<ProcessResult>> speculate();
   Expected<ProcessResult> runPlain();
   int conclude(Expected<ProcessResult> Run);
@@ -157,10 +161,33 @@ int Launcher::compile() {
   return Status;
 }
 
-int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
-  std::vector<Unit> Units;
-  for (const Job &J : Jobs)
-    Units.push_back(J.Source);
+/// Shown is what an earlier run has printed already.
+Expected<ProcessResult> Launcher::runRewritten(ArrayRef<Job> Jobs,
+                                               const FileContents &Files,
+                                               StringRef Shown) {
+  // ccache and sccache leave `-D` out of some of their keys, and keep a flag
+  // that they do not know. ccache cannot cache `-Xptxas -v` as two words.
+  const Job &First = Jobs.front();
+  const std::string Key = "REGOPT_REWRITE=0x" + digestOf(Files);
+  ProcessSpec Spec = What.Plain;
+  if (First.isBuiltByClang()) {
+    append_range(Spec.Argv, clangOverlayFlags(First, Files));
+    append_range(Spec.Argv,
+                 Words{"-D" + Key, "--start-no-unused-arguments",
+                       "-Xcuda-ptxas", "-v", "--end-no-unused-arguments"});
+  } else {
+    append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas=-v"});
+  }
+  Spec.OnErrorLine = [&](StringRef Line) {
+    if (What.ShowsPtxasInfo)
+      Err << Line;
+    else if (!Shown.contains(Line))
+      Err << withoutPtxasInfo(Line);
+  };
+  return runWithOverlay(std::move(Spec), Files, Jobs, *Scratch, guardPath());
+}
+
+int Launcher::compileRewritten(MutableArrayRef<Job> Jobs) {
   RewriteOptions Options = defaultRewriteOptions();
   // ptxas does not say which file a kernel is from, so the check has to know of
   // namesakes.
@@ -169,7 +196,7 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   Scratch.reset();
   if (pendingInterrupt())
     return ExitFailure;
-  RewriteResult Rewritten = rewrite(Units, Options);
+  RewriteResult Rewritten = rewrite(unitsOf(Jobs), Options);
   // The compiler is not to run beside the memory that the parse has freed.
   malloc_trim(0);
   if (Error E = openScratch())
@@ -180,35 +207,33 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   if (Rewritten.Files.empty())
     return conclude(runPlain());
 
-  // ccache and sccache leave `-D` out of some of their keys, and keep a flag
-  // that they do not know. ccache cannot cache `-Xptxas -v` as two words.
-  const Job &First = Jobs.front();
-  const std::string Key = "REGOPT_REWRITE=0x" + digestOf(Rewritten.Files);
-  ProcessSpec Spec = What.Plain;
-  if (First.isBuiltByClang()) {
-    append_range(Spec.Argv, clangOverlayFlags(First, Rewritten.Files));
-    append_range(Spec.Argv,
-                 Words{"-D" + Key, "--start-no-unused-arguments",
-                       "-Xcuda-ptxas", "-v", "--end-no-unused-arguments"});
-  } else {
-    append_range(Spec.Argv, Words{"--define-macro=" + Key, "-Xptxas=-v"});
+  // The compile's own figures mostly spare a trial, but come too late for a
+  // command that runs the program.
+  Growth Grown;
+  if (What.RunsProgram)
+    Grown = capGrowth(Jobs, Rewritten, Options);
+  Expected<ProcessResult> Run = Grown.Diags.hasErrors()
+                                    ? ProcessResult()
+                                    : runRewritten(Jobs, Rewritten.Files);
+  if (Run && Run->succeeded() && !What.RunsProgram && !What.OnlyPreprocesses) {
+    const std::string Shown = Run->Err;
+    Grown = capGrowth(Jobs, Rewritten, Options, Shown);
+    if (Grown.needsRewrite())
+      Run = runRewritten(Jobs, Rewritten.Files, Shown);
   }
-  Spec.OnErrorLine = [&](StringRef Line) {
-    Err << (What.ShowsPtxasInfo ? Line.str() : withoutPtxasInfo(Line));
-  };
-  Expected<ProcessResult> Run = runWithOverlay(std::move(Spec), Rewritten.Files,
-                                               Jobs, *Scratch, guardPath());
   if (!Run || Run->Stopped || Run->Signal || What.OnlyPreprocesses)
     return conclude(std::move(Run));
 
   const std::string Log = Run->Err;
   const int Status = conclude(std::move(Run));
-  Diagnostics Broken = checkCommand(Jobs, Rewritten, Log, Options);
+  Diagnostics Broken = Grown.Diags;
+  Broken.append(checkCommand(Jobs, Rewritten, Log));
   if (Status == ExitSuccess)
-    warnOfUncheckedSpills(First, Rewritten.Kernels, What.StopsAtPtx, Broken);
+    warnOfUncheckedSpills(Jobs.front(), Rewritten.Kernels, What.StopsAtPtx,
+                          Broken);
   Broken = underWarningFlags(Broken);
   Broken.print(Err);
-  if (!Broken.hasErrors())
+  if (!Broken.hasErrors() && !pendingInterrupt())
     return Status;
   Outputs.discard();
   return Status ? Status : ExitFailure;

@@ -123,8 +123,6 @@ struct KernelSummary {
   Arch Target = 0;
   /// True when a directive stands on the kernel or in code that it reaches.
   bool HasDirectives = false;
-  /// One of them makes copies of code, which may take more registers.
-  bool HasCopies = false;
 
   /// The launch bounds in force after the rewrite.
   std::optional<unsigned> Threads;

@@ -32,6 +32,15 @@ struct PassGpus {
   std::set<Arch> Others;
 };
 
+/// A cap that regopt gives a kernel whose directives would otherwise take the
+/// registers that a launch may need.
+struct AddedCap {
+  /// As in KernelSummary.
+  std::string File, Mangled;
+  Arch Pass = 0;
+  unsigned Registers = 0;
+};
+
 /// Settings that decide whether a directive can take effect.
 struct CodegenOptions {
   bool Relocatable = false;
@@ -52,6 +61,8 @@ struct CodegenOptions {
   bool HasSpecificTarget = false;
   /// By Pass::Target. A pass that is not here is for its own target alone.
   std::map<Arch, PassGpus> Gpus;
+  /// Build/RegisterGrowth.h finds them.
+  std::vector<AddedCap> AddedCaps;
 };
 
 struct Unit {

@@ -8,7 +8,7 @@ namespace regopt {
 
 struct Stated {
   Number N;
-  /// Null for the budget of a region.
+  /// Null for the budget of a region, and for a cap that regopt adds.
   const KernelHint *By = nullptr;
 
   bool fromDirective() const {

@@ -2,6 +2,7 @@
 // into one budget for one pass.
 #include "Plan/BudgetRequest.h"
 #include "Plan/RegisterPool.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -20,6 +21,7 @@ public:
 
   void plan() {
     addRegionBudgets();
+    addOwnCaps();
     SomeStandApart = anyStandsApart();
     for (const BudgetRequest &R : Requests)
       for (const auto &[What, S] : R.Numbers)
@@ -138,6 +140,33 @@ private:
     }
   }
 
+  /// A target that the build does not have takes the caps of those it has.
+  std::optional<unsigned> addedCapOf(const BudgetRequest &R) const {
+    std::optional<unsigned> Least;
+    if (P.Ignore || R.find(Quantity::Threads) || R.find(Quantity::MaxRegs))
+      return Least;
+    for (const AddedCap &Cap : P.Codegen.AddedCaps)
+      if (Cap.Mangled == R.Kernel->Mangled &&
+          Cap.File == R.Kernel->Where.File &&
+          (Cap.Pass == P.Target || !P.Codegen.Gpus.contains(P.Target)))
+        Least = std::min(Cap.Registers, Least.value_or(Cap.Registers));
+    return Least;
+  }
+
+  /// A cap can also raise a count, so no other instantiation may get it.
+  void addOwnCaps() {
+    const auto Caps = map_to_vector(
+        Requests, [&](const BudgetRequest &R) { return addedCapOf(R); });
+    const bool IsForAll =
+        all_equal(Caps) && !Requests.front().Kernel->InSystemHeader;
+    for (auto [R, Cap] : zip(Requests, Caps))
+      if (Cap) {
+        R.Numbers[Quantity::MaxRegs] = {
+            {std::to_string(*Cap), R.Kernel->Where, Cap}};
+        R.StandsApart |= !IsForAll && R.Kernel->Instance.Head;
+      }
+  }
+
   /// The blocks that a clause asks of one GPU, or none when ptxas ignores it.
   std::optional<unsigned> blocksOn(const Gpu &G, Quantity What, const Stated &S,
                                    unsigned Threads) {
@@ -199,8 +228,7 @@ private:
     const KernelFacts &Kernel = *R.Kernel;
     PlannedKernel Planned{&Kernel,
                           {Kernel.Name, Kernel.Mangled, Kernel.Where, P.Target,
-                           R.HasDirective, /*HasCopies=*/false,
-                           R.value(Quantity::Threads)}};
+                           R.HasDirective, R.value(Quantity::Threads)}};
     KernelSummary &Summary = Planned.Summary;
     Summary.Launches = Kernel.Launches;
     Summary.Body = Kernel.Body;

@@ -102,8 +102,6 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
     const MarkFacts &Mark = *Found->second;
     KernelSummary &Summary = Kernel.Summary;
     Summary.HasDirectives = true;
-    Summary.HasCopies |= Mark.Shape.Loop || Mark.Shape.Special ||
-                         Mark.Parsed.Kind == DirectiveKind::Inline;
     for (const PlacementFacts &Variable : Mark.Variables)
       summarizeVariable(Variable, Mark.Parsed.Place, Summary);
     if (!Mark.Region ||

@@ -258,8 +258,8 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
                    TimeoutSeconds);
   const Deadline Time(std::min(TimeoutSeconds, patience()));
   Trial Result = compileWithin(Plan, Time);
-  // A build does not know of the other files or of the user's word, and refuses
-  // more registers unless a cap shows that they are meant.
+  // A build does not know of the other files or of the user's word, and takes
+  // back more registers unless a cap shows that they are meant.
   auto LargestBlock = [&](unsigned Registers) {
     return largestBlock(*Kernel.Card, {Registers});
   };

@@ -1,5 +1,6 @@
 #include "Search/ParsedFile.h"
 
+#include "Build/RegisterGrowth.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Deadline.h"
 #include "llvm/ADT/STLExtras.h"
@@ -35,12 +36,16 @@ ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
                      RewriteOptions Options) {
   const CodeTarget *Target = Wanted ? targetFor(Build, *Wanted) : nullptr;
   ParsedFile Result{Build, Target ? *Target : Build.Targets.back()};
-  Unit Source = unitFor(Build, Result.Target);
-  Source.Devices.resize(1);
+  Job Alone = Build;
+  Alone.Source = unitFor(Build, Result.Target);
+  Alone.Source.Devices.resize(1);
+  Alone.Targets = {Result.Target};
   Options.DescribeAllKernels = Options.WantOutlines = true;
   const Deadline Watch;
-  Result.Parsed = rewrite(Source, Options);
+  Result.Parsed = rewrite(Alone.Source, Options);
   Result.Seconds = Watch.elapsed();
+  Result.Build.Source.Codegen.AddedCaps =
+      capGrowth(Alone, Result.Parsed, Options).Caps;
   return Result;
 }
 

@@ -3,7 +3,6 @@
 #include "Binary/Disassembler.h"
 #include "Binary/KernelFilter.h"
 #include "Binary/Symbols.h"
-#include "Build/RegisterGrowth.h"
 #include "Explain/Findings.h"
 #include "Explain/Listing.h"
 #include "Report/Wording.h"
@@ -59,14 +58,9 @@ public:
       return createStringError(StringRef(withoutPtxasInfo(Output)).trim());
     }
     Result.Diags = Shipped->checkBudgets(Source.Kernels);
-    Result.Diags.append(checkRegisterGrowth(
-        Summaries, Shipped->figures(),
-        [&](Arch) -> Expected<std::vector<KernelResources>> {
-          Expected<Build> Plain = From.Plain.build(J, Target, selection());
-          if (!Plain)
-            return Plain.takeError();
-          return Plain->figures();
-        }));
+    Result.Grown =
+        findGrowth(Summaries, Shipped->figures(), Target.PassTarget,
+                   [&] { return From.Plain.figures(J, Target, selection()); });
     if (Options.ChecksObjects && Options.Filters.empty() &&
         !Source.Files.empty())
       findUnrewrittenObjects(J, Target, Source.Files, *Shipped, From.Plain,

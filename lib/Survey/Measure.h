@@ -3,6 +3,7 @@
 #define REGOPT_SURVEY_MEASURE_H
 
 #include "Build/Builder.h"
+#include "Build/RegisterGrowth.h"
 #include "Report/Report.h"
 #include "Survey/Program.h"
 
@@ -40,6 +41,8 @@ struct Measurement {
   Words Notes;
   /// Broken budgets, and faults that leave the other figures good.
   Diagnostics Diags;
+  /// With caps, the figures are not those that a build would have.
+  Growth Grown;
   /// Not empty when there are no figures.
   std::string Fault;
   std::vector<UnrewrittenObject> Unrewritten;

@@ -90,7 +90,8 @@ Words unmatchedFilters(ArrayRef<std::string> Filters,
   return Faults;
 }
 
-Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
+static Survey surveyOnce(const SurveyInput &Input,
+                         const MeasureOptions &Options, Growth &Grown) {
   const std::vector<Job> &Jobs = Input.Jobs;
   RewriteOptions Describing = Input.Rewriting, Ignoring = Input.Rewriting;
   Describing.DescribeAllKernels = Ignoring.IgnoreDirectives = true;
@@ -157,6 +158,9 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
       K.Compile = Index;
   });
 
+  for (const Measurement &Part : Measured)
+    Grown.add(Part.Grown);
+
   // The other targets of a file mostly fail in the same words.
   std::set<size_t> Failed;
   for (auto [Task, Part] : zip(Tasks, Measured))
@@ -176,6 +180,19 @@ Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   }
   gather(Parts, Options, LacksFiles, Result);
   Result.Found.Toolkit = join(Toolkits, ", ");
+  return Result;
+}
+
+Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
+  Growth Grown;
+  Survey Result = surveyOnce(Input, Options, Grown);
+  if (!Grown.Caps.empty()) {
+    SurveyInput Capped = Input;
+    for (Job &J : concat<Job>(Capped.Jobs, Capped.Linkable))
+      J.Source.Codegen.AddedCaps = Grown.Caps;
+    Result = surveyOnce(Capped, Options, Grown);
+  }
+  Result.Diags.append(Grown.Diags);
   return Result;
 }
 

@@ -52,6 +52,13 @@ Job::onEachTarget(ArrayRef<KernelSummary> Kernels) const {
   return Result;
 }
 
+std::vector<Unit> unitsOf(ArrayRef<Job> Jobs) {
+  std::vector<Unit> Units;
+  for (const Job &J : Jobs)
+    Units.push_back(J.Source);
+  return Units;
+}
+
 ProcessSpec Job::nvccWithSettings() const {
   ProcessSpec Spec{{Tools.Nvcc}, Source.Directory, Tools.Environment};
   append_range(Spec.Argv, Settings);

@@ -70,6 +70,8 @@ struct Job {
   ProcessSpec nvccWithSettings() const;
 };
 
+std::vector<Unit> unitsOf(llvm::ArrayRef<Job> Jobs);
+
 /// A job for each of Files, compiled as CUDA with the command's flags. What
 /// each pass gets comes from `nvcc --dryrun`; if that fails, the error holds
 /// nvcc's words. Thread-safe.

@@ -102,11 +102,10 @@ Words ptxasFlagsOf(const clang::CompilerInstance &Compiler) {
   return Flags;
 }
 
-} // namespace
-
-Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
-                                          const RewriteResult &Rewritten,
-                                          const Words &PtxasFlags) {
+/// Grown, if given, gets what the check of the launches finds.
+Expected<Diagnostics> check(clang::CompilerInstance &Compiler,
+                            const RewriteResult &Rewritten,
+                            const Words &PtxasFlags, Growth *Grown) {
   const auto First = find_if(Rewritten.Kernels, needsFigures);
   if (!leadsToCode(Compiler) || Rewritten.Diags.hasErrors() ||
       First == Rewritten.Kernels.end())
@@ -124,7 +123,7 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
     return assemblePtx(toolkitOf(Compiler), Text, Compiler.getTargetOpts().CPU,
                        Codegen, Flags);
   };
-  auto CompilePlain = [&](Arch) -> Expected<std::vector<KernelResources>> {
+  auto CompilePlain = [&]() -> Expected<std::vector<KernelResources>> {
     RewriteOptions Options = optionsFor(Compiler);
     Options.IgnoreDirectives = true;
     Expected<std::string> Text = compileToPtx(
@@ -143,15 +142,34 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
     Diags = checkBudgets(Rewritten.Kernels, Run->Log, Codegen, [&](Arch) {
       return compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/true);
     });
-  if (Run && Run->Made)
+  if (Run && Run->Made && Grown)
     if (const auto Log = expectedToOptional(parsePtxasLog(Run->Log, Codegen)))
-      Diags.append(
-          checkRegisterGrowth(Rewritten.Kernels, Log->Kernels, CompilePlain));
+      *Grown = findGrowth(Rewritten.Kernels, Log->Kernels, First->Target,
+                          CompilePlain);
   if (!Run || (!Run->Made && !Diags.hasErrors()))
     Diags.warning(First->Where,
                   "the budget of '" + First->Name + "' is not checked: " +
                       (Run ? StringRef(withoutPtxasInfo(Run->Log)).trim().str()
                            : toString(Run.takeError())));
+  return Diags;
+}
+
+} // namespace
+
+Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
+                                          RewriteResult &Rewritten,
+                                          const Words &PtxasFlags) {
+  Growth Grown;
+  Expected<Diagnostics> Diags = check(Compiler, Rewritten, PtxasFlags, &Grown);
+  if (Diags && Grown.needsRewrite()) {
+    CodegenOptions Codegen = codegenOf(Compiler);
+    Codegen.AddedCaps = Grown.Caps;
+    Rewritten =
+        rewrite(withoutSideEffects(Compiler), Codegen, optionsFor(Compiler));
+    Diags = check(Compiler, Rewritten, PtxasFlags, nullptr);
+  }
+  if (Diags)
+    Diags->append(Grown.Diags);
   return Diags;
 }
 

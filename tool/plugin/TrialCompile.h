@@ -11,9 +11,10 @@ namespace regopt {
 /// does not enforce: a `spill` clause, a placement, a capped `call` region, or
 /// a launch of a kernel that may have grown. PtxasFlags follow those that the
 /// driver derives. It is an error when Clang cannot compile the rewritten text.
+/// Rewritten is replaced if a kernel needs a cap to keep its launches.
 llvm::Expected<Diagnostics>
-checkInTrialCompile(clang::CompilerInstance &Compiler,
-                    const RewriteResult &Rewritten, const Words &PtxasFlags);
+checkInTrialCompile(clang::CompilerInstance &Compiler, RewriteResult &Rewritten,
+                    const Words &PtxasFlags);
 
 } // namespace regopt
 

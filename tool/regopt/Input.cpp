@@ -9,13 +9,6 @@ using namespace llvm;
 
 namespace regopt {
 
-std::vector<Unit> Input::units() const {
-  std::vector<Unit> Units;
-  for (const Job &J : Jobs)
-    Units.push_back(J.Source);
-  return Units;
-}
-
 std::vector<Job> Input::linkable(unsigned Threads) const {
   if (Database.empty() || Named.empty() ||
       none_of(Jobs, [](const Job &J) { return J.Source.Codegen.Relocatable; }))

@@ -23,7 +23,6 @@ struct Input {
   /// The FILE words that name built files, by their real paths, and the flags.
   Words Built, Flags;
 
-  std::vector<Unit> units() const;
   /// Jobs, and the entries that a device link may join them with.
   std::vector<Job> linkable(unsigned Threads) const;
 };

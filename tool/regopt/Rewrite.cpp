@@ -1,4 +1,5 @@
 // regopt rewrite
+#include "Build/RegisterGrowth.h"
 #include "Input.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Files.h"
@@ -19,7 +20,7 @@ Command Self(
      R"(The result keeps comments and line numbers, and compiles with nvcc or NVRTC with
 no header of regopt's. It goes to standard output unless an option says
 otherwise. Headers that have directives are written only by --out-dir, -i and
---diff. Budgets are not checked, because nothing is compiled.)",
+--diff. Budgets are not checked.)",
      R"(regopt rewrite step.cu -- -arch=sm_90
 regopt rewrite step.cu --diff -- -arch=sm_90 -Iinclude
 # The whole project, with a compile_commands.json for the copy
@@ -160,15 +161,20 @@ int run() {
   RewriteOptions Options = defaultRewriteOptions();
   Options.NameOriginals = !InPlace && !Diff;
   Options.OutputIsKept = true;
-  RewriteResult Result = rewrite(In.units(), Options);
+  RewriteResult Result = rewrite(unitsOf(In.Jobs), Options);
   if (Result.Diags.hasErrors() && Inputs.usesDatabase() && !AllOrNone &&
       In.Jobs.size() > 1) {
     dropFailingJobs(In, Options);
     if (In.Jobs.empty())
       return ExitFailure;
-    Result = rewrite(In.units(), Options);
+    Result = rewrite(unitsOf(In.Jobs), Options);
   }
   if (reportRewrite(Result, In.Jobs) != ExitSuccess)
+    return ExitFailure;
+  const Growth Grown =
+      capGrowth(In.Jobs, Result, Options, /*Log=*/"", Inputs.threads());
+  Grown.Diags.print(errs());
+  if (Grown.Diags.hasErrors() || pendingInterrupt())
     return ExitFailure;
 
   if (OutputDir.empty() && !Result.LibraryFiles.empty())
