@@ -1,6 +1,5 @@
 #include "Build/RegisterGrowth.h"
 
-#include "Binary/KernelNames.h"
 #include "Binary/Symbols.h"
 #include "Build/Builder.h"
 #include "Rewrite/Rewriter.h"
@@ -13,9 +12,44 @@ using namespace llvm;
 
 namespace regopt {
 
+void Growth::add(const AddedCap &Cap, const KernelName &Name,
+                 std::string Change) {
+  Cases.push_back({Cap, Name, std::move(Change)});
+}
+
 void Growth::add(const Growth &Other) {
   Diags.append(Other.Diags);
-  append_range(Caps, Other.Caps);
+  append_range(Cases, Other.Cases);
+}
+
+std::vector<AddedCap> Growth::caps() const {
+  std::vector<AddedCap> All;
+  for (const Case &Each : Cases)
+    All.push_back(Each.Cap);
+  return All;
+}
+
+void Growth::judge(const RewriteResult &Capped) {
+  for (const auto &[Cap, Name, Change] : Cases) {
+    const bool IsWritten = !Capped.Diags.hasErrors() &&
+                           any_of(Capped.Kernels, [&](const KernelSummary &K) {
+                             return K.Mangled == Cap.Mangled &&
+                                    K.Target == Cap.Pass && K.Cap &&
+                                    K.Cap->Registers <= Cap.Registers;
+                           });
+    Diagnostic &D =
+        IsWritten
+            ? Diags.warning(Name.Where,
+                            formatv("'{}' is capped at {} registers: {}",
+                                    Name.Label, Cap.Registers, Change))
+            : Diags.error(Name.Where,
+                          formatv("regopt cannot cap '{}' at {} registers: {}",
+                                  Name.Label, Cap.Registers, Change));
+    for (const Diagnostic &Why : Capped.Diags.distinct())
+      if (Why.Level == Severity::Error && Why.Where.File == Cap.File)
+        D.note(Why.Where, Why.Message);
+    D.advise("state the largest block with '#pragma regopt kernel threads(N)'");
+  }
 }
 
 /// The largest block that the kernel has to allow, as far as it did before. A
@@ -37,30 +71,15 @@ static void compare(const KernelSummary &K, const KernelName &Name,
                     Arch Pass, Growth &Found) {
   const Gpu &Card = *findGpu(Made.Target);
   const unsigned Now = largestBlock(Card, {Made.Registers}),
-                 Before = largestBlock(Card, {PlainRegisters}),
-                 Seen = K.Launches.InFile.LargestSeen;
-  const std::string Figures =
-      formatv("{} registers on {} in place of {}", Made.Registers,
-              Made.TargetName, PlainRegisters);
-  if (Now < Seen && Seen <= Before) {
-    Found.Diags
-        .error(Name.Where, formatv("with its directives '{}' uses {}, too many "
-                                   "for its launch with {} threads",
-                                   Name.Label, Figures, Seen))
-        .advise(formatv("give it '#pragma regopt kernel threads({})'", Seen));
-  } else if (Now < Before && K.Launches.hasUnreadBlock() && !K.Cap) {
-    const unsigned Cap = registersForBlocks(Before, 1);
-    Found.Caps.push_back({K.Where.File, K.Mangled, Pass, Cap});
-    Found.Diags
-        .warning(Name.Where,
-                 formatv("'{}' is capped at {} registers: with its directives "
-                         "it would use {}, too many for a launch with more "
-                         "than {} threads",
-                         Name.Label, Cap, Figures, Now))
-        .advise("this file does not show all its launches; state the largest "
-                "block with '#pragma regopt kernel threads(N)', or a count of "
-                "registers with 'maxregs(N)'");
-  }
+                 Kept = std::min(largestBlock(Card, {PlainRegisters}),
+                                 blockToKeep(K));
+  if (Now < Kept)
+    Found.add({K.Where.File, K.Mangled, Pass, registersForBlocks(Kept, 1)},
+              Name,
+              formatv("with its directives it would use {} registers on {} in "
+                      "place of {}, too many for a launch with more than {} "
+                      "threads",
+                      Made.Registers, Made.TargetName, PlainRegisters, Now));
 }
 
 Growth findGrowth(ArrayRef<KernelSummary> Kernels,
@@ -117,9 +136,9 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
                          RewriteOptions Options, const PtxasLog &Log,
                          unsigned Threads) {
   Options.WantOutlines = Options.DescribeAllKernels = false;
-  Builder Directed(Jobs, Options, Threads);
-  Options.IgnoreDirectives = true;
-  Builder Plain(Jobs, Options, Threads);
+  RewriteOptions Ignoring = Options;
+  Ignoring.IgnoreDirectives = true;
+  Builder Directed(Jobs, Options, Threads), Plain(Jobs, Ignoring, Threads);
   std::vector<std::pair<const Job *, const CodeTarget *>> Tasks;
   for (const Job &J : Jobs) {
     Directed.provide(J, Rewritten.Files);
@@ -131,7 +150,10 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   std::vector<Growth> Parts(Tasks.size());
   forEachInParallel(Tasks.size(), Threads, [&](size_t I) {
     const auto [J, Target] = Tasks[I];
-    std::vector<KernelSummary> Kernels = J->onEachTarget(Rewritten.Kernels);
+    // Each file has its own launches, and may have another's namesake.
+    std::vector<KernelSummary> Kernels =
+        J->onEachTarget(Jobs.size() == 1 ? Rewritten.Kernels
+                                         : rewrite(J->Source, Options).Kernels);
     erase_if(Kernels, [&](auto &K) { return K.Target != Target->Target; });
     if (none_of(Kernels, mayOutgrowLaunch))
       return;
@@ -148,7 +170,7 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   return All;
 }
 
-Growth capGrowth(MutableArrayRef<Job> Jobs, RewriteResult &Rewritten,
+Growth capGrowth(ArrayRef<Job> Jobs, RewriteResult &Rewritten,
                  const RewriteOptions &Options, StringRef Log,
                  unsigned Threads) {
   if (Rewritten.Diags.hasErrors() ||
@@ -160,13 +182,16 @@ Growth capGrowth(MutableArrayRef<Job> Jobs, RewriteResult &Rewritten,
                                        Jobs.front().Source.Codegen))
           .value_or(PtxasLog());
   Growth Found = findGrowth(Jobs, Rewritten, Options, Known, Threads);
-  if (!Found.needsRewrite())
+  const std::vector<AddedCap> Caps = Found.caps();
+  if (Caps.empty())
     return Found;
-  for (Job &J : Jobs)
-    J.Source.Codegen.AddedCaps = Found.Caps;
-  Rewritten = rewrite(unitsOf(Jobs), Options);
-  if (Rewritten.Diags.hasErrors())
-    Found.Diags.append(Rewritten.Diags);
+  std::vector<Unit> Units = unitsOf(Jobs);
+  for (Unit &Each : Units)
+    Each.Codegen.AddedCaps = Caps;
+  RewriteResult Capped = rewrite(Units, Options);
+  Found.judge(Capped);
+  if (!Found.Diags.hasErrors())
+    Rewritten = std::move(Capped);
   return Found;
 }
 

@@ -3,21 +3,34 @@
 #ifndef REGOPT_BUILD_REGISTERGROWTH_H
 #define REGOPT_BUILD_REGISTERGROWTH_H
 
-#include "Binary/PtxasLog.h"
+#include "Binary/KernelNames.h"
 #include "Model/Rewrite.h"
 #include "Toolchain/Job.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace regopt {
 
-struct Growth {
-  /// An error for a launch that the file shows, and a warning for each cap.
-  Diagnostics Diags;
-  /// For the kernels with launches that it does not show.
-  std::vector<AddedCap> Caps;
-
+/// The kernels whose directives take the registers that a launch may need.
+class Growth {
+public:
+  /// Change says in words what the directives do to the kernel.
+  void add(const AddedCap &Cap, const KernelName &Name, std::string Change);
   void add(const Growth &Other);
-  bool needsRewrite() const { return !Caps.empty() && !Diags.hasErrors(); }
+
+  std::vector<AddedCap> caps() const;
+  /// Capped is the rewrite with those caps. Gives Diags a warning for each that
+  /// it has, and an error for each that it could not write.
+  void judge(const RewriteResult &Capped);
+
+  Diagnostics Diags;
+
+private:
+  struct Case {
+    AddedCap Cap;
+    KernelName Name;
+    std::string Change;
+  };
+  std::vector<Case> Cases;
 };
 
 /// Compiles the unit without its directives. Called at most once, and only when
@@ -28,16 +41,15 @@ using PlainProvider =
 /// Whether the check could object to the kernel, whatever its figures.
 bool mayOutgrowLaunch(const KernelSummary &K);
 
-/// Finds the kernels whose directives take the registers that a launch needs.
 /// Made is for one GPU, from the PTX of Pass.
 Growth findGrowth(llvm::ArrayRef<KernelSummary> Kernels,
                   llvm::ArrayRef<KernelResources> Made, Arch Pass,
                   PlainProvider CompilePlain);
 
-/// The same for a rewrite of Jobs, on all their targets. Where caps are needed
-/// it gives them to Jobs, and replaces Rewritten. It compiles for the figures
-/// that are not in Log, which is what a compile of Rewritten printed.
-Growth capGrowth(llvm::MutableArrayRef<Job> Jobs, RewriteResult &Rewritten,
+/// The same for a rewrite of Jobs, on all their targets. Unless there is an
+/// error, Rewritten then has the caps. It compiles for the
+/// figures that are not in Log, which is what a compile of Rewritten printed.
+Growth capGrowth(llvm::ArrayRef<Job> Jobs, RewriteResult &Rewritten,
                  const RewriteOptions &Options, llvm::StringRef Log = "",
                  unsigned Threads = 1);
 

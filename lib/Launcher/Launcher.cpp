@@ -49,7 +49,7 @@ public:
 private:
   Error openScratch();
   int compile();
-  int compileRewritten(MutableArrayRef<Job> Jobs);
+  int compileRewritten(ArrayRef<Job> Jobs);
   Expected<ProcessResult> runRewritten(ArrayRef<Job> Jobs,
                                        const FileContents &Files,
                                        StringRef Shown = "");
@@ -187,7 +187,7 @@ Expected<ProcessResult> Launcher::runRewritten(ArrayRef<Job> Jobs,
   return runWithOverlay(std::move(Spec), Files, Jobs, *Scratch, guardPath());
 }
 
-int Launcher::compileRewritten(MutableArrayRef<Job> Jobs) {
+int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   RewriteOptions Options = defaultRewriteOptions();
   // ptxas does not say which file a kernel is from, so the check has to know of
   // namesakes.
@@ -218,7 +218,7 @@ int Launcher::compileRewritten(MutableArrayRef<Job> Jobs) {
   if (Run && Run->succeeded() && !What.RunsProgram && !What.OnlyPreprocesses) {
     const std::string Shown = Run->Err;
     Grown = capGrowth(Jobs, Rewritten, Options, Shown);
-    if (Grown.needsRewrite())
+    if (!Grown.caps().empty() && !Grown.Diags.hasErrors())
       Run = runRewritten(Jobs, Rewritten.Files, Shown);
   }
   if (!Run || Run->Stopped || Run->Signal || What.OnlyPreprocesses)

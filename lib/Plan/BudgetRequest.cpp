@@ -80,29 +80,24 @@ static void tighten(BudgetRequest &R, Quantity What, const Stated &S) {
     R.Numbers[What] = S;
 }
 
-/// With `arch`, the program may keep its larger launch for other GPUs.
-static void checkBlockSize(const BudgetRequest &R, Diagnostics &Diags) {
-  const Stated *Threads = R.find(Quantity::Threads);
-  const unsigned Launched = R.Kernel->Launches.InFile.LargestSeen;
-  if (Threads && Threads->fromDirective() &&
-      Threads->By->Parsed.Targets.empty() &&
-      Threads->N.Value.value_or(Launched) < Launched)
-    Diags.error(Threads->N.Where, spell(Quantity::Threads, *Threads) +
-                                      " would break a launch of this kernel "
-                                      "with " +
-                                      Twine(Launched) + " threads");
-}
-
 /// A library launches the blocks that its bounds allow, unless the source shows
 /// otherwise. So its size stays, and the other side keeps its registers.
 static void settleBlockSize(BudgetRequest &Own, BudgetRequest &Body,
                             Diagnostics &Diags) {
   const std::optional<unsigned> Asked = Body.value(Quantity::Threads),
                                 Allowed = Own.value(Quantity::Threads);
-  if (!Asked || !Allowed)
+  if (!Asked)
     return;
   const Stated Threads = Body.Numbers[Quantity::Threads];
   const LaunchLimits &Launches = Own.Kernel->Launches;
+  const unsigned Launched = Launches.InFile.LargestSeen;
+  if (Launched > Asked)
+    Diags.error(Threads.N.Where, spell(Quantity::Threads, Threads) +
+                                     " would break a launch of this kernel "
+                                     "with " +
+                                     Twine(Launched) + " threads");
+  if (!Allowed)
+    return;
   const bool Narrows = Asked < Allowed && Launches.Threads && !Own.BlockSizeBy;
   if (Asked < Allowed && !Narrows)
     Diags
@@ -148,8 +143,6 @@ BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P) {
   Diagnostics &Diags = P.Result.Diags;
   BudgetRequest R = mergeHints(Kernel, false, P),
                 Body = mergeHints(Kernel, true, P);
-  checkBlockSize(R, Diags);
-  checkBlockSize(Body, Diags);
   settleBlockSize(R, Body, Diags);
   for (const auto &[What, S] : Body.Numbers)
     tighten(R, What, S);

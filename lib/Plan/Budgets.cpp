@@ -143,13 +143,14 @@ private:
   /// A target that the build does not have takes the caps of those it has.
   std::optional<unsigned> addedCapOf(const BudgetRequest &R) const {
     std::optional<unsigned> Least;
-    if (P.Ignore || R.find(Quantity::Threads) || R.find(Quantity::MaxRegs))
+    if (P.Ignore || R.find(Quantity::Threads))
       return Least;
     for (const AddedCap &Cap : P.Codegen.AddedCaps)
       if (Cap.Mangled == R.Kernel->Mangled &&
           Cap.File == R.Kernel->Where.File &&
           (Cap.Pass == P.Target || !P.Codegen.Gpus.contains(P.Target)))
-        Least = std::min(Cap.Registers, Least.value_or(Cap.Registers));
+        Least = std::min({Cap.Registers, Least.value_or(~0U),
+                          R.value(Quantity::MaxRegs).value_or(~0U)});
     return Least;
   }
 
@@ -157,8 +158,11 @@ private:
   void addOwnCaps() {
     const auto Caps = map_to_vector(
         Requests, [&](const BudgetRequest &R) { return addedCapOf(R); });
-    const bool IsForAll =
-        all_equal(Caps) && !Requests.front().Kernel->InSystemHeader;
+    const KernelFacts &Any = *Requests.front().Kernel;
+    const bool IsForAll = all_equal(Caps) && !Any.InSystemHeader;
+    // One macro may write several kernels, which no edit can tell apart.
+    if (!IsForAll && !Any.Instance.Head)
+      return;
     for (auto [R, Cap] : zip(Requests, Caps))
       if (Cap) {
         R.Numbers[Quantity::MaxRegs] = {

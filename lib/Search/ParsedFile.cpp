@@ -45,7 +45,7 @@ ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
   Result.Parsed = rewrite(Alone.Source, Options);
   Result.Seconds = Watch.elapsed();
   Result.Build.Source.Codegen.AddedCaps =
-      capGrowth(Alone, Result.Parsed, Options).Caps;
+      capGrowth(Alone, Result.Parsed, Options).caps();
   return Result;
 }
 

@@ -186,11 +186,19 @@ static Survey surveyOnce(const SurveyInput &Input,
 Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   Growth Grown;
   Survey Result = surveyOnce(Input, Options, Grown);
-  if (!Grown.Caps.empty()) {
+  if (const std::vector<AddedCap> Caps = Grown.caps(); !Caps.empty()) {
     SurveyInput Capped = Input;
     for (Job &J : concat<Job>(Capped.Jobs, Capped.Linkable))
-      J.Source.Codegen.AddedCaps = Grown.Caps;
-    Result = surveyOnce(Capped, Options, Grown);
+      J.Source.Codegen.AddedCaps = Caps;
+    Growth Again;
+    Survey Second = surveyOnce(Capped, Options, Again);
+    RewriteResult All;
+    for (const RewriteResult &Each : Second.Rewrites)
+      if (!Each.Diags.hasErrors())
+        append_range(All.Kernels, Each.Kernels);
+    Grown.judge(All);
+    if (!Grown.Diags.hasErrors())
+      Result = std::move(Second);
   }
   Result.Diags.append(Grown.Diags);
   return Result;

@@ -23,7 +23,7 @@ __global__ void scalars(const float *in, float *out) {
   *out = sum + wide + taps[2];
 }
 
-__global__ void tile(float *p) {
+__global__ void __launch_bounds__(256) tile(float *p) {
   float sums[64];
 #pragma unroll
   for (int k = 0; k < 64; ++k) sums[k] = p[k];

@@ -161,12 +161,16 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
                                           const Words &PtxasFlags) {
   Growth Grown;
   Expected<Diagnostics> Diags = check(Compiler, Rewritten, PtxasFlags, &Grown);
-  if (Diags && Grown.needsRewrite()) {
+  if (Diags && !Grown.caps().empty()) {
     CodegenOptions Codegen = codegenOf(Compiler);
-    Codegen.AddedCaps = Grown.Caps;
-    Rewritten =
+    Codegen.AddedCaps = Grown.caps();
+    RewriteResult Capped =
         rewrite(withoutSideEffects(Compiler), Codegen, optionsFor(Compiler));
-    Diags = check(Compiler, Rewritten, PtxasFlags, nullptr);
+    Grown.judge(Capped);
+    if (!Grown.Diags.hasErrors()) {
+      Rewritten = std::move(Capped);
+      Diags = check(Compiler, Rewritten, PtxasFlags, nullptr);
+    }
   }
   if (Diags)
     Diags->append(Grown.Diags);

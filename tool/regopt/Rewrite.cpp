@@ -177,6 +177,11 @@ int run() {
   if (Grown.Diags.hasErrors() || pendingInterrupt())
     return ExitFailure;
 
+  if (OutputDir.empty() && !InPlace && !Diff)
+    for (const AddedCap &Cap : Grown.caps())
+      if (!is_contained(chosenFiles(In), Cap.File))
+        return fail("that cap is an edit in '" + displayPath(Cap.File) +
+                    "', which is not in the output; use --out-dir");
   if (OutputDir.empty() && !Result.LibraryFiles.empty())
     return fail("a budget reaches its kernel only by way of an edit in '" +
                 displayPath(*Result.LibraryFiles.begin()) +
