@@ -1,6 +1,7 @@
 #include "Analysis/Analyze.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Exports.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Outlines.h"
 #include "clang/AST/ASTContext.h"
@@ -67,6 +68,7 @@ Facts analyze(ASTContext &Context, const Recording &Tokens,
   findHidden(Whole, Out);
   Marks Marked(Whole, Out);
   describeKernels(Whole, Marked, Out);
+  describeExports(Whole, Marked, Out);
   Out.WritesRestricted = !Out.Marks.empty() && Whole.addresses().isAnyWritten();
   if (Options.WantOutlines)
     Out.Outlines = outlineFunctions(Whole);

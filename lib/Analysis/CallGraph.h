@@ -35,6 +35,10 @@ public:
   /// Those in From, and all that they may run.
   Set withCallees(Set From) const;
 
+  /// It is virtual, or its address is taken.
+  bool isCalledIndirectly(const Body &Code) const {
+    return Indirect.contains(&Code);
+  }
   /// A call through a function pointer may lead to it.
   bool isBehindPointer(const Body &Code) const {
     return BehindPointers.contains(&Code);

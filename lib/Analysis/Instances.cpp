@@ -14,7 +14,7 @@ namespace regopt {
 InstanceReader::InstanceReader(ParsedUnit &Whole)
     : Whole(Whole),
       HasBudgets(
-          !Whole.Codegen.AddedCaps.empty() ||
+          !Whole.Codegen.Held.Caps.empty() ||
           llvm::any_of(Whole.Tokens.Directives, [](const RecordedDirective &D) {
             return D.Parsed.Kind == DirectiveKind::Kernel ||
                    D.Parsed.Numbers.contains(Quantity::MaxRegs);
@@ -167,7 +167,7 @@ void InstanceReader::add(const FunctionDecl &Kernel,
     Instance.Arguments.push_back(treeOf(Each));
 
   const bool IsCapped =
-      llvm::any_of(Whole.Codegen.AddedCaps, [&](const AddedCap &Cap) {
+      llvm::any_of(Whole.Codegen.Held.Caps, [&](const AddedCap &Cap) {
         return Cap.Mangled == Out.Mangled;
       });
   const bool HasBudget =

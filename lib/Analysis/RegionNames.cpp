@@ -103,7 +103,7 @@ private:
     N.IsArray = L.type()->isArrayType();
     N.IsScalar = L.type()->isScalarType();
     N.IsConst = L.type().isConstant(Model.Context);
-    N.HasValueOnEntry = hasValueOnEntry(L);
+    N.IsSetEarlier = isSetEarlier(L);
     // With other macros, an `assert` may read it.
     N.LiveOnExit = N.IsBinding || Model.Whole.OutputIsKept ||
                    LiveOnExit.test(L.Id) ||
@@ -144,15 +144,13 @@ private:
     return Last > Range.Last ? NameFacts::Forever : Range.statementAt(Last);
   }
 
-  bool hasValueOnEntry(const Local &L) const {
+  bool isSetEarlier(const Local &L) const {
     const VarDecl *V = L.variable();
-    if (!V || !L.Statement || V->hasInit() || In.Legal.Flow.hasLabels())
+    if (!V || !L.Statement || hasInitializer(*V) || In.Legal.Flow.hasLabels())
       return true;
-    auto First =
-        llvm::find_if(L.Uses, [](const Use &U) { return U.Does.Writes; });
-    return First != L.Uses.end() &&
-           (First->At < Range.First ||
-            Model.Values.reachOf(Range.Start, L, Range.First) < Range.First);
+    return llvm::any_of(L.Uses, [&](const Use &U) {
+      return U.Does.Writes && U.At < Range.First;
+    });
   }
 
   std::string spell(QualType T) const {

@@ -261,6 +261,16 @@ Expected<Build> Builder::compile(const Job &J, const CodeTarget &Target) {
   return Known->compile(*Known->indexOf(J), Target, {});
 }
 
+Expected<Build> Builder::unlinked(const Job &J, CodeTarget Target) {
+  if (std::exchange(Target.IsLto, false))
+    return compile(J, Target);
+  const Outcome<Build> &Unit =
+      Known->compileOnce(*Known->indexOf(J), Target, /*LineInfo=*/false);
+  if (!Unit.Value)
+    return createStringError(Unit.Fault);
+  return *Unit.Value;
+}
+
 Expected<Build> Builder::build(const Job &J, const CodeTarget &Target,
                                const BuildOptions &Options) {
   const size_t Index = *Known->indexOf(J);

@@ -19,6 +19,9 @@ public:
 
   /// One of the jobs, not linked.
   llvm::Expected<Build> compile(const Job &J, const CodeTarget &Target);
+  /// The same for a job under -rdc, but shared with `build`, and as machine
+  /// code even where the build makes LTO-IR.
+  llvm::Expected<Build> unlinked(const Job &J, CodeTarget Target);
   /// The job with its directives in force, linked where the build links. Code
   /// that needs files that are not at hand comes back unlinked, and says so. It
   /// is an error when a kernel itself keeps the link from succeeding. J has to

@@ -1,57 +1,59 @@
 // A kernel with no launch bounds takes as many registers as its code asks for,
-// and each step up lowers the largest block that it can be launched with.
+// and each step up lowers the largest block that it can be launched with. This
+// finds such steps in the figures of two builds, and takes them back.
 #ifndef REGOPT_BUILD_REGISTERGROWTH_H
 #define REGOPT_BUILD_REGISTERGROWTH_H
 
+#include "Binary/Image.h"
 #include "Binary/KernelNames.h"
 #include "Model/Rewrite.h"
-#include "Toolchain/Job.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace regopt {
 
-/// The kernels whose directives take the registers that a launch may need.
+/// Where directives take the registers that a launch may need.
 class Growth {
 public:
-  /// Change says in words what the directives do to the kernel.
-  void add(const AddedCap &Cap, const KernelName &Name, std::string Change);
+  /// Compiles without directives. Called at most once, and only when the
+  /// figures leave a doubt.
+  template <class Figures>
+  using Plain = llvm::function_ref<llvm::Expected<Figures>()>;
+
+  /// Made is for one GPU, from the PTX of Pass.
+  void findInKernels(llvm::ArrayRef<KernelSummary> Kernels,
+                     llvm::ArrayRef<KernelResources> Made, Arch Pass,
+                     Plain<std::vector<KernelResources>> CompilePlain);
+  /// Made is for one GPU, and not linked. With IsLto it only stands in for the
+  /// code that the link will make.
+  void findInExports(llvm::ArrayRef<ExportedFunction> Exports,
+                     const Cubin &Made, bool IsLto, Plain<Cubin> CompilePlain);
   void add(const Growth &Other);
 
-  std::vector<AddedCap> caps() const;
-  /// Capped is the rewrite with those caps. Gives Diags a warning for each that
-  /// it has, and an error for each that it could not write.
-  void judge(const RewriteResult &Capped);
+  /// Rewrites again under the restraints. Given a Growth, it also searches the
+  /// result into that.
+  using Attempt =
+      llvm::function_ref<const RewriteResult &(const Restraints &, Growth *)>;
+  /// Restrains all that was found, and says so in Diags. Returns whether the
+  /// last attempt is to replace the first rewrite.
+  bool settle(Attempt Again);
 
+  /// What settle imposed.
+  Restraints Held;
   Diagnostics Diags;
 
 private:
-  struct Case {
+  void judgeCaps(const RewriteResult &Capped);
+
+  struct GrownKernel {
     AddedCap Cap;
     KernelName Name;
     std::string Change;
   };
-  std::vector<Case> Cases;
+  std::vector<GrownKernel> Kernels;
 };
-
-/// Compiles the unit without its directives. Called at most once, and only when
-/// the figures leave a doubt.
-using PlainProvider =
-    llvm::function_ref<llvm::Expected<std::vector<KernelResources>>()>;
 
 /// Whether the check could object to the kernel, whatever its figures.
 bool mayOutgrowLaunch(const KernelSummary &K);
-
-/// Made is for one GPU, from the PTX of Pass.
-Growth findGrowth(llvm::ArrayRef<KernelSummary> Kernels,
-                  llvm::ArrayRef<KernelResources> Made, Arch Pass,
-                  PlainProvider CompilePlain);
-
-/// The same for a rewrite of Jobs, on all their targets. Unless there is an
-/// error, Rewritten then has the caps. It compiles for the
-/// figures that are not in Log, which is what a compile of Rewritten printed.
-Growth capGrowth(llvm::ArrayRef<Job> Jobs, RewriteResult &Rewritten,
-                 const RewriteOptions &Options, llvm::StringRef Log = "",
-                 unsigned Threads = 1);
 
 } // namespace regopt
 

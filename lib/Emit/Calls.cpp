@@ -71,8 +71,11 @@ public:
       Captures.push_back("&" + aliasOf(Name) + " = " + Name);
     std::string Region =
         "::regopt::region_at<" + std::to_string(Call.Begin->where().Line) + ">";
+    // ptxas refuses a callee whose own cap is above its kernel's.
     if (const std::optional<Number> &Budget = Call.Begin->MaxRegs)
-      Region += ", (" + Budget->Text + ")";
+      Region += Call.CallersCap ? ", REGOPT_MIN((" + Budget->Text + "), " +
+                                      std::to_string(*Call.CallersCap) + ")"
+                                : ", (" + Budget->Text + ")";
     add(Twine(isScoped() ? "{ " : "") +
         (Packed.empty() ? "" : "auto " + Result + " = ") +
         (Call.Members ? "::regopt::outlined_member<" + Region + ">(this, ["

@@ -2,7 +2,7 @@
 
 #include "Analysis/Recording.h"
 #include "Build/Build.h"
-#include "Build/RegisterGrowth.h"
+#include "Build/GrowthTrial.h"
 #include "Launcher/Rewriting.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Scratch.h"
@@ -211,14 +211,14 @@ int Launcher::compileRewritten(ArrayRef<Job> Jobs) {
   // command that runs the program.
   Growth Grown;
   if (What.RunsProgram)
-    Grown = capGrowth(Jobs, Rewritten, Options);
+    Grown = restrainGrowth(Jobs, Rewritten, Options);
   Expected<ProcessResult> Run = Grown.Diags.hasErrors()
                                     ? ProcessResult()
                                     : runRewritten(Jobs, Rewritten.Files);
   if (Run && Run->succeeded() && !What.RunsProgram && !What.OnlyPreprocesses) {
     const std::string Shown = Run->Err;
-    Grown = capGrowth(Jobs, Rewritten, Options, Shown);
-    if (!Grown.caps().empty() && !Grown.Diags.hasErrors())
+    Grown = restrainGrowth(Jobs, Rewritten, Options, Shown);
+    if (!Grown.Held.empty() && !Grown.Diags.hasErrors())
       Run = runRewritten(Jobs, Rewritten.Files, Shown);
   }
   if (!Run || Run->Stopped || Run->Signal || What.OnlyPreprocesses)

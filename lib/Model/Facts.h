@@ -100,7 +100,9 @@ struct NameFacts {
   std::set<unsigned> UsedIn, WrittenIn;
   /// The last statement that needs it to exist. Forever reaches past the end.
   unsigned NeededUntil = 0;
-  bool HasValueOnEntry = true;
+  /// By its initialiser, or in the text before the region. nvcc warns where any
+  /// other is passed as an argument.
+  bool IsSetEarlier = true;
   bool LiveOnExit = true;
   bool IsArray = false, IsScalar = false, IsConst = false, IsBinding = false;
   /// The lambda that holds the region captures it.
@@ -250,6 +252,8 @@ struct MarkFacts : Site {
   bool IsChosen = true;
   /// That is so in every instance.
   bool IsAlwaysChosen = true;
+  /// It has no effect, for the sake of a launch in another file.
+  bool IsWithheld = false;
   std::optional<Number> MaxRegs;
   std::optional<RegionFacts> Region;
   std::vector<PlacementFacts> Variables;
@@ -334,6 +338,12 @@ struct KernelFacts {
   SourcePos End;
 };
 
+struct ExportFacts {
+  ExportedFunction Function;
+  /// The marks in it, and in the functions that it reaches.
+  std::vector<SourcePos> Reached;
+};
+
 /// All that one parse yields. A mark appears once for each instantiation and
 /// each inclusion.
 struct Facts {
@@ -343,6 +353,7 @@ struct Facts {
   std::vector<MarkFacts> Marks;
   std::vector<ConditionalText> Conditionals;
   std::vector<KernelFacts> Kernels;
+  std::vector<ExportFacts> Exports;
   std::vector<FunctionOutline> Outlines;
   /// Directives that no edit can reach before these macros are expanded.
   std::vector<std::shared_ptr<const MacroUse>> Hidden;

@@ -108,7 +108,7 @@ void joinName(NameFacts &A, const NameFacts &B) {
       A, B, by<&N::Name>(Same), by<&N::Where>(Smaller),
       by<&N::FirstMention>(Smaller), by<&N::Kind>(Same),
       by<&N::DeclaredIn>(Same), by<&N::UsedIn>(Union), by<&N::WrittenIn>(Union),
-      by<&N::NeededUntil>(Larger), by<&N::HasValueOnEntry>(Either),
+      by<&N::NeededUntil>(Larger), by<&N::IsSetEarlier>(Either),
       by<&N::LiveOnExit>(Either), by<&N::IsArray>(Either),
       by<&N::IsScalar>(Both), by<&N::IsConst>(Both), by<&N::IsBinding>(Either),
       by<&N::IsCaptured>(Either), by<&N::DropsRestrict>(Either),
@@ -318,17 +318,18 @@ void joinMarks(MarkFacts &A, const MarkFacts &B, bool HasPattern) {
   auto Problems = [](Diagnostics &Own, const auto &Other) {
     Own.append(Other);
   };
-  joinFields(
-      A, B, by<Site>(joinSites), by<&M::FromPattern>(Both),
-      by<&M::FunctionEntry>(joinSpots), by<&M::Captures>(joinCaptures),
-      by<&M::HasUnseenCallers>(Either), by<&M::MayMeetLargerBlock>(Either),
-      by<&M::InConstexprFunction>(Either), by<&M::MayRunAtCompileTime>(Either),
-      by<&M::Follows>(Agreed), by<&M::SeparatesNothing>(Both),
-      by<&M::WhyNoBoundary>(AnyGiven), by<&M::Restricts>(Appended),
-      by<&M::Live>(keepCommon), by<&M::IsChosen>(Either),
-      by<&M::IsAlwaysChosen>(Both), by<&M::Shape>(joinShapes),
-      by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
-      by<&M::Variables>(Variables), by<&M::Problems>(Problems));
+  joinFields(A, B, by<Site>(joinSites), by<&M::FromPattern>(Both),
+             by<&M::FunctionEntry>(joinSpots), by<&M::Captures>(joinCaptures),
+             by<&M::HasUnseenCallers>(Either),
+             by<&M::MayMeetLargerBlock>(Either),
+             by<&M::InConstexprFunction>(Either),
+             by<&M::MayRunAtCompileTime>(Either), by<&M::Follows>(Agreed),
+             by<&M::SeparatesNothing>(Both), by<&M::WhyNoBoundary>(AnyGiven),
+             by<&M::Restricts>(Appended), by<&M::Live>(keepCommon),
+             by<&M::IsChosen>(Either), by<&M::IsAlwaysChosen>(Both),
+             by<&M::IsWithheld>(Either), by<&M::Shape>(joinShapes),
+             by<&M::MaxRegs>(joinBudgets), by<&M::Region>(Regions),
+             by<&M::Variables>(Variables), by<&M::Problems>(Problems));
 }
 
 /// Leaves one entry for each place: the one that asks for most.

@@ -22,6 +22,8 @@ struct RegisterCap {
   SourcePos Where;
   /// True when a regopt directive asked for it, so that breaking it fails.
   bool FromDirective = false;
+  /// It is not written on the kernel, but comes from a region that it reaches.
+  bool FromRegion = false;
 };
 
 struct RegionSummary {
@@ -141,6 +143,18 @@ struct KernelSummary {
   std::optional<KernelBody> Body;
   /// The definition's closing brace.
   SourcePos End;
+};
+
+/// Under -rdc, a device function that kernels in other files may call, and that
+/// runs a directive.
+struct ExportedFunction {
+  /// As in KernelSummary, but a constructor or destructor has no Mangled.
+  std::string Name, Mangled;
+  SourcePos Where;
+  Arch Target = 0;
+
+  /// The same in every round of a rewrite, and on every target.
+  std::string key() const { return Where.File + ":" + Name + ":" + Mangled; }
 };
 
 } // namespace regopt

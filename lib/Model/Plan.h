@@ -29,6 +29,8 @@ struct CallPlan {
   Exits Leaves;
   bool FallsThrough = true;
   std::set<std::string> FunctionNames;
+  /// The lowest cap that regopt adds to a kernel that makes the call.
+  std::optional<unsigned> CallersCap;
 };
 
 struct ParkPlan {
@@ -124,6 +126,9 @@ struct Plan {
   /// condition, if it has one.
   std::vector<std::pair<Spot, std::string>> SharedSpills;
   std::vector<KernelSummary> Kernels;
+  std::vector<ExportedFunction> Exports;
+  /// A directive has no effect, since the target's limits are not known.
+  bool LacksLimits = false;
   Diagnostics Diags;
 };
 

@@ -45,6 +45,7 @@ struct RewriteResult {
   /// to a kernel. They must not change on disk.
   std::set<std::string> LibraryFiles;
   std::vector<KernelSummary> Kernels;
+  std::vector<ExportedFunction> Exports;
   std::vector<FunctionOutline> Outlines;
   Diagnostics Diags;
   /// Diags has errors from Clang in code that a directive depends on. The

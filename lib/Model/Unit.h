@@ -41,6 +41,15 @@ struct AddedCap {
   unsigned Registers = 0;
 };
 
+/// What keeps directives from breaking a launch; see Build/RegisterGrowth.h.
+struct Restraints {
+  std::vector<AddedCap> Caps;
+  /// By ExportedFunction::key: those whose directives get no effect.
+  std::set<std::string> Withheld;
+
+  bool empty() const { return Caps.empty() && Withheld.empty(); }
+};
+
 /// Settings that decide whether a directive can take effect.
 struct CodegenOptions {
   bool Relocatable = false;
@@ -61,8 +70,7 @@ struct CodegenOptions {
   bool HasSpecificTarget = false;
   /// By Pass::Target. A pass that is not here is for its own target alone.
   std::map<Arch, PassGpus> Gpus;
-  /// Build/RegisterGrowth.h finds them.
-  std::vector<AddedCap> AddedCaps;
+  Restraints Held;
 };
 
 struct Unit {

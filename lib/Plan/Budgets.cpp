@@ -145,7 +145,7 @@ private:
     std::optional<unsigned> Least;
     if (P.Ignore || R.find(Quantity::Threads))
       return Least;
-    for (const AddedCap &Cap : P.Codegen.AddedCaps)
+    for (const AddedCap &Cap : P.Codegen.Held.Caps)
       if (Cap.Mangled == R.Kernel->Mangled &&
           Cap.File == R.Kernel->Where.File &&
           (Cap.Pass == P.Target || !P.Codegen.Gpus.contains(P.Target)))
@@ -168,6 +168,11 @@ private:
         R.Numbers[Quantity::MaxRegs] = {
             {std::to_string(*Cap), R.Kernel->Where, Cap}};
         R.StandsApart |= !IsForAll && R.Kernel->Instance.Head;
+        for (const ReachedMark *Reached : budgetsIn(R)) {
+          unsigned &Least =
+              P.CallersCaps.try_emplace(Reached->Where, *Cap).first->second;
+          Least = std::min(Least, *Cap);
+        }
       }
   }
 
@@ -202,6 +207,7 @@ private:
     if (What == Quantity::Blocks)
       return S.N.Value;
     if (What == Quantity::Occupancy) {
+      P.Result.LacksLimits = true;
       Diags
           .warning(S.N.Where, spell(What, S) +
                                   " cannot take effect: regopt does not know "
@@ -260,7 +266,8 @@ private:
       unsigned Registers =
           Blocks ? registersForBlocks(*Summary.Threads, *Blocks) : *S.N.Value;
       if (!Summary.Cap || Registers < Summary.Cap->Registers)
-        Summary.Cap = {Registers, spell(What, S), S.N.Where, S.fromDirective()};
+        Summary.Cap = {Registers, spell(What, S), S.N.Where, S.fromDirective(),
+                       !S.By};
       Summary.HasDirectives |= S.fromDirective();
     }
     if (R.SpillBy) {
@@ -268,6 +275,7 @@ private:
       Summary.SpillWhere = R.SpillBy->Where;
     }
     warnIfOverridden(R, Summary);
+    warnOfLargerLaunch(R);
     checkRegisterPool(Kernel, Summary, Diags);
     return Planned;
   }
@@ -288,6 +296,21 @@ private:
                                   "' has a budget of its own, of " +
                                   Twine(Summary.Cap->Registers) + " registers")
             .note(Summary.Cap->Where, "set by " + Summary.Cap->Spelling);
+  }
+
+  /// No error, since the size is only the most that the launch may have, and
+  /// the program may keep it from the GPUs that a directive names.
+  void warnOfLargerLaunch(const BudgetRequest &R) {
+    const Stated *Threads = R.find(Quantity::Threads);
+    const unsigned Launched = R.Kernel->Launches.InFile.LargestSeen;
+    if (Threads && Threads->By && Threads->fromDirective() &&
+        Threads->By->Parsed.Targets.empty() && P.Result.Launches.empty() &&
+        Launched > Threads->N.Value.value_or(Launched))
+      Diags.warning(Threads->N.Where,
+                    spell(Quantity::Threads, *Threads) +
+                        " makes a launch of '" + R.Kernel->shownName() +
+                        "' with " + Twine(Launched) +
+                        " threads fail, and this file may have one");
   }
 
   void planSharedSpill(const BudgetRequest &R) {

@@ -209,6 +209,9 @@ private:
       Call.Leaves.add(S.Leaves);
       Call.FunctionNames.insert(S.FunctionNames.begin(), S.FunctionNames.end());
     }
+    if (const auto Cap = P.CallersCaps.find(Begin.where());
+        Cap != P.CallersCaps.end())
+      Call.CallersCap = Cap->second;
     Call.FallsThrough = Statements[R.Last].FallsThrough || !Call.Leaves.any();
     for (const NameFacts &N : Region.Names) {
       if (N.DeclaredIn && R.holds(*N.DeclaredIn)) {
@@ -223,7 +226,7 @@ private:
           Call.Bindings.push_back(&N);
         continue;
       }
-      (N.IsArray || !N.HasValueOnEntry ? Call.Copies : Call.Arguments)
+      (N.IsArray || !N.IsSetEarlier ? Call.Copies : Call.Arguments)
           .push_back(&N);
       if (R.meets(N.WrittenIn) && isNeededAfter(N, R.Last))
         Call.Results.push_back(&N);

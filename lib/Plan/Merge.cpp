@@ -27,6 +27,7 @@ MergedFacts merge(ArrayRef<const Facts *> Parses) {
       Instances[Mark.where()].push_back(&Mark);
     for (const KernelFacts &Kernel : Parse->Kernels)
       Merged.Kernels[Kernel.Where].push_back(Kernel);
+    append_range(Merged.Exports, Parse->Exports);
   }
   for (const auto &[Where, All] : Instances)
     dropStayingVariables(Merged.Marks[Where] = join(All));

@@ -13,6 +13,7 @@ struct MergedFacts {
   std::map<SourcePos, MarkFacts> Marks;
   /// The instantiations of each kernel, or the template when it has none.
   std::map<SourcePos, std::vector<KernelFacts>> Kernels;
+  std::vector<ExportFacts> Exports;
 };
 
 /// Takes the parses for one target.

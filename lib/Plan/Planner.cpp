@@ -37,7 +37,7 @@ static void selectMarks(Planning &P) {
     if (!Mark.Captures.Names.empty() && !Mark.FromPattern)
       P.Result.Captures.push_back(&Mark.Captures);
     if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
-        !P.applies(Mark.Parsed))
+        Mark.IsWithheld || !P.applies(Mark.Parsed))
       continue;
     if (!Mark.Restricts.empty() && sparesSibling(Mark, P)) {
       P.Result.Diags
@@ -144,6 +144,9 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
     if (!Kernel.Facts->FromPattern)
       P.Result.Kernels.push_back(std::move(Kernel.Summary));
   }
+  for (const auto &[Function, Reached] : Known.Exports)
+    if (any_of(Reached, [&](auto &Where) { return P.Active.contains(Where); }))
+      P.Result.Exports.emplace_back(Function).Target = Target;
   return std::move(P.Result);
 }
 

@@ -32,6 +32,9 @@ struct Planning {
   /// The marks that apply to this target. An `end` follows its `begin`.
   std::map<SourcePos, const MarkFacts *> Active;
   std::vector<PlannedKernel> Kernels;
+  /// For each mark, the lowest cap that regopt adds to a kernel that reaches
+  /// it.
+  std::map<SourcePos, unsigned> CallersCaps;
 
   bool applies(const Directive &D) const {
     return !Ignore && appliesToPass(D, Target, Codegen);

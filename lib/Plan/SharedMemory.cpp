@@ -217,6 +217,7 @@ private:
     // Shared memory is handed out in pieces of at most this size.
     constexpr unsigned Granule = 256;
     unsigned Spare = ~0u;
+    P.Result.LacksLimits |= P.Gpus.empty();
     for (const Reach &R : Reaches[Mark.where()]) {
       const KernelSummary &Summary = R.Kernel->Summary;
       unsigned Room = P.Gpus.empty() ? 0 : MaxStaticSharedBytes;

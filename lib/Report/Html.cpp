@@ -182,8 +182,9 @@ private:
   }
 
   void printKernel(size_t Index, const KernelReport &K) {
-    OS << formatv("<section id='k{}'><h2>{} <small>{}</small></h2>\n<div>",
-                  Index, escaped(Names[Index]), K.TargetName);
+    OS << formatv("<section id='k{}'{}><h2>{} <small>{}</small></h2>\n<div>",
+                  Index, K.hasNothingToGain() ? " class='calm'" : "",
+                  escaped(Names[Index]), K.TargetName);
     if (Names[Index] != K.Name && Names[Index] != K.Signature)
       OS << "<details class='note'><summary>Full name</summary>"
          << escaped(K.Signature) << "</details>\n";

@@ -15,7 +15,8 @@ template <class Visitor>
 static void forEachMark(const EarlyEdits &Early, Visitor Visit) {
   for (const auto &[Target, Facts] : Early.Known)
     for (MarkFacts &Mark : make_second_range(Facts->Marks))
-      if (Mark.IsChosen && appliesToPass(Mark.Parsed, Target, Early.Codegen))
+      if (Mark.IsChosen && !Mark.IsWithheld &&
+          appliesToPass(Mark.Parsed, Target, Early.Codegen))
         Visit(Target, Mark);
 }
 

@@ -89,6 +89,8 @@ void restoreLines(RewriteResult &Result, const FileContents &Expanded,
     Restored.error({}, {}) = D;
   }
   Result.Diags = Restored;
+  for (ExportedFunction &Function : Result.Exports)
+    Restore(Function.Where);
   for (KernelSummary &Kernel : Result.Kernels) {
     for (SourcePos *Where : {&Kernel.Where, &Kernel.End, &Kernel.SpillWhere})
       Restore(*Where);

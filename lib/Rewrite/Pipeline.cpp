@@ -56,7 +56,7 @@ std::string targetGuard(const Parses &Parsed) {
 }
 
 /// Lines that warn a later build, if that has one of the targets.
-std::string warningOn(const std::set<Arch> &Targets) {
+std::string warningOn(const std::set<Arch> &Targets, const std::string &What) {
   if (Targets.empty())
     return "";
   auto Test = [](Arch Each) {
@@ -65,9 +65,9 @@ std::string warningOn(const std::set<Arch> &Targets) {
                : "__CUDA_ARCH__ == " + utostr(Each * 10);
   };
   return "#if defined(__CUDA_ARCH__) && (" +
-         join(map_range(Targets, Test), " || ") +
-         ")\n#warning \"no directive of this file takes effect on this GPU; "
-         "rewrite the original with all your -gencode flags\"\n#endif\n";
+         join(map_range(Targets, Test), " || ") + ")\n#warning \"" + What +
+         " on this GPU; rewrite the original with all your -gencode "
+         "flags\"\n#endif\n";
 }
 
 /// One attempt at a rewrite.
@@ -107,14 +107,18 @@ public:
         hideFromHost(Directive);
       Result.Files =
           apply(Rewrites, Options.NameOriginals,
-                targetGuard(Parsed) +
-                    (Options.OutputIsKept ? warningOn(Unserved) : ""));
+                targetGuard(Parsed) + (Options.OutputIsKept ? warnings() : ""));
       noteLibraryFiles();
     }
     return {};
   }
 
 private:
+  std::string warnings() const {
+    return warningOn(Unserved, "no directive of this file takes effect") +
+           warningOn(Unknown, "'occupancy' and 'park(auto)' have no effect");
+  }
+
   /// A target that was not parsed takes the facts of the nearest below it.
   auto parsesFor(Arch Target) const {
     auto Source = Parsed.ByTarget.upper_bound(Target);
@@ -169,9 +173,12 @@ private:
     if (Parsed.ByTarget.contains(Target)) {
       Result.Diags.append(Planned.Diags);
       append_range(Result.Kernels, Planned.Kernels);
+      append_range(Result.Exports, Planned.Exports);
     } else if (Planned.Diags.hasErrors()) {
       Unserved.insert(Target);
       Planned = makePlan(Known, Target, What.Codegen, true);
+    } else if (Planned.LacksLimits) {
+      Unknown.insert(Target);
     }
     Rewrites[Target] = emit(Planned, What.Language);
     expandMacros(Rewrites[Target], Target, Expansions[Target]);
@@ -272,8 +279,9 @@ private:
   std::set<std::string> MacroNames;
   std::map<Arch, MergedFacts> Merged;
   std::map<Arch, Edits> Rewrites, Expansions;
-  /// The targets that were not asked for, and on which a directive is an error.
-  std::set<Arch> Unserved;
+  /// The targets that were not asked for: those on which a directive is an
+  /// error, and those whose limits a directive would need.
+  std::set<Arch> Unserved, Unknown;
 };
 
 } // namespace

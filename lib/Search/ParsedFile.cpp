@@ -1,6 +1,6 @@
 #include "Search/ParsedFile.h"
 
-#include "Build/RegisterGrowth.h"
+#include "Build/GrowthTrial.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Deadline.h"
 #include "llvm/ADT/STLExtras.h"
@@ -44,8 +44,9 @@ ParsedFile parseFile(const Job &Build, std::optional<Arch> Wanted,
   const Deadline Watch;
   Result.Parsed = rewrite(Alone.Source, Options);
   Result.Seconds = Watch.elapsed();
-  Result.Build.Source.Codegen.AddedCaps =
-      capGrowth(Alone, Result.Parsed, Options).caps();
+  const Growth Grown = restrainGrowth(Alone, Result.Parsed, Options);
+  Result.Build.Source.Codegen.Held = Grown.Held;
+  Result.Parsed.Diags.append(Grown.Diags);
   return Result;
 }
 

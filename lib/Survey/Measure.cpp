@@ -58,9 +58,11 @@ public:
       return createStringError(StringRef(withoutPtxasInfo(Output)).trim());
     }
     Result.Diags = Shipped->checkBudgets(Source.Kernels);
-    Result.Grown =
-        findGrowth(Summaries, Shipped->figures(), Target.PassTarget,
-                   [&] { return From.Plain.figures(J, Target, selection()); });
+    findGrowthOfExports(Source.Exports, J, Target, From.Shipped, From.Plain,
+                        Result.Grown);
+    Result.Grown.findInKernels(
+        Summaries, Shipped->figures(), Target.PassTarget,
+        [&] { return From.Plain.figures(J, Target, selection()); });
     if (Options.ChecksObjects && Options.Filters.empty() &&
         !Source.Files.empty())
       findUnrewrittenObjects(J, Target, Source.Files, *Shipped, From.Plain,

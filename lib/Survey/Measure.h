@@ -2,8 +2,7 @@
 #ifndef REGOPT_SURVEY_MEASURE_H
 #define REGOPT_SURVEY_MEASURE_H
 
-#include "Build/Builder.h"
-#include "Build/RegisterGrowth.h"
+#include "Build/GrowthTrial.h"
 #include "Report/Report.h"
 #include "Survey/Program.h"
 

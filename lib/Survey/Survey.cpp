@@ -13,14 +13,6 @@ using namespace llvm;
 namespace regopt {
 namespace {
 
-/// A GPU runs PTX only when the build has no machine code for it.
-/// `-arch=sm_90a` has both.
-bool isRun(const CodeTarget &Target, const Job &J) {
-  return Target.IsAssembled || none_of(J.Targets, [&](const CodeTarget &Other) {
-           return Other.IsAssembled && Other.Target == Target.Target;
-         });
-}
-
 /// The one that a GPU of kind Card runs, or else the nearest.
 const CodeTarget &targetOn(Arch Card, const Job &J) {
   auto Preference = [&](const CodeTarget &Each) {
@@ -145,7 +137,7 @@ static Survey surveyOnce(const SurveyInput &Input,
     for (const CodeTarget &Target : J.Targets)
       if (IsRewritten && !IsIdle[Index] &&
           (Options.Runs ? &Target == &targetOn(Options.Runs->card(), J)
-                        : isRun(Target, J)))
+                        : J.isRun(Target)))
         Tasks.emplace_back(Index, &Target);
   }
   Parts.resize(Jobs.size() + Tasks.size());
@@ -186,20 +178,21 @@ static Survey surveyOnce(const SurveyInput &Input,
 Survey takeSurvey(const SurveyInput &Input, const MeasureOptions &Options) {
   Growth Grown;
   Survey Result = surveyOnce(Input, Options, Grown);
-  if (const std::vector<AddedCap> Caps = Grown.caps(); !Caps.empty()) {
-    SurveyInput Capped = Input;
-    for (Job &J : concat<Job>(Capped.Jobs, Capped.Linkable))
-      J.Source.Codegen.AddedCaps = Caps;
-    Growth Again;
-    Survey Second = surveyOnce(Capped, Options, Again);
-    RewriteResult All;
-    for (const RewriteResult &Each : Second.Rewrites)
-      if (!Each.Diags.hasErrors())
-        append_range(All.Kernels, Each.Kernels);
-    Grown.judge(All);
-    if (!Grown.Diags.hasErrors())
-      Result = std::move(Second);
-  }
+  Survey Latest;
+  RewriteResult All;
+  if (Grown.settle([&](const Restraints &Held, Growth *Next) -> auto & {
+        SurveyInput Restrained = Input;
+        for (Job &J : concat<Job>(Restrained.Jobs, Restrained.Linkable))
+          J.Source.Codegen.Held = Held;
+        Growth Unused;
+        Latest = surveyOnce(Restrained, Options, Next ? *Next : Unused);
+        All.Kernels.clear();
+        for (const RewriteResult &Each : Latest.Rewrites)
+          if (!Each.Diags.hasErrors())
+            append_range(All.Kernels, Each.Kernels);
+        return All;
+      }))
+    Result = std::move(Latest);
   Result.Diags.append(Grown.Diags);
   return Result;
 }

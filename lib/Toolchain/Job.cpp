@@ -36,6 +36,12 @@ Words builtinFolders(StringRef Printout, const Pass &P, StringRef Directory) {
 
 } // namespace
 
+bool Job::isRun(const CodeTarget &Target) const {
+  return Target.IsAssembled || none_of(Targets, [&](const CodeTarget &Other) {
+           return Other.IsAssembled && Other.Target == Target.Target;
+         });
+}
+
 std::string Job::realFile() const {
   return realPath(Source.File, Source.Directory);
 }

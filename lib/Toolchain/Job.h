@@ -59,6 +59,9 @@ struct Job {
     return Source.Devices.size() > 1 ||
            Targets.front().Target != Targets.back().Target;
   }
+  /// A GPU runs PTX only when the build has no machine code for it.
+  /// `-arch=sm_90a` has both.
+  bool isRun(const CodeTarget &Target) const;
   bool isBuiltByClang() const { return !Clang.empty(); }
   /// Source.File, absolute and with symlinks resolved as in FileContents.
   std::string realFile() const;

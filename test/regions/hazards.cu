@@ -96,6 +96,33 @@ KERNEL(uncapturable) {
   }
 }
 
+// nvcc must not take a variable that is not set yet to be read.
+struct Halves { unsigned low, high; };
+__device__ void split(Halves *to, unsigned x) { *to = {x & 255, x >> 8}; }
+KERNEL(setLater) {
+  PROLOGUE;
+  Halves both;
+#pragma regopt begin boundary(call)
+  split(&both, x);
+#pragma regopt end
+  unsigned step;
+#pragma regopt begin boundary(call)
+  for (int i = 0; i < 3; ++i) {
+#pragma regopt begin boundary(call)
+    step = both.low + i;
+    x ^= step * both.high;
+#pragma regopt end
+  }
+#pragma regopt end
+  unsigned carried;
+  for (int i = 0; i < 3; ++i) {
+#pragma regopt begin boundary(call)
+    carried = i ? carried * 3 : x;
+#pragma regopt end
+  }
+  out[0] = x + carried;
+}
+
 #pragma nv_diag_suppress 549 // Plain nvcc too warns of an initialiser that names its variable.
 struct Two { unsigned first, second; };
 __device__ void storeTwo(unsigned &to, unsigned x) { reinterpret_cast<Two &>(to) = {x, x + 1}; }

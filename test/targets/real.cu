@@ -24,6 +24,9 @@
 // RUN: nvcc -I%S/../report/Inputs -DPLACED -arch=sm_80 -ptx %t.cu -o %t.ptx 2>&1 | FileCheck %s
 // RUN: %{nvcc} -DPLACED -arch=sm_90 -ptx 2>&1 | not grep warning
 // CHECK: warning: #warning "no directive of this file takes effect on this GPU
+// RUN: regopt rewrite %s -o %t.cu -- -I%S/../report/Inputs -DOCCUPANCY -arch=sm_90
+// RUN: nvcc -I%S/../report/Inputs -DOCCUPANCY -arch=sm_90 -E %t.cu -o %t.ii -Xcompiler -U__CUDA_ARCH__,-D__CUDA_ARCH__=1300 2>&1 \
+// RUN:   | grep "warning: #warning \"'occupancy' and 'park(auto)' have no effect on this GPU"
 #include <heavy.cuh>
 
 #if defined(CAP)

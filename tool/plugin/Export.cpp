@@ -1,5 +1,6 @@
 #include "Export.h"
 
+#include "Build/GrowthTrial.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Files.h"
 #include "Support/Scratch.h"
@@ -43,14 +44,25 @@ Error writeAll(clang::CompilerInstance &Compiler, const ExportPaths &To,
       {Compiler.getFrontendOpts().Inputs.front().getFile().str()});
   if (!Jobs)
     return Jobs.takeError();
-  const Job *J = &Jobs->front();
+  Job *J = &Jobs->front();
+  // The output is for nvcc, so its figures count.
+  J->Clang.clear();
   RewriteOptions Options = optionsFor(Compiler);
   Options.NameOriginals = Options.OutputIsKept = true;
-  const RewriteResult Result = rewrite(J->Source, Options);
+  RewriteResult Result = rewrite(J->Source, Options);
   if (Result.Diags.hasErrors()) {
     Diags = Result.Diags;
     return Error::success();
   }
+  const Growth Grown = restrainGrowth(*Jobs, Result, Options);
+  Diags = Grown.Diags;
+  if (Diags.hasErrors())
+    return Error::success();
+  for (const AddedCap &Cap : Grown.Held.Caps)
+    if (To.Folder.empty() && Cap.File != J->realFile())
+      return createStringError("that cap is an edit in '" +
+                               displayPath(Cap.File) +
+                               "', which is not in the output; use 'out-dir'");
 
   auto ForTarget = [&](std::string Path) {
     if (const size_t At = Path.rfind("%a"); At != std::string::npos)

@@ -102,13 +102,54 @@ Words ptxasFlagsOf(const clang::CompilerInstance &Compiler) {
   return Flags;
 }
 
+/// Under -fgpu-rdc only the link would add a callee's registers.
+std::vector<KernelResources> figuresOf(const Image &Made) {
+  std::vector<KernelResources> All;
+  for (KernelResources Each : make_second_range(Made.Kernels)) {
+    for (const FunctionResources &Callee : Each.Callees)
+      Each.Registers = std::max(Each.Registers, Callee.Registers);
+    All.push_back(std::move(Each));
+  }
+  return All;
+}
+
+void findGrowth(const RewriteResult &Rewritten, const Image &Made, bool IsLto,
+                function_ref<Expected<ToolOutput>()> CompilePlain,
+                Growth &Found) {
+  std::shared_ptr<const Image> Plain;
+  auto NeedPlain = [&]() -> Error {
+    if (Plain)
+      return Error::success();
+    Expected<ToolOutput> Run = CompilePlain();
+    if (!Run)
+      return Run.takeError();
+    Plain = Run->Made;
+    return Plain ? Error::success() : createStringError(Run->complaint());
+  };
+  Found.findInExports(Rewritten.Exports, Made.Binary, IsLto,
+                      [&]() -> Expected<Cubin> {
+                        if (Error E = NeedPlain())
+                          return E;
+                        return Plain->Binary;
+                      });
+  if (!Rewritten.Kernels.empty())
+    Found.findInKernels(Rewritten.Kernels, figuresOf(Made),
+                        Rewritten.Kernels.front().Target,
+                        [&]() -> Expected<std::vector<KernelResources>> {
+                          if (Error E = NeedPlain())
+                            return E;
+                          return figuresOf(*Plain);
+                        });
+}
+
 /// Grown, if given, gets what the check of the launches finds.
 Expected<Diagnostics> check(clang::CompilerInstance &Compiler,
                             const RewriteResult &Rewritten,
                             const Words &PtxasFlags, Growth *Grown) {
   const auto First = find_if(Rewritten.Kernels, needsFigures);
+  const bool HasKernel = First != Rewritten.Kernels.end();
   if (!leadsToCode(Compiler) || Rewritten.Diags.hasErrors() ||
-      First == Rewritten.Kernels.end())
+      (!HasKernel && Rewritten.Exports.empty()))
     return Diagnostics();
   Expected<std::string> Ptx =
       compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/false);
@@ -123,18 +164,13 @@ Expected<Diagnostics> check(clang::CompilerInstance &Compiler,
     return assemblePtx(toolkitOf(Compiler), Text, Compiler.getTargetOpts().CPU,
                        Codegen, Flags);
   };
-  auto CompilePlain = [&]() -> Expected<std::vector<KernelResources>> {
+  auto CompilePlain = [&]() -> Expected<ToolOutput> {
     RewriteOptions Options = optionsFor(Compiler);
     Options.IgnoreDirectives = true;
     Expected<std::string> Text = compileToPtx(
         Compiler, rewrite(withoutSideEffects(Compiler), Codegen, Options).Files,
         /*LineInfo=*/false);
-    Expected<ToolOutput> Plain = Text ? Assemble(*Text) : Text.takeError();
-    Expected<PtxasLog> Log =
-        Plain ? parsePtxasLog(Plain->Log, Codegen) : Plain.takeError();
-    if (!Log)
-      return Log.takeError();
-    return Log->Kernels;
+    return Text ? Assemble(*Text) : Text.takeError();
   };
   Expected<ToolOutput> Run = Assemble(*Ptx);
   Diagnostics Diags;
@@ -143,14 +179,16 @@ Expected<Diagnostics> check(clang::CompilerInstance &Compiler,
       return compileToPtx(Compiler, Rewritten.Files, /*LineInfo=*/true);
     });
   if (Run && Run->Made && Grown)
-    if (const auto Log = expectedToOptional(parsePtxasLog(Run->Log, Codegen)))
-      *Grown = findGrowth(Rewritten.Kernels, Log->Kernels, First->Target,
-                          CompilePlain);
+    findGrowth(Rewritten, *Run->Made, Compiler.getCodeGenOpts().PrepareForLTO,
+               CompilePlain, *Grown);
   if (!Run || (!Run->Made && !Diags.hasErrors()))
-    Diags.warning(First->Where,
-                  "the budget of '" + First->Name + "' is not checked: " +
-                      (Run ? StringRef(withoutPtxasInfo(Run->Log)).trim().str()
-                           : toString(Run.takeError())));
+    Diags.warning(
+        HasKernel ? First->Where : Rewritten.Exports.front().Where,
+        "the budget of '" +
+            (HasKernel ? First->Name : Rewritten.Exports.front().Name) +
+            "' is not checked: " +
+            (Run ? StringRef(withoutPtxasInfo(Run->Log)).trim().str()
+                 : toString(Run.takeError())));
   return Diags;
 }
 
@@ -161,17 +199,18 @@ Expected<Diagnostics> checkInTrialCompile(clang::CompilerInstance &Compiler,
                                           const Words &PtxasFlags) {
   Growth Grown;
   Expected<Diagnostics> Diags = check(Compiler, Rewritten, PtxasFlags, &Grown);
-  if (Diags && !Grown.caps().empty()) {
-    CodegenOptions Codegen = codegenOf(Compiler);
-    Codegen.AddedCaps = Grown.caps();
-    RewriteResult Capped =
-        rewrite(withoutSideEffects(Compiler), Codegen, optionsFor(Compiler));
-    Grown.judge(Capped);
-    if (!Grown.Diags.hasErrors()) {
-      Rewritten = std::move(Capped);
-      Diags = check(Compiler, Rewritten, PtxasFlags, nullptr);
-    }
-  }
+  RewriteResult Latest;
+  if (Diags &&
+      Grown.settle([&](const Restraints &Held, Growth *Next) -> auto & {
+        CodegenOptions Codegen = codegenOf(Compiler);
+        Codegen.Held = Held;
+        Latest = rewrite(withoutSideEffects(Compiler), Codegen,
+                         optionsFor(Compiler));
+        if (Diags)
+          Diags = check(Compiler, Latest, PtxasFlags, Next);
+        return Latest;
+      }))
+    Rewritten = std::move(Latest);
   if (Diags)
     Diags->append(Grown.Diags);
   return Diags;

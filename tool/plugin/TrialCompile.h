@@ -9,9 +9,9 @@ namespace regopt {
 
 /// Compiles only in a device pass that leads to code, and only for what ptxas
 /// does not enforce: a `spill` clause, a placement, a capped `call` region, or
-/// a launch of a kernel that may have grown. PtxasFlags follow those that the
+/// a launch that may meet more registers. PtxasFlags follow those that the
 /// driver derives. It is an error when Clang cannot compile the rewritten text.
-/// Rewritten is replaced if a kernel needs a cap to keep its launches.
+/// Rewritten is replaced if it has to be restrained for the sake of a launch.
 llvm::Expected<Diagnostics>
 checkInTrialCompile(clang::CompilerInstance &Compiler, RewriteResult &Rewritten,
                     const Words &PtxasFlags);

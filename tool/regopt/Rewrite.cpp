@@ -1,5 +1,5 @@
 // regopt rewrite
-#include "Build/RegisterGrowth.h"
+#include "Build/GrowthTrial.h"
 #include "Input.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Files.h"
@@ -172,13 +172,13 @@ int run() {
   if (reportRewrite(Result, In.Jobs) != ExitSuccess)
     return ExitFailure;
   const Growth Grown =
-      capGrowth(In.Jobs, Result, Options, /*Log=*/"", Inputs.threads());
+      restrainGrowth(In.Jobs, Result, Options, /*Log=*/"", Inputs.threads());
   Grown.Diags.print(errs());
   if (Grown.Diags.hasErrors() || pendingInterrupt())
     return ExitFailure;
 
   if (OutputDir.empty() && !InPlace && !Diff)
-    for (const AddedCap &Cap : Grown.caps())
+    for (const AddedCap &Cap : Grown.Held.Caps)
       if (!is_contained(chosenFiles(In), Cap.File))
         return fail("that cap is an edit in '" + displayPath(Cap.File) +
                     "', which is not in the output; use --out-dir");

@@ -1,0 +1,120 @@
+#include "Build/GrowthTrial.h"
+
+#include "Rewrite/Rewriter.h"
+#include "Support/Parallel.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+static Expected<Cubin> unlinkedCode(Builder &From, const Job &J,
+                                    const CodeTarget &Target) {
+  Expected<Build> Made = From.unlinked(J, Target);
+  if (!Made)
+    return Made.takeError();
+  return Made->image().Binary;
+}
+
+void findGrowthOfExports(ArrayRef<ExportedFunction> Exports, const Job &J,
+                         const CodeTarget &Target, Builder &Directed,
+                         Builder &Plain, Growth &Found) {
+  const auto Own = filter_to_vector<1>(
+      Exports, [&](auto &Each) { return Each.Target == Target.PassTarget; });
+  if (Own.empty())
+    return;
+  // What does not compile has no launch to break.
+  if (const auto Made = expectedToOptional(unlinkedCode(Directed, J, Target)))
+    Found.findInExports(Own, *Made, Target.IsLto,
+                        [&] { return unlinkedCode(Plain, J, Target); });
+}
+
+/// Those in the log, if they are final. Only the link adds the registers of a
+/// function that was compiled by itself.
+static std::vector<KernelResources> figuresIn(const PtxasLog &Log,
+                                              const CodeTarget &Target) {
+  auto IsOwn = [&](const auto &Each) { return Each.Target == Target.Target; };
+  std::vector<KernelResources> Own;
+  if (!Target.IsLto && none_of(Log.Functions, IsOwn))
+    copy_if(Log.Kernels, std::back_inserter(Own), IsOwn);
+  return Own;
+}
+
+static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
+                         RewriteOptions Options, StringRef Log,
+                         unsigned Threads) {
+  if (Rewritten.Diags.hasErrors() ||
+      (Rewritten.Exports.empty() &&
+       none_of(Rewritten.Kernels, mayOutgrowLaunch)))
+    return {};
+  // ptxas does not say which of several files a kernel is from.
+  const PtxasLog Printed =
+      expectedToOptional(parsePtxasLog(Jobs.size() == 1 ? Log : "",
+                                       Jobs.front().Source.Codegen))
+          .value_or(PtxasLog());
+  Options.WantOutlines = Options.DescribeAllKernels = false;
+  RewriteOptions Ignoring = Options;
+  Ignoring.IgnoreDirectives = true;
+  Builder Directed(Jobs, Options, Threads), Plain(Jobs, Ignoring, Threads);
+
+  // Each file has its own launches, and may have another's namesake.
+  std::vector<RewriteResult> Alone(Jobs.size());
+  if (Jobs.size() > 1)
+    forEachInParallel(Jobs.size(), Threads, [&](size_t I) {
+      Alone[I] = rewrite(Jobs[I].Source, Options);
+    });
+  std::vector<
+      std::tuple<const Job *, const CodeTarget *, const RewriteResult *>>
+      Tasks;
+  for (auto [J, Own] : zip(Jobs, Alone)) {
+    Directed.provide(J, Rewritten.Files);
+    for (const CodeTarget &Target : J.Targets)
+      if (J.isRun(Target))
+        Tasks.emplace_back(&J, &Target, Jobs.size() > 1 ? &Own : &Rewritten);
+  }
+
+  std::vector<Growth> Parts(Tasks.size());
+  forEachInParallel(Tasks.size(), Threads, [&](size_t I) {
+    const auto [J, Target, Source] = Tasks[I];
+    findGrowthOfExports(Source->Exports, *J, *Target, Directed, Plain,
+                        Parts[I]);
+    std::vector<KernelSummary> Kernels = J->onEachTarget(Source->Kernels);
+    erase_if(Kernels, [&](auto &K) { return K.Target != Target->Target; });
+    const auto First = find_if(Kernels, mayOutgrowLaunch);
+    if (First == Kernels.end())
+      return;
+    std::vector<KernelResources> Made = figuresIn(Printed, *Target);
+    if (Made.empty())
+      if (const std::string Fault =
+              toString(Directed.figures(*J, *Target).moveInto(Made));
+          !Fault.empty() && !Log.empty())
+        Parts[I].Diags.warning(First->Where, "cannot finish checking '" +
+                                                 First->Name + "': " + Fault);
+    Parts[I].findInKernels(Kernels, Made, Target->PassTarget,
+                           [&] { return Plain.figures(*J, *Target); });
+  });
+  Growth All;
+  for (const Growth &Part : Parts)
+    All.add(Part);
+  return All;
+}
+
+Growth restrainGrowth(ArrayRef<Job> Jobs, RewriteResult &Rewritten,
+                      const RewriteOptions &Options, StringRef Log,
+                      unsigned Threads) {
+  Growth Found = findGrowth(Jobs, Rewritten, Options, Log, Threads);
+  RewriteResult Latest;
+  if (Found.settle([&](const Restraints &Held, Growth *Next) -> auto & {
+        std::vector<Job> Restrained = Jobs;
+        for (Job &J : Restrained)
+          J.Source.Codegen.Held = Held;
+        Latest = rewrite(unitsOf(Restrained), Options);
+        if (Next)
+          *Next = findGrowth(Restrained, Latest, Options, "", Threads);
+        return Latest;
+      }))
+    Rewritten = std::move(Latest);
+  return Found;
+}
+
+} // namespace regopt
