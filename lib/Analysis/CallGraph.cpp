@@ -50,6 +50,7 @@ CallGraph::CallGraph(ParsedUnit &Whole) : Whole(Whole) {
       for (const ValueDecl *Named : llvm::make_first_range(Code->Mentions))
         noteAddresses(*Named);
   }
+  All.insert_range(Whole.Unwritten);
   for (const VarDecl *V : Whole.Globals)
     noteAddresses(*V);
   // The set grows as it is read.

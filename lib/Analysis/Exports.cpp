@@ -2,19 +2,25 @@
 
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
-#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
 namespace regopt {
 
-/// Each file that names an inline function has a copy, and checks its own
-/// kernels with that.
-static bool isExported(const Body &Code, ParsedUnit &Whole) {
+static std::optional<ExportedFunction::Route> routeTo(const Body &Code,
+                                                      ParsedUnit &Whole) {
   const FunctionDecl &F = Code.Function;
-  return !F.isDependentContext() && !isKernel(F) && runsOnDevice(F) &&
-         (Whole.calls().isCalledIndirectly(Code) ||
-          !isDiscardableGVALinkage(Whole.Context.GetGVALinkageForFunction(&F)));
+  if (F.isDependentContext() || isKernel(F) ||
+      !(runsOnDevice(F) || F.isDefaulted()))
+    return std::nullopt;
+  if (Whole.calls().isCalledIndirectly(Code))
+    return ExportedFunction::ByAddress;
+  if (Whole.isEmittedForOthers(F))
+    return ExportedFunction::ByName;
+  if (F.isExternallyVisible() && !F.hasAttr<AlwaysInlineAttr>())
+    return ExportedFunction::Inline;
+  return std::nullopt;
 }
 
 void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
@@ -25,13 +31,14 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
     if (!Marked.in(*Code).empty())
       Holders.insert(Code);
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
-    if (!Whole.Functions.contains(Code) || !isExported(*Code, Whole))
+    const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
+    if (!Way)
       continue;
     const FunctionDecl &F = Code->Function;
     ExportFacts &Export = Out.Exports.emplace_back();
     Export.Function = {
         displayName(F), mangledName(F),
-        Whole.Tokens.position(writtenDefinition(F).getLocation())};
+        Whole.Tokens.position(writtenDefinition(F).getLocation()), *Way};
     const bool IsWithheld =
         Whole.Codegen.Held.Withheld.contains(Export.Function.key());
     CallGraph::Set Reached = Whole.calls().reachedFrom(*Code);

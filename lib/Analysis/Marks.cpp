@@ -235,6 +235,10 @@ private:
       if (Facts.Parsed.Kind == DirectiveKind::Begin)
         describeRegion(In, rangeOf(Model, Index), *M.Written, Facts);
       Owner.ByFunction[&Code].push_back(Out.Marks.size());
+      if (Facts.Shape.IsForCallees)
+        for (const Body *Callee : Whole.calls().reachedFrom(Code))
+          if (Whole.Functions.contains(Callee))
+            Owner.ByFunction[Callee].push_back(Out.Marks.size());
       Out.Marks.push_back(std::move(Facts));
     }
   }

@@ -19,7 +19,8 @@ public:
   /// Adds a MarkFacts to Out for each directive in each function.
   Marks(ParsedUnit &Whole, Facts &Out);
 
-  /// Indices into Out.Marks.
+  /// Indices into Out.Marks. A kernel's `inline` changes its callees for all
+  /// their callers, so it counts as theirs too.
   llvm::ArrayRef<unsigned> in(const Body &Code) const;
 
 private:

@@ -104,14 +104,22 @@ ParsedUnit::ParsedUnit(ASTContext &Context, const Recording &Tokens,
     add(F);
 }
 
+bool ParsedUnit::isEmittedForOthers(const FunctionDecl &F) const {
+  return Codegen.Relocatable && !F.isDependentContext() &&
+         !isDiscardableGVALinkage(Context.GetGVALinkageForFunction(&F));
+}
+
 void ParsedUnit::add(const FunctionDecl *F) {
   const Stmt *Braces = F->getBody();
   if (!Braces)
     return;
   if (isKernel(*F))
     Kernels.insert(Definitions.of(F));
-  if (F->isDefaulted() || !Tokens.isRecorded(Braces->getBeginLoc()))
+  if (F->isDefaulted() || !Tokens.isRecorded(Braces->getBeginLoc())) {
+    if (isMarkedForDevice(*F) && isEmittedForOthers(*F))
+      Unwritten.insert(Definitions.of(F));
     return;
+  }
   const Body *Code = Definitions.of(F);
   if (!Functions.insert(Code))
     return;

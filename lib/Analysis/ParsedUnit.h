@@ -58,6 +58,9 @@ public:
   EffectAnalysis Mentions{Definitions};
   /// Those defined in recorded files. A template precedes its instantiations.
   llvm::SetVector<const Body *> Functions;
+  /// Device functions for other files whose bodies the user did not write:
+  /// `= default` outside a class, and a library's explicit instantiations.
+  llvm::SetVector<const Body *> Unwritten;
   /// In any file.
   llvm::SetVector<const Body *> Kernels;
   /// What the `place` directives that were read so far do.
@@ -73,6 +76,8 @@ public:
   const Rounding &rounding() { return once(Inexact, *this); }
 
   const FunctionModel &modelOf(const Body &Code);
+  /// Under -rdc, this file's code has it even if nothing here calls it.
+  bool isEmittedForOthers(const clang::FunctionDecl &F) const;
   /// The calls in recorded files.
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &F) const;
   /// Whether F's result may depend on more than its arguments.

@@ -85,11 +85,13 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
       return;
     std::vector<KernelResources> Made = figuresIn(Printed, *Target);
     if (Made.empty())
-      if (const std::string Fault =
-              toString(Directed.figures(*J, *Target).moveInto(Made));
-          !Fault.empty() && !Log.empty())
-        Parts[I].Diags.warning(First->Where, "cannot finish checking '" +
-                                                 First->Name + "': " + Fault);
+      if (Error Fault = Directed.figures(*J, *Target).moveInto(Made)) {
+        // With no log the file has not been compiled, and may not compile.
+        if (Log.empty())
+          consumeError(std::move(Fault));
+        else
+          Parts[I].warnUnchecked(First->Where, First->Name, std::move(Fault));
+      }
     Parts[I].findInKernels(Kernels, Made, Target->PassTarget,
                            [&] { return Plain.figures(*J, *Target); });
   });

@@ -1,10 +1,9 @@
 #include "Build/RegisterGrowth.h"
 
 #include "Binary/Symbols.h"
+#include "Build/ExportCosts.h"
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -53,8 +52,7 @@ void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
         for (auto [Old, Source] : zip(*All, matchKernels(*All, Sources)))
           (*Before)[Source] = Old.Registers;
       else
-        Diags.warning(Name.Where, "cannot finish checking '" + Name.Label +
-                                      "': " + toString(All.takeError()));
+        warnUnchecked(Name.Where, Name.Label, All.takeError());
     }
     const auto Old = Before->find(K);
     if (Old == Before->end())
@@ -71,85 +69,64 @@ void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
   }
 }
 
-namespace {
-
-/// What the link gives a kernel for calling a function of a cubin.
-class CallCosts {
-public:
-  explicit CallCosts(const Cubin &Code) : Code(Code) {
-    for (const std::string &Symbol : make_first_range(Code.Functions)) {
-      BySignature[demangledSignature(Symbol)].push_back(Symbol);
-      ByName[templateName(demangledName(Symbol))].push_back(Symbol);
-    }
-  }
-
-  /// Where the symbols of nvcc and Clang differ, each namesake counts.
-  unsigned registersOf(const ExportedFunction &Function) const {
-    SetVector<StringRef> Reached;
-    Reached.insert_range(
-        BySignature.lookup(demangledSignature(Function.Mangled)));
-    if (Reached.empty())
-      Reached.insert_range(ByName.lookup(templateName(Function.Name)));
-    unsigned Most = 0;
-    for (size_t At = 0; At < Reached.size(); ++At)
-      if (const auto Found = Code.Functions.find(Reached[At]);
-          Found != Code.Functions.end()) {
-        Most = std::max(Most, Found->second.Registers);
-        Reached.insert_range(Found->second.Calls);
-      }
-    return Most;
-  }
-
-private:
-  const Cubin &Code;
-  StringMap<SmallVector<StringRef, 1>> BySignature, ByName;
-};
-
-} // namespace
+static StringRef remedyFor(const ExportedFunction &Function) {
+  return Function.Way == ExportedFunction::ByAddress
+             ? "make it 'static', and call it directly: not through a pointer, "
+               "a template argument or a virtual function"
+             : "make it 'static', or define it '__forceinline__' in a header";
+}
 
 // A cap would not do: on a function it does not reach the callees, and Clang
 // and CUDA before 12.9 have none.
 void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
                            const Cubin &Made, bool IsLto,
                            Plain<Cubin> CompilePlain) {
-  constexpr StringLiteral Remedy =
-      "make it 'static', or define it 'inline' in a header";
   const Gpu *Card = findGpu(parseArch(Made.TargetName).value_or(0));
   if (!Card || Exports.empty())
     return;
   const CallCosts Costs(Made);
-  Cubin Old;
+  const ExportSymbols Symbols(Exports, Made);
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
-    const unsigned Now = Costs.registersOf(Each),
-                   Block = largestBlock(*Card, {Now});
-    if (Block < MaxThreadsPerBlock && !Before) {
-      if (Error E = CompilePlain().moveInto(Old)) {
-        Diags.warning(Each.Where, "cannot finish checking '" + Each.Name +
-                                      "': " + toString(std::move(E)));
-        return;
+    const std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
+    std::string Change;
+    for (const std::string &Signature : Signatures) {
+      const unsigned Now = Costs.registersOf(Signature).value_or(0),
+                     Block = largestBlock(*Card, {Now});
+      if (Block == MaxThreadsPerBlock)
+        continue;
+      if (!Before) {
+        Expected<Cubin> Old = CompilePlain();
+        if (!Old)
+          return warnUnchecked(Each.Where, Each.Name, Old.takeError());
+        Before.emplace(*Old);
       }
-      Before.emplace(Old);
+      if (const unsigned Then = Before->registersOf(Signature).value_or(Now);
+          Block < largestBlock(*Card, {Then}))
+        Change = describeChange(*Card, Made.TargetName, Now, Then);
     }
-    if (const unsigned Then = Before ? Before->registersOf(Each) : Now;
-        Block < largestBlock(*Card, {Then})) {
+    if (!Change.empty()) {
       Held.Withheld.insert(Each.key());
       Diags
-          .warning(Each.Where,
-                   "the directives that '" + Each.Name +
-                       "' runs have no effect: kernels in other files may "
-                       "call it, and with them " +
-                       describeChange(*Card, Made.TargetName, Now, Then))
-          .advise(Remedy);
-    } else if (IsLto) {
+          .warning(Each.Where, "the directives that '" + Each.Name +
+                                   "' runs have no effect: kernels in other "
+                                   "files may call it, and with them " +
+                                   Change)
+          .advise(remedyFor(Each));
+    } else if (IsLto && Each.Way != ExportedFunction::Inline) {
       Diags
           .warning(Each.Where, "the link may inline '" + Each.Name +
                                    "' with its directives into kernels of "
                                    "other files, whose launches regopt cannot "
                                    "check")
-          .advise(Remedy);
+          .advise(remedyFor(Each));
     }
   }
+}
+
+void Growth::warnUnchecked(const SourcePos &Where, StringRef Name, Error Why) {
+  Diags.warning(Where, "cannot finish checking '" + Name +
+                           "': " + toString(std::move(Why)));
 }
 
 void Growth::add(const Growth &Other) {

@@ -28,6 +28,9 @@ public:
   void findInExports(llvm::ArrayRef<ExportedFunction> Exports,
                      const Cubin &Made, bool IsLto, Plain<Cubin> CompilePlain);
   void add(const Growth &Other);
+  /// For a compile that the check needs, and that failed.
+  void warnUnchecked(const SourcePos &Where, llvm::StringRef Name,
+                     llvm::Error Why);
 
   /// Rewrites again under the restraints. Given a Growth, it also searches the
   /// result into that.

@@ -71,11 +71,13 @@ public:
       Captures.push_back("&" + aliasOf(Name) + " = " + Name);
     std::string Region =
         "::regopt::region_at<" + std::to_string(Call.Begin->where().Line) + ">";
-    // ptxas refuses a callee whose own cap is above its kernel's.
+    // Under -rdc, ptxas refuses a callee with more registers than its kernel.
     if (const std::optional<Number> &Budget = Call.Begin->MaxRegs)
       Region += Call.CallersCap ? ", REGOPT_MIN((" + Budget->Text + "), " +
                                       std::to_string(*Call.CallersCap) + ")"
                                 : ", (" + Budget->Text + ")";
+    else if (Call.CallersCap)
+      Region += ", " + std::to_string(*Call.CallersCap);
     add(Twine(isScoped() ? "{ " : "") +
         (Packed.empty() ? "" : "auto " + Result + " = ") +
         (Call.Members ? "::regopt::outlined_member<" + Region + ">(this, ["

@@ -22,7 +22,7 @@ struct RegisterCap {
   SourcePos Where;
   /// True when a regopt directive asked for it, so that breaking it fails.
   bool FromDirective = false;
-  /// It is not written on the kernel, but comes from a region that it reaches.
+  /// It is not written on the kernel: a region gives it, or regopt adds it.
   bool FromRegion = false;
 };
 
@@ -151,6 +151,9 @@ struct ExportedFunction {
   /// As in KernelSummary, but a constructor or destructor has no Mangled.
   std::string Name, Mangled;
   SourcePos Where;
+  /// How other files get to it. Each has its own Inline function, but where
+  /// that is not inlined, the link keeps one file's copy for all.
+  enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
   Arch Target = 0;
 
   /// The same in every round of a rewrite, and on every target.

@@ -168,9 +168,9 @@ private:
         R.Numbers[Quantity::MaxRegs] = {
             {std::to_string(*Cap), R.Kernel->Where, Cap}};
         R.StandsApart |= !IsForAll && R.Kernel->Instance.Head;
-        for (const ReachedMark *Reached : budgetsIn(R)) {
+        for (const ReachedMark &Reached : R.Kernel->Reached) {
           unsigned &Least =
-              P.CallersCaps.try_emplace(Reached->Where, *Cap).first->second;
+              P.CallersCaps.try_emplace(Reached.Where, *Cap).first->second;
           Least = std::min(Least, *Cap);
         }
       }
