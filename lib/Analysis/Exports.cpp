@@ -1,5 +1,6 @@
 #include "Analysis/Exports.h"
 
+#include "Analysis/AddressFlow.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
 #include "clang/AST/Attr.h"
@@ -30,6 +31,17 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
   for (const Body *Code : Whole.Functions)
     if (!Marked.in(*Code).empty())
       Holders.insert(Code);
+  // A function loses its `__restrict__` for all its callers.
+  std::vector<unsigned> Unrestricting;
+  for (const auto &[Index, Mark] : llvm::enumerate(Out.Marks))
+    if (!Mark.Restricts.empty())
+      Unrestricting.push_back(Index);
+  CallGraph::Set Unrestricted;
+  if (!Unrestricting.empty())
+    Unrestricted.insert_range(
+        llvm::make_first_range(Whole.addresses().winding()));
+  Holders.insert_range(Unrestricted);
+
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
     if (!Way)
@@ -43,11 +55,16 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
         Whole.Codegen.Held.Withheld.contains(Export.Function.key());
     CallGraph::Set Reached = Whole.calls().reachedFrom(*Code);
     Reached.insert(Code);
-    for (const Body *Each : Reached)
-      for (unsigned Index : Marked.in(*Each)) {
-        Export.Reached.push_back(Out.Marks[Index].where());
-        Out.Marks[Index].IsWithheld |= IsWithheld;
-      }
+    llvm::SetVector<unsigned> Causes;
+    for (const Body *Each : Reached) {
+      Causes.insert_range(Marked.in(*Each));
+      if (Unrestricted.contains(Each))
+        Causes.insert_range(Unrestricting);
+    }
+    for (unsigned Index : Causes) {
+      Export.Reached.push_back(Out.Marks[Index].where());
+      Out.Marks[Index].IsWithheld |= IsWithheld;
+    }
   }
 }
 

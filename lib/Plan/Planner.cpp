@@ -95,6 +95,8 @@ static void summarizeVariable(const PlacementFacts &Variable, Placement Place,
 }
 
 static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
+  // A function loses its `__restrict__` for all its callers.
+  Kernel.Summary.HasDirectives |= !P.Result.Restricts.empty();
   for (const ReachedMark &Reached : Kernel.Facts->Reached) {
     auto Found = P.Active.find(Reached.Where);
     if (Found == P.Active.end())
