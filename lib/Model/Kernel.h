@@ -123,7 +123,7 @@ struct KernelSummary {
   /// The name in the definition.
   SourcePos Where;
   Arch Target = 0;
-  /// True when a directive stands on the kernel or in code that it reaches.
+  /// True when a directive may change its code.
   bool HasDirectives = false;
 
   /// The launch bounds in force after the rewrite.
