@@ -355,7 +355,7 @@ bool CallGraph::mayRecurse(const Body &Code) const {
   Set Reached = reachedFrom(Code);
   return !Reached.insert(&Code) ||
          (Exposed.contains(&Code) && llvm::any_of(Reached, [&](const Body *In) {
-            return nodeOf(*In).Leaves;
+            return leavesFile(*In);
           }));
 }
 

@@ -34,6 +34,10 @@ public:
   Set withCallers(Set From) const;
   /// Those in From, and all that they may run.
   Set withCallees(Set From) const;
+  /// All that Code or any of its callers may run, and those themselves.
+  Set runningBeside(const Body &Code) const {
+    return withCallees(withCallers({llvm::from_range, std::array{&Code}}));
+  }
 
   /// It is virtual, or its address is taken.
   bool isCalledIndirectly(const Body &Code) const {
@@ -53,6 +57,8 @@ public:
   /// The user declared it, and another file defines it.
   bool isDefinedElsewhere(const clang::FunctionDecl &F) const;
 
+  /// It may itself call a function that this file does not have.
+  bool leavesFile(const Body &Code) const { return nodeOf(Code).Leaves; }
   /// Whether it may call itself, also by way of code that cannot be seen.
   bool mayRecurse(const Body &Code) const;
   /// A recursion in this file holds any number of its frames, or calls it.

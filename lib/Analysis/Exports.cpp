@@ -4,6 +4,8 @@
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 
@@ -32,15 +34,20 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
     if (!Marked.in(*Code).empty())
       Holders.insert(Code);
   // A function loses its `__restrict__` for all its callers.
-  std::vector<unsigned> Unrestricting;
-  for (const auto &[Index, Mark] : llvm::enumerate(Out.Marks))
-    if (!Mark.Restricts.empty())
-      Unrestricting.push_back(Index);
-  CallGraph::Set Unrestricted;
-  if (!Unrestricting.empty())
-    Unrestricted.insert_range(
-        llvm::make_first_range(Whole.addresses().winding()));
-  Holders.insert_range(Unrestricted);
+  llvm::MapVector<const Body *, std::vector<unsigned>> Unrestricting;
+  for (const Body *Code : Holders) {
+    const auto Dropping =
+        llvm::filter_to_vector(Marked.in(*Code), [&](unsigned Index) {
+          return !Out.Marks[Index].Restricts.empty();
+        });
+    if (Dropping.empty())
+      continue;
+    const CallGraph::Set Beside = Whole.calls().runningBeside(*Code);
+    for (const Body *Each : llvm::make_first_range(Whole.addresses().winding()))
+      if (Beside.contains(Each))
+        llvm::append_range(Unrestricting[Each], Dropping);
+  }
+  Holders.insert_range(llvm::make_first_range(Unrestricting));
 
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
@@ -58,8 +65,7 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
     llvm::SetVector<unsigned> Causes;
     for (const Body *Each : Reached) {
       Causes.insert_range(Marked.in(*Each));
-      if (Unrestricted.contains(Each))
-        Causes.insert_range(Unrestricting);
+      Causes.insert_range(Unrestricting.lookup(Each));
     }
     for (unsigned Index : Causes) {
       Export.Reached.push_back(Out.Marks[Index].where());

@@ -84,11 +84,17 @@ public:
     llvm::SetVector<const Body *> Reached = Whole.calls().reachedFrom(Code);
     Reached.insert(&Code);
     K.Launches = Launches.limitsOf(F, Reached.getArrayRef());
+    const bool IsWithheld = Whole.Codegen.Held.Withheld.contains(
+        functionKey(K.Where, K.Name, K.Mangled));
     llvm::DenseSet<const ValueDecl *> Counted;
     for (const Body *Each : Reached) {
-      for (unsigned Index : Marked.in(*Each))
-        K.Reached.push_back({Out.Marks[Index].where(), Out.Marks[Index].MaxRegs,
-                             Each == &Code});
+      for (unsigned Index : Marked.in(*Each)) {
+        MarkFacts &Mark = Out.Marks[Index];
+        K.Reached.push_back({Mark.where(), Mark.MaxRegs, Each == &Code});
+        Mark.IsWithheld |= IsWithheld;
+      }
+      K.PrefersWithholding |= Whole.Codegen.Relocatable && !IsWithheld &&
+                              Whole.calls().leavesFile(*Each);
       llvm::append_range(K.RegisterRequests,
                          findRegisterRequests(*Each, Tokens));
       for (const auto &[D, Uses] : Each->Mentions)
@@ -104,10 +110,45 @@ public:
     if (Governing.empty() && Own && Whole.Functions.contains(Own->Code))
       Governing.push_back(*Own);
     Instances.add(F, Governing, K);
+    if (!K.InSystemHeader && mayGetBounds())
+      uncoverHead();
     return std::move(K);
   }
 
 private:
+  bool mayGetBounds() const {
+    return llvm::any_of(K.Hints,
+                        [](const KernelHint &Hint) {
+                          return !Hint.Parsed.Numbers.empty();
+                        }) ||
+           llvm::any_of(K.Reached,
+                        [](auto &Mark) { return Mark.MaxRegs.has_value(); }) ||
+           llvm::any_of(Whole.Codegen.Held.Caps, [&](const AddedCap &Cap) {
+             return Cap.Mangled == K.Mangled;
+           });
+  }
+
+  /// Has a macro expanded that leaves the kernel no place of its own for an
+  /// attribute.
+  void uncoverHead() {
+    const SourceLocation Name = takerOfAttributes(Written)->getLocation();
+    if (Name.isFileID())
+      return;
+    bool IsAlone = true, OnHostToo = false;
+    for (const Body *Each : Whole.Functions)
+      if (const FunctionDecl &Other = writtenDefinition(Each->Function);
+          &Other != &Written &&
+          SM.getExpansionLoc(Other.getLocation()) == SM.getExpansionLoc(Name)) {
+        IsAlone &= !isKernel(Other);
+        OnHostToo |= runsOnHost(Other);
+      }
+    if (IsAlone && K.AttributeAt.isValid())
+      return;
+    MacroUse Use = *Tokens.macroUse(Tokens.indexOf(Name), OnHostToo);
+    Use.OnHostToo = OnHostToo;
+    Out.Hidden.push_back(std::make_shared<MacroUse>(std::move(Use)));
+  }
+
   /// nvcc takes a pack in a kernel's attribute for an empty one.
   void refusePacks() const {
     const TemplateParameterList *All = Written.getDescribedTemplateParams();

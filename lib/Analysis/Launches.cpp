@@ -30,8 +30,7 @@ LaunchFinder::LaunchFinder(ParsedUnit &Whole)
     HasCooperativeAttribute |=
         Tok.getIdentifierInfo()->isStr("cudaLaunchAttributeCooperative");
     MentionsCooperation |=
-        Tok.getIdentifierInfo()->getName().contains("Cooperative") ||
-        Tok.getIdentifierInfo()->isStr("this_grid");
+        Tok.getIdentifierInfo()->getName().contains("Cooperative");
     if (Tokens[At].Origin == RecordedToken::Parsed &&
         Names.contains(Tok.getIdentifierInfo()))
       Spelled.push_back(&Tok);
@@ -162,7 +161,8 @@ bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
         dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
     if (!Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
         Which->getDecl()->getName().contains("DynamicShared"))
-      Into.add({0, Numbers.largest(*Call.getArg(2))});
+      Into.add({.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
+                .OptsIn = true});
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -203,6 +203,12 @@ bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
   return Known->second;
 }
 
+/// Cooperative groups' grid-wide barrier works only in a cooperative launch.
+static bool syncsGrid(const Body *Code) {
+  return Code->Function.getIdentifier() &&
+         Code->Function.getName().starts_with("sync_grids");
+}
+
 LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
                                     ArrayRef<const Body *> Code) {
   if (Kernel.isDependentContext())
@@ -214,6 +220,7 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       Escaped.contains(Kernel.getCanonicalDecl()) ||
       Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
     Limits.InFile.add({std::nullopt, std::nullopt, MentionsCooperation});
+  Limits.InFile.Cooperative |= llvm::any_of(Code, syncsGrid);
 
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {
@@ -221,11 +228,15 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       }))
     Limits.OpenTo = Kernel.isExternallyVisible() ? LaunchLimits::Declarers
                                                  : LaunchLimits::NoOtherFile;
-  Limits.ServesIncluders = Limits.OpenTo == LaunchLimits::Includers &&
-                           Kernel.isExternallyVisible() &&
-                           (SM.isInMainFile(Written.getLocation()) ||
-                            Kernel.getTemplateSpecializationKind() ==
-                                TSK_ExplicitInstantiationDefinition);
+  const TemplateSpecializationKind Kind =
+      Kernel.getTemplateSpecializationKind();
+  Limits.ServesOtherFiles =
+      Limits.OpenTo == LaunchLimits::Includers
+          ? Kernel.isExternallyVisible() &&
+                (SM.isInMainFile(Written.getLocation()) ||
+                 Kind == TSK_ExplicitInstantiationDefinition)
+          : Limits.OpenTo == LaunchLimits::Declarers &&
+                Kind != TSK_ImplicitInstantiation;
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 

@@ -69,9 +69,7 @@ const Legality::Restricts &Legality::windingRestricts() const {
   ParsedUnit &Whole = Model.Whole;
   if (Whole.addresses().winding().empty())
     return *Dropped;
-  CallGraph::Set Beside;
-  Beside.insert(&Model.Code);
-  Beside = Whole.calls().withCallees(Whole.calls().withCallers(Beside));
+  const CallGraph::Set Beside = Whole.calls().runningBeside(Model.Code);
   for (auto [Code, V] : Whole.addresses().winding()) {
     if (!Beside.contains(Code))
       continue;

@@ -85,6 +85,14 @@ Verdict Legality::ofInlining(Inlining How) const {
       return Refusal{"it never returns"};
     if (!isa<CompoundStmt>(F.getBody()))
       return Refusal{"its body is a 'try' block"};
+    InlinePtx &Ptx = Model.Whole.inlinePtx();
+    if (Ptx.sharesScopeWithCallers(Model.Code) &&
+        !Ptx.scopePiecesIn(Model.Code).empty())
+      return Refusal{"its inline PTX shares a register with its callers"};
+    if (Ptx.needsCarry(Model.Code, nullptr) ||
+        Ptx.needsCarry(Model.Code,
+                       cast<CompoundStmt>(F.getBody())->body_front()))
+      return Refusal{"inline PTX needs the carry flag across its calls"};
     return ofCalls();
   }
   if (IsLambda)

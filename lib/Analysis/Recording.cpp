@@ -128,16 +128,33 @@ TokenIndex Recording::closing(TokenIndex Open) const {
 std::pair<TokenIndex, TokenIndex>
 Recording::expansionAround(TokenIndex Index) const {
   SourceLocation Use = SM.getExpansionLoc(Tokens[Index].Tok.getLocation());
-  auto IsPart = [&](TokenIndex Other) {
-    return Other < size() &&
-           SM.getExpansionLoc(Tokens[Other].Tok.getLocation()) == Use;
+  // A directive from outside may have put its own tokens among them.
+  auto Outermost = [&](int Step) {
+    TokenIndex Found = Index;
+    for (TokenIndex At = Index + Step; At < size(); At += Step)
+      if (SM.getExpansionLoc(Tokens[At].Tok.getLocation()) == Use)
+        Found = At;
+      else if (Tokens[At].Origin != RecordedToken::Injected)
+        break;
+    return Found;
   };
-  TokenIndex First = Index, Last = Index;
-  while (IsPart(First - 1))
-    --First;
-  while (IsPart(Last + 1))
-    ++Last;
-  return {First, Last};
+  return {Outermost(-1), Outermost(1)};
+}
+
+std::string Recording::configurationOf(TokenIndex Arguments) const {
+  const TokenIndex Added = closing(Arguments) + 2;
+  if (const Token &Name = (*this)[Added].Tok;
+      Name.isNot(tok::identifier) ||
+      Name.getIdentifierInfo()->getName() != LaunchFunction)
+    return "";
+  std::string Text = " <<<";
+  int Depth = 1;
+  for (TokenIndex At = Added + 2; (Depth += Tokens[At].Tok.is(tok::l_paren) -
+                                            Tokens[At].Tok.is(tok::r_paren));
+       ++At)
+    if (!Tokens[At].Tok.isAnnotation())
+      Text += " " + PP.getSpelling(Tokens[At].Tok);
+  return Text + " >>>";
 }
 
 std::string Recording::text(TokenIndex First, TokenIndex Last) const {
@@ -169,6 +186,8 @@ std::string Recording::text(TokenIndex First, TokenIndex Last) const {
         continue;
       }
     }
+    if (Tok.is(tok::l_paren))
+      OS << configurationOf(I);
     OS << Space << PP.getSpelling(Tok);
   }
   return Text;

@@ -135,6 +135,9 @@ public:
                                            bool OnHostToo) const;
 
 private:
+  /// The `<<<...>>>` that masking took from before this parenthesis, if any.
+  std::string configurationOf(TokenIndex Arguments) const;
+
   clang::Preprocessor &PP;
   clang::SourceManager &SM;
   std::vector<RecordedToken> Tokens;

@@ -5,24 +5,43 @@
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
 namespace regopt {
 
-/// The largest block that the kernel has to allow, as far as it did before. A
-/// cap on the kernel itself is its author's choice of a register count.
+/// A cap on the kernel itself is its author's choice of a register count.
+static bool hasOwnBudget(const KernelSummary &K) {
+  return K.Cap && !K.Cap->FromRegion;
+}
+
+/// The largest block that the kernel has to allow, as far as it did before.
 static unsigned blockToKeep(const KernelSummary &K) {
-  return K.Launches.hasUnreadBlock() && (!K.Cap || K.Cap->FromRegion)
-             ? MaxThreadsPerBlock
+  return K.Launches.hasUnreadBlock() && !hasOwnBudget(K)
+             ? K.Threads.value_or(MaxThreadsPerBlock)
              : K.Launches.InFile.LargestSeen;
 }
 
-bool mayOutgrowLaunch(const KernelSummary &K) {
+static bool mayOutgrowBlock(const KernelSummary &K) {
   const unsigned Block = blockToKeep(K);
-  return K.HasDirectives && !K.Threads && Block &&
+  return !K.Threads && Block &&
          registersForBlocks(Block, 1) <
              (K.Cap ? K.Cap->Registers : MaxRegistersPerThread);
+}
+
+/// A cooperative launch fails unless the GPU holds all its blocks at once.
+static bool mayOutgrowGrid(const KernelSummary &K) {
+  return K.Launches.InFile.Cooperative && !hasOwnBudget(K);
+}
+
+static bool mayOutgrowSharedMemory(const KernelSummary &K) {
+  return K.AddedSharedBytes && K.Launches.InFile.DynamicSharedBytes > 0U;
+}
+
+bool mayOutgrowLaunch(const KernelSummary &K) {
+  return K.FileHasDirectives &&
+         (mayOutgrowBlock(K) || mayOutgrowGrid(K) || mayOutgrowSharedMemory(K));
 }
 
 static std::string describeChange(const Gpu &Card, StringRef TargetName,
@@ -32,40 +51,125 @@ static std::string describeChange(const Gpu &Card, StringRef TargetName,
                  Now, TargetName, Before, largestBlock(Card, {Now}));
 }
 
+/// How a kernel has grown too much, and the cap that would mend it: 0 for none.
+using Loss = std::pair<std::string, unsigned>;
+
+static std::optional<Loss> lossOfBlock(const KernelSummary &K, const Gpu &Card,
+                                       const KernelResources &Old,
+                                       const KernelResources &Now) {
+  const unsigned Kept =
+      std::min(largestBlock(Card, {Old.Registers}), blockToKeep(K));
+  if (largestBlock(Card, {Now.Registers}) >= Kept)
+    return std::nullopt;
+  return Loss(
+      describeChange(Card, Now.TargetName, Now.Registers, Old.Registers),
+      registersForBlocks(Kept, 1));
+}
+
+static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,
+                                      const KernelResources &Old,
+                                      const KernelResources &Now) {
+  auto BlockLostWith = [&](unsigned Registers) {
+    return blockWithLessRoom(
+        Card, {Old.Registers, 0, Old.SharedBytes, Old.Barriers},
+        {Registers, blockToKeep(K), Now.SharedBytes, Now.Barriers},
+        K.Launches.InFile.DynamicSharedBytes.value_or(0));
+  };
+  const unsigned Block = BlockLostWith(Now.Registers);
+  if (!Block)
+    return std::nullopt;
+  unsigned Cap = Now.Registers;
+  while (Cap && BlockLostWith(Cap))
+    --Cap;
+  return Loss(
+      formatv("an SM of {} would hold fewer blocks of {} threads, and a "
+              "cooperative launch needs all its blocks to fit",
+              Now.TargetName, Block),
+      Cap);
+}
+
+void Growth::checkSharedMemory(const KernelSummary &K, const KernelName &Name,
+                               const Gpu &Card, const KernelResources &Made) {
+  const FileLaunches &Launches = K.Launches.InFile;
+  const unsigned Limit = Launches.OptsIn ? maxSharedBytesPerBlock(Card)
+                                         : MaxStaticSharedBytes,
+                 Dynamic = *Launches.DynamicSharedBytes,
+                 Total = SaturatingAdd(Made.SharedBytes, Dynamic),
+                 // ptxas drops what is never used.
+      Added = std::min(K.AddedSharedBytes, Made.SharedBytes);
+  if (Total > Limit && Total - Added <= Limit)
+    Diags
+        .error(Name.Where,
+               formatv("a launch of '{}' would fail on {}: its {} bytes of "
+                       "dynamic shared memory, {} of static and {} from "
+                       "'place(shared)' and 'park' exceed {}",
+                       Name.Label, Made.TargetName, Dynamic,
+                       Made.SharedBytes - Added, Added, Limit))
+        .advise(Launches.OptsIn
+                    ? "keep less in shared memory"
+                    : "keep less in shared memory, or raise the limit with "
+                      "'cudaFuncSetAttribute' in this file");
+}
+
 void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
                            ArrayRef<KernelResources> Made, Arch Pass,
                            Plain<std::vector<KernelResources>> CompilePlain) {
   if (none_of(Sources, mayOutgrowLaunch))
     return;
-  std::optional<std::map<const KernelSummary *, unsigned>> Before;
+  std::optional<std::map<const KernelSummary *, KernelResources>> Before;
   for (auto [Each, K, Name] :
        zip(Made, matchKernels(Made, Sources), nameKernels(Made, Sources))) {
     const Gpu *Card = findGpu(Each.Target);
-    if (!K || !Card || !mayOutgrowLaunch(*K))
+    if (!K || !Card || !K->FileHasDirectives)
       continue;
-    const unsigned Now = largestBlock(*Card, {Each.Registers});
-    if (Now >= blockToKeep(*K))
+    if (mayOutgrowSharedMemory(*K))
+      checkSharedMemory(*K, Name, *Card, Each);
+    if (!mayOutgrowGrid(*K) &&
+        (!mayOutgrowBlock(*K) ||
+         largestBlock(*Card, {Each.Registers}) >= blockToKeep(*K)))
       continue;
     if (!Before) {
       Before.emplace();
       if (Expected<std::vector<KernelResources>> All = CompilePlain())
         for (auto [Old, Source] : zip(*All, matchKernels(*All, Sources)))
-          (*Before)[Source] = Old.Registers;
+          (*Before)[Source] = Old;
       else
         warnUnchecked(Name.Where, Name.Label, All.takeError());
     }
     const auto Old = Before->find(K);
     if (Old == Before->end())
       continue;
-    if (const unsigned Kept =
-            std::min(largestBlock(*Card, {Old->second}), blockToKeep(*K));
-        Now < Kept)
-      Kernels.push_back(
-          {{K->Where.File, K->Mangled, Pass, registersForBlocks(Kept, 1)},
-           Name,
-           "with its directives " + describeChange(*Card, Each.TargetName,
-                                                   Each.Registers,
-                                                   Old->second)});
+    if (const std::optional<Loss> Lost =
+            (mayOutgrowGrid(*K) ? lossOfGrid : lossOfBlock)(*K, *Card,
+                                                            Old->second, Each))
+      restrain(*K, {{K->Where.File, K->Mangled, Pass, Lost->second},
+                    Name,
+                    (K->HasDirectives ? "with its directives "
+                                      : "with the file's directives ") +
+                        Lost->first,
+                    mayOutgrowGrid(*K)
+                        ? "say how many blocks an SM has to hold with '#pragma "
+                          "regopt kernel threads(N) blocks(N)'"
+                        : "state the largest block with '#pragma regopt kernel "
+                          "threads(N)'"});
+  }
+}
+
+void Growth::restrain(const KernelSummary &K, GrownKernel Grown) {
+  const auto &[Cap, Name, Change, Remedy] = Grown;
+  if (!Cap.Registers) {
+    Diags
+        .error(Name.Where,
+               "'" + Name.Label + "' has too much shared memory: " + Change)
+        .advise(Remedy);
+  } else if (K.PrefersWithholding) {
+    Held.Withheld.insert(functionKey(K.Where, K.Name, K.Mangled));
+    Diags
+        .warning(Name.Where, "the directives that '" + Name.Label +
+                                 "' runs have no effect: " + Change)
+        .advise(Remedy);
+  } else {
+    Kernels.push_back(std::move(Grown));
   }
 }
 
@@ -136,7 +240,7 @@ void Growth::add(const Growth &Other) {
 }
 
 void Growth::judgeCaps(const RewriteResult &Capped) {
-  for (const auto &[Cap, Name, Change] : Kernels) {
+  for (const auto &[Cap, Name, Change, Remedy] : Kernels) {
     const bool IsWritten = !Capped.Diags.hasErrors() &&
                            any_of(Capped.Kernels, [&](const KernelSummary &K) {
                              return K.Mangled == Cap.Mangled &&
@@ -154,7 +258,7 @@ void Growth::judgeCaps(const RewriteResult &Capped) {
     for (const Diagnostic &Why : Capped.Diags.distinct())
       if (Why.Level == Severity::Error && Why.Where.File == Cap.File)
         D.note(Why.Where, Why.Message);
-    D.advise("state the largest block with '#pragma regopt kernel threads(N)'");
+    D.advise(Remedy);
   }
 }
 

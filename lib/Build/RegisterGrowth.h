@@ -1,12 +1,14 @@
-// A kernel with no launch bounds takes as many registers as its code asks for,
-// and each step up lowers the largest block that it can be launched with. This
-// finds such steps in the figures of two builds, and takes them back.
+// A kernel with no budget takes as many registers as its code asks for. Each
+// step up lowers the largest block that it can be launched with, and the
+// largest grid of a cooperative launch. This finds such steps in the figures of
+// two builds, and takes them back.
 #ifndef REGOPT_BUILD_REGISTERGROWTH_H
 #define REGOPT_BUILD_REGISTERGROWTH_H
 
 #include "Binary/Image.h"
 #include "Binary/KernelNames.h"
 #include "Model/Rewrite.h"
+#include "Target/Gpu.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace regopt {
@@ -45,13 +47,17 @@ public:
   Diagnostics Diags;
 
 private:
-  void judgeCaps(const RewriteResult &Capped);
-
   struct GrownKernel {
     AddedCap Cap;
     KernelName Name;
-    std::string Change;
+    std::string Change, Remedy;
   };
+
+  void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
+                         const Gpu &Card, const KernelResources &Made);
+  void restrain(const KernelSummary &K, GrownKernel Grown);
+  void judgeCaps(const RewriteResult &Capped);
+
   std::vector<GrownKernel> Kernels;
 };
 

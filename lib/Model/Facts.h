@@ -327,6 +327,9 @@ struct KernelFacts {
   /// At most, of the shared variables that it reaches.
   unsigned StaticSharedBytes = 0;
   LaunchLimits Launches;
+  /// Under -rdc it may call into another file, where a function that is over
+  /// its cap would fail the link. False once its directives are withheld.
+  bool PrefersWithholding = false;
   /// In the code that it reaches.
   std::vector<RegisterRequest> RegisterRequests;
   std::optional<KernelBody> Body;

@@ -61,6 +61,8 @@ struct FileLaunches {
   bool Cooperative = false;
   /// The largest block among those launches that can be read, and may run.
   unsigned LargestSeen = 0;
+  /// `cudaFuncSetAttribute` may lift the usual limit on its shared memory.
+  bool OptsIn = false;
 
   void add(const FileLaunches &Other) {
     auto Larger = [](std::optional<unsigned> A, std::optional<unsigned> B) {
@@ -70,7 +72,8 @@ struct FileLaunches {
         Larger(Threads, Other.Threads),
         Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
         Cooperative || Other.Cooperative,
-        std::max({LargestSeen, Other.LargestSeen, Other.Threads.value_or(0)})};
+        std::max({LargestSeen, Other.LargestSeen, Other.Threads.value_or(0)}),
+        OptsIn || Other.OptsIn};
   }
 };
 
@@ -87,12 +90,12 @@ struct LaunchLimits {
   /// also those that include a header.
   enum { NoOtherFile, Declarers, Includers } OpenTo = Includers;
 
-  /// A header declares it, and the files that include that launch this code.
-  bool ServesIncluders = false;
+  /// Other files can launch this very code, and not just a copy of their own.
+  bool ServesOtherFiles = false;
 
   /// There is a launch whose block size this file does not show.
   bool hasUnreadBlock() const {
-    return !InFile.Threads || ServesIncluders ||
+    return !InFile.Threads || ServesOtherFiles ||
            (!*InFile.Threads && OpenTo == Declarers);
   }
 };
@@ -123,7 +126,7 @@ struct KernelSummary {
   /// The name in the definition.
   SourcePos Where;
   Arch Target = 0;
-  /// True when a directive may change its code.
+  /// True when a directive stands on the kernel or in code that it reaches.
   bool HasDirectives = false;
 
   /// The launch bounds in force after the rewrite.
@@ -143,7 +146,18 @@ struct KernelSummary {
   std::optional<KernelBody> Body;
   /// The definition's closing brace.
   SourcePos End;
+  /// Any directive may change any kernel, by way of the functions that they
+  /// share or that ptxas takes them to share.
+  bool FileHasDirectives = false;
+  /// As in KernelFacts.
+  bool PrefersWithholding = false;
 };
+
+/// Identifies a function in every round of a rewrite, and on every target.
+inline std::string functionKey(const SourcePos &Where, const std::string &Name,
+                               const std::string &Mangled) {
+  return Where.File + ":" + Name + ":" + Mangled;
+}
 
 /// Under -rdc, a device function that kernels in other files may call, and that
 /// runs a directive.
@@ -156,8 +170,7 @@ struct ExportedFunction {
   enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
   Arch Target = 0;
 
-  /// The same in every round of a rewrite, and on every target.
-  std::string key() const { return Where.File + ":" + Name + ":" + Mangled; }
+  std::string key() const { return functionKey(Where, Name, Mangled); }
 };
 
 } // namespace regopt

@@ -44,7 +44,7 @@ struct AddedCap {
 /// What keeps directives from breaking a launch; see Build/RegisterGrowth.h.
 struct Restraints {
   std::vector<AddedCap> Caps;
-  /// By ExportedFunction::key: those whose directives get no effect.
+  /// By functionKey: those whose directives get no effect.
   std::set<std::string> Withheld;
 
   bool empty() const { return Caps.empty() && Withheld.empty(); }

@@ -143,7 +143,8 @@ private:
   /// A target that the build does not have takes the caps of those it has.
   std::optional<unsigned> addedCapOf(const BudgetRequest &R) const {
     std::optional<unsigned> Least;
-    if (P.Ignore || R.find(Quantity::Threads))
+    if (P.Ignore ||
+        (R.find(Quantity::Threads) && !R.Kernel->Launches.InFile.Cooperative))
       return Least;
     for (const AddedCap &Cap : P.Codegen.Held.Caps)
       if (Cap.Mangled == R.Kernel->Mangled &&

@@ -95,8 +95,6 @@ static void summarizeVariable(const PlacementFacts &Variable, Placement Place,
 }
 
 static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
-  // A function loses its `__restrict__` for all its callers.
-  Kernel.Summary.HasDirectives |= !P.Result.Restricts.empty();
   for (const ReachedMark &Reached : Kernel.Facts->Reached) {
     auto Found = P.Active.find(Reached.Where);
     if (Found == P.Active.end())
@@ -104,6 +102,7 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
     const MarkFacts &Mark = *Found->second;
     KernelSummary &Summary = Kernel.Summary;
     Summary.HasDirectives = true;
+    Summary.PrefersWithholding = Kernel.Facts->PrefersWithholding;
     for (const PlacementFacts &Variable : Mark.Variables)
       summarizeVariable(Variable, Mark.Parsed.Place, Summary);
     if (!Mark.Region ||
@@ -141,7 +140,12 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
   planCalls(P);
   planSharedMemory(P);
   planBoundaries(P);
+  const bool HasDirectives =
+      !P.Active.empty() || any_of(P.Kernels, [](const PlannedKernel &Kernel) {
+        return Kernel.Summary.HasDirectives;
+      });
   for (PlannedKernel &Kernel : P.Kernels) {
+    Kernel.Summary.FileHasDirectives = HasDirectives;
     summarizeMarks(P, Kernel);
     if (!Kernel.Facts->FromPattern)
       P.Result.Kernels.push_back(std::move(Kernel.Summary));

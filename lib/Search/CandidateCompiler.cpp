@@ -264,8 +264,9 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
     return largestBlock(*Kernel.Card, {Registers});
   };
   const unsigned Fits = LargestBlock(Result.Code.Registers);
+  const LaunchLimits &Launches = Kernel.Kernel.Launches;
   if (Result.Status != Outcome::Built || Result.isWithheld() ||
-      Kernel.Kernel.Launches.Threads || Kernel.Kernel.Cap ||
+      (Launches.Threads && !Launches.hasUnreadBlock()) || Kernel.Kernel.Cap ||
       Plan.Limit.isCap() || Result.Code.MaxThreads ||
       Fits >= LargestBlock(
                   original().Kernels.at(Check->subjectKey()).Figures.Registers))

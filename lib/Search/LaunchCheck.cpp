@@ -2,7 +2,6 @@
 
 #include "Target/Occupancy.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -11,14 +10,6 @@ namespace regopt::search {
 static unsigned largestBlockOf(const KernelFigures &Build, const Gpu &Card) {
   return std::min(Build.MaxThreads.value_or(MaxThreadsPerBlock),
                   largestBlock(Card, {Build.Registers}));
-}
-
-static unsigned residentBlocks(const KernelFigures &Build, unsigned Threads,
-                               unsigned DynamicBytes, const Gpu &Card) {
-  const std::optional<Occupancy> Fit = computeOccupancy(
-      Card, {Build.Registers, Threads, Build.SharedBytes + DynamicBytes,
-             Build.Barriers});
-  return Fit ? Fit->Blocks : 0;
 }
 
 std::optional<std::string> findBrokenLaunch(const KernelFigures &Before,
@@ -53,14 +44,15 @@ std::optional<std::string> findBrokenLaunch(const KernelFigures &Before,
                            : "a dynamic part of unknown size");
 
   // Only the largest launch is known, so all smaller ones are tried.
+  auto LaunchOf = [&](const KernelFigures &Build) {
+    return Launch{Build.Registers, Threads, Build.SharedBytes, Build.Barriers};
+  };
   if (Launches.Cooperative || Demands.SyncsGrid)
-    for (int Block = alignTo(Threads, WarpSize); Block; Block -= WarpSize)
-      for (unsigned Bytes : {0U, Dynamic.value_or(0)})
-        if (residentBlocks(After, Block, Bytes, Card) <
-            residentBlocks(Before, Block, Bytes, Card))
-          return formatv("its grid must be resident at once, and an SM would "
-                         "hold fewer blocks of {0} threads",
-                         Block);
+    if (const unsigned Block = blockWithLessRoom(
+            Card, LaunchOf(Before), LaunchOf(After), Dynamic.value_or(0)))
+      return formatv("its grid must be resident at once, and an SM would "
+                     "hold fewer blocks of {0} threads",
+                     Block);
   return std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #include "Target/Occupancy.h"
 
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -123,6 +124,21 @@ unsigned largestBlock(const Gpu &G, Launch L) {
   while (L.Threads && !blocksOf(G, L))
     L.Threads -= WarpSize;
   return L.Threads;
+}
+
+unsigned blockWithLessRoom(const Gpu &G, const Launch &Before,
+                           const Launch &After, unsigned DynamicBytes) {
+  for (unsigned Block = alignTo(After.Threads, WarpSize); Block;
+       Block -= WarpSize)
+    for (unsigned Bytes : {0U, DynamicBytes}) {
+      auto BlocksOf = [&](const Launch &L) {
+        return blocksOf(
+            G, {L.Registers, Block, L.SharedBytes + Bytes, L.Barriers});
+      };
+      if (BlocksOf(After) < BlocksOf(Before))
+        return Block;
+    }
+  return 0;
 }
 
 unsigned bestBlock(const Gpu &G, Launch L) {

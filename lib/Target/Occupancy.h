@@ -52,6 +52,10 @@ std::optional<OccupancyStep> nextOccupancyStep(const Gpu &G, const Launch &L);
 
 /// The largest block that launches with L's registers and shared memory, or 0.
 unsigned largestBlock(const Gpu &G, Launch L);
+/// A block size, up to After's, of which an SM holds fewer with After's figures
+/// than with Before's, with DynamicBytes more or without; or 0.
+unsigned blockWithLessRoom(const Gpu &G, const Launch &Before,
+                           const Launch &After, unsigned DynamicBytes);
 /// The block size with the most resident warps, the nearest to 256 threads
 /// among equals; 0 when none launches.
 unsigned bestBlock(const Gpu &G, Launch L);

@@ -256,6 +256,13 @@ __device__ __noinline__ int visible(int x) { return x + 1; }
 // CHECK: :[[@LINE+1]]:1: warning: 'inline' has no effect: it is 'constexpr'
 #pragma regopt inline(never)
 __device__ constexpr int folded(int x) { return x + 1; }
+// CHECK: :[[@LINE+1]]:1: warning: 'inline' has no effect: inline PTX needs the carry flag
+#pragma regopt inline(never)
+__device__ int carry(int x) { asm volatile("addc.u32 %0, %0, 0;" : "+r"(x)); return x; }
+__global__ void add(int *p) {
+  asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(p[0]));
+  p[1] = carry(p[1]);
+}
 // CHECK: :[[@LINE+1]]:1: warning: 'inline' has no effect: all instantiations share
 #pragma regopt inline(always) when(N == 1)
 template <int N> __device__ __noinline__ int some(int x) { return x + N; }
