@@ -30,7 +30,8 @@ LaunchFinder::LaunchFinder(ParsedUnit &Whole)
     HasCooperativeAttribute |=
         Tok.getIdentifierInfo()->isStr("cudaLaunchAttributeCooperative");
     MentionsCooperation |=
-        Tok.getIdentifierInfo()->getName().contains("Cooperative");
+        Tok.getIdentifierInfo()->getName().contains("Cooperative") ||
+        Tok.getIdentifierInfo()->isStr("this_grid");
     if (Tokens[At].Origin == RecordedToken::Parsed &&
         Names.contains(Tok.getIdentifierInfo()))
       Spelled.push_back(&Tok);
@@ -40,6 +41,12 @@ LaunchFinder::LaunchFinder(ParsedUnit &Whole)
   for (const Token *Tok : Spelled)
     if (!Explained.contains(Tok->getLocation()))
       Unexplained.insert(Tok->getIdentifierInfo());
+}
+
+bool LaunchFinder::isCooperativeLaunch(const CallExpr &Call) const {
+  const StringRef Name = calleeName(Call);
+  return Name.contains("LaunchCooperativeKernel") ||
+         (HasCooperativeAttribute && Name.starts_with("cudaLaunchKernelEx"));
 }
 
 void LaunchFinder::readFunction(const Body &Code) {
@@ -71,6 +78,9 @@ void LaunchFinder::readFunction(const Body &Code) {
                Call && calleeName(*Call) == LaunchFunction) {
       // A comma stands between the two.
       Configurations[Tokens.indexOf(Call->getBeginLoc()) - 2] = Call;
+    } else if (Call && !Code.Function.isDependentContext() &&
+               isCooperativeLaunch(*Call)) {
+      UnresolvedCooperative.insert(Call);
     }
   }
   if (!Code.Function.isDependentContext())
@@ -118,23 +128,24 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
          addressedBy(In.parent(Kernel)))
     Kernel = In.parent(Kernel);
   const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
-  if (Call && readRuntimeCall(*Call, Kernel, Into))
-    return;
-  if (!Call || Call->getCallee() != Kernel) {
+  const SeenLaunches Earlier = Into.Seen;
+  if (Call && readRuntimeCall(*Call, Kernel, Into)) {
+    Into.Cooperative |= UnresolvedCooperative.erase(Call);
+  } else if (!Call || Call->getCallee() != Kernel) {
     Escaped.insert(Function);
     return;
+  } else {
+    const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
+    const CallExpr *Configuration =
+        Launch ? Launch->getConfig()
+               : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
+    Into.add(Configuration
+                 ? FileLaunches{threadsIn(*Configuration->getArg(1)),
+                                Numbers.largest(*Configuration->getArg(2))}
+                 : UnreadLaunch);
   }
-  const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
-  const CallExpr *Configuration =
-      Launch ? Launch->getConfig()
-             : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
-  const unsigned Seen = Into.LargestSeen;
-  Into.add(Configuration
-               ? FileLaunches{threadsIn(*Configuration->getArg(1)),
-                              Numbers.largest(*Configuration->getArg(2))}
-               : UnreadLaunch);
   if (isNeverRun(In, *Call))
-    Into.LargestSeen = Seen;
+    Into.Seen = Earlier;
 }
 
 /// False unless it is a function of the runtime that is known, and Kernel is
@@ -146,8 +157,7 @@ bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
       Tokens.isRecorded(Call.getDirectCallee()->getLocation()))
     return false;
   if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") {
-    Into.add({threadsIn(*Call.getArg(2)), Numbers.largest(*Call.getArg(4)),
-              Name.contains("Cooperative")});
+    Into.add({threadsIn(*Call.getArg(2)), Numbers.largest(*Call.getArg(4))});
   } else if (Name.starts_with("cudaLaunchKernelEx") &&
              Call.getArg(1) == Kernel) {
     const Expr *Config = addressedBy(Call.getArg(0)->IgnoreParenImpCasts());
@@ -155,14 +165,16 @@ bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
                  ? FileLaunches{threadsIn(*Config, {"blockDim"}),
                                 Numbers.largest(*Config, {"dynamicSmemBytes"})}
                  : UnreadLaunch);
-    Into.Cooperative |= HasCooperativeAttribute;
   } else if (Name == "cudaFuncSetAttribute") {
     const auto *Which =
         dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
     if (!Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
         Which->getDecl()->getName().contains("DynamicShared"))
-      Into.add({.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
-                .OptsIn = true});
+      Into.add(
+          {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
+           .Seen = {
+               .OptedInBytes =
+                   constantValue(Call.getArg(2), Whole.Context).value_or(0)}});
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -204,9 +216,15 @@ bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
 }
 
 /// Cooperative groups' grid-wide barrier works only in a cooperative launch.
-static bool syncsGrid(const Body *Code) {
-  return Code->Function.getIdentifier() &&
-         Code->Function.getName().starts_with("sync_grids");
+/// That of a plain `thread_group` leads there too, but only for `this_grid`.
+static bool syncsGrid(ArrayRef<const Body *> Code) {
+  auto Runs = [&](StringRef Name) {
+    return llvm::any_of(Code, [&](const Body *Each) {
+      return Each->Function.getIdentifier() &&
+             Each->Function.getName().starts_with(Name);
+    });
+  };
+  return Runs("this_grid") && Runs("sync_grids");
 }
 
 LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
@@ -220,7 +238,6 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       Escaped.contains(Kernel.getCanonicalDecl()) ||
       Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
     Limits.InFile.add({std::nullopt, std::nullopt, MentionsCooperation});
-  Limits.InFile.Cooperative |= llvm::any_of(Code, syncsGrid);
 
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {
@@ -228,15 +245,16 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       }))
     Limits.OpenTo = Kernel.isExternallyVisible() ? LaunchLimits::Declarers
                                                  : LaunchLimits::NoOtherFile;
-  const TemplateSpecializationKind Kind =
-      Kernel.getTemplateSpecializationKind();
+  // Of a header's template, the link may keep one file's copy for all.
   Limits.ServesOtherFiles =
-      Limits.OpenTo == LaunchLimits::Includers
-          ? Kernel.isExternallyVisible() &&
-                (SM.isInMainFile(Written.getLocation()) ||
-                 Kind == TSK_ExplicitInstantiationDefinition)
-          : Limits.OpenTo == LaunchLimits::Declarers &&
-                Kind != TSK_ImplicitInstantiation;
+      Kernel.isExternallyVisible() &&
+      (Limits.OpenTo == LaunchLimits::Includers ||
+       Kernel.getTemplateSpecializationKind() != TSK_ImplicitInstantiation);
+  Limits.IsCooperative = Seen.Cooperative ||
+                         (Limits.hasUnreadBlock() && syncsGrid(Code)) ||
+                         (Escaped.contains(Kernel.getCanonicalDecl()) &&
+                          !UnresolvedCooperative.empty());
+  Limits.InFile.Cooperative |= Limits.IsCooperative;
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 

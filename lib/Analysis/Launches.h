@@ -20,6 +20,7 @@ public:
   const UnreadCode &unread() const { return Unread; }
 
 private:
+  bool isCooperativeLaunch(const clang::CallExpr &Call) const;
   void readFunction(const Body &Code);
   void readUse(const Body &In, const clang::DeclRefExpr &Name);
   bool readRuntimeCall(const clang::CallExpr &Call, const clang::Stmt *Kernel,
@@ -41,6 +42,8 @@ private:
   llvm::DenseSet<clang::SourceLocation> Explained;
   llvm::DenseSet<const clang::IdentifierInfo *> Unexplained;
   llvm::DenseMap<const Body *, bool> ReadsDynamicShared;
+  /// The cooperative launches that do not name their kernel.
+  llvm::DenseSet<const clang::CallExpr *> UnresolvedCooperative;
   bool HasCooperativeAttribute = false;
   /// A launch that cannot be read may then be a cooperative one.
   bool MentionsCooperation = false;

@@ -256,6 +256,25 @@ SourceSpan Recording::span(SourceRange Range) const {
   return {Begin, End - Begin.Offset};
 }
 
+std::string Recording::sideEffectOfExpanding(TokenIndex First,
+                                             TokenIndex Last) const {
+  const SourceLocation Use =
+      SM.getExpansionLoc(Tokens[First].Tok.getLocation());
+  if (CountingUses.contains(Use))
+    return "change every later '__COUNTER__'";
+  for (TokenIndex At = First; At <= Last; ++At)
+    if (const Token &Tok = Tokens[At].Tok;
+        !Tok.isAnnotation() && Tok.isExpandDisabled())
+      // `#define stdout stdout` may be expanded any number of times.
+      if (const MacroInfo *Macro =
+              PP.getMacroDefinitionAtLoc(Tok.getIdentifierInfo(), Use)
+                  .getMacroInfo();
+          Macro && (Macro->isFunctionLike() || Macro->getNumTokens() > 1))
+        return "expand '" + PP.getSpelling(Tok) +
+               "' twice, since it names itself";
+  return "";
+}
+
 std::shared_ptr<const MacroUse> Recording::macroUse(TokenIndex Index,
                                                     bool OnHostToo) const {
   SourceLocation Loc = Tokens[Index].Tok.getLocation();
@@ -266,7 +285,7 @@ std::shared_ptr<const MacroUse> Recording::macroUse(TokenIndex Index,
     SourceRange Whole(Loc, Tokens[Last].Tok.getLocation());
     Use = std::make_shared<MacroUse>(
         MacroUse{span(Whole), text(First, Last), OnHostToo,
-                 CountingUses.contains(SM.getExpansionLoc(Loc))});
+                 sideEffectOfExpanding(First, Last)});
   }
   return Use;
 }

@@ -137,6 +137,7 @@ public:
 private:
   /// The `<<<...>>>` that masking took from before this parenthesis, if any.
   std::string configurationOf(TokenIndex Arguments) const;
+  std::string sideEffectOfExpanding(TokenIndex First, TokenIndex Last) const;
 
   clang::Preprocessor &PP;
   clang::SourceManager &SM;

@@ -84,7 +84,10 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
     if (First == Kernels.end())
       return;
     std::vector<KernelResources> Made = figuresIn(Printed, *Target);
-    if (Made.empty())
+    // The link also lays out some shared variables.
+    if (Made.empty() ||
+        (J->Source.Codegen.Relocatable &&
+         any_of(Kernels, [](auto &K) { return K.AddedSharedBytes; })))
       if (Error Fault = Directed.figures(*J, *Target).moveInto(Made)) {
         // With no log the file has not been compiled, and may not compile.
         if (Log.empty())

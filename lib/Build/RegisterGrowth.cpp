@@ -5,111 +5,10 @@
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
 namespace regopt {
-
-/// A cap on the kernel itself is its author's choice of a register count.
-static bool hasOwnBudget(const KernelSummary &K) {
-  return K.Cap && !K.Cap->FromRegion;
-}
-
-/// The largest block that the kernel has to allow, as far as it did before.
-static unsigned blockToKeep(const KernelSummary &K) {
-  return K.Launches.hasUnreadBlock() && !hasOwnBudget(K)
-             ? K.Threads.value_or(MaxThreadsPerBlock)
-             : K.Launches.InFile.LargestSeen;
-}
-
-static bool mayOutgrowBlock(const KernelSummary &K) {
-  const unsigned Block = blockToKeep(K);
-  return !K.Threads && Block &&
-         registersForBlocks(Block, 1) <
-             (K.Cap ? K.Cap->Registers : MaxRegistersPerThread);
-}
-
-/// A cooperative launch fails unless the GPU holds all its blocks at once.
-static bool mayOutgrowGrid(const KernelSummary &K) {
-  return K.Launches.InFile.Cooperative && !hasOwnBudget(K);
-}
-
-static bool mayOutgrowSharedMemory(const KernelSummary &K) {
-  return K.AddedSharedBytes && K.Launches.InFile.DynamicSharedBytes > 0U;
-}
-
-bool mayOutgrowLaunch(const KernelSummary &K) {
-  return K.FileHasDirectives &&
-         (mayOutgrowBlock(K) || mayOutgrowGrid(K) || mayOutgrowSharedMemory(K));
-}
-
-static std::string describeChange(const Gpu &Card, StringRef TargetName,
-                                  unsigned Now, unsigned Before) {
-  return formatv("it would use {} registers on {} in place of {}, too many for "
-                 "a launch with more than {} threads",
-                 Now, TargetName, Before, largestBlock(Card, {Now}));
-}
-
-/// How a kernel has grown too much, and the cap that would mend it: 0 for none.
-using Loss = std::pair<std::string, unsigned>;
-
-static std::optional<Loss> lossOfBlock(const KernelSummary &K, const Gpu &Card,
-                                       const KernelResources &Old,
-                                       const KernelResources &Now) {
-  const unsigned Kept =
-      std::min(largestBlock(Card, {Old.Registers}), blockToKeep(K));
-  if (largestBlock(Card, {Now.Registers}) >= Kept)
-    return std::nullopt;
-  return Loss(
-      describeChange(Card, Now.TargetName, Now.Registers, Old.Registers),
-      registersForBlocks(Kept, 1));
-}
-
-static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,
-                                      const KernelResources &Old,
-                                      const KernelResources &Now) {
-  auto BlockLostWith = [&](unsigned Registers) {
-    return blockWithLessRoom(
-        Card, {Old.Registers, 0, Old.SharedBytes, Old.Barriers},
-        {Registers, blockToKeep(K), Now.SharedBytes, Now.Barriers},
-        K.Launches.InFile.DynamicSharedBytes.value_or(0));
-  };
-  const unsigned Block = BlockLostWith(Now.Registers);
-  if (!Block)
-    return std::nullopt;
-  unsigned Cap = Now.Registers;
-  while (Cap && BlockLostWith(Cap))
-    --Cap;
-  return Loss(
-      formatv("an SM of {} would hold fewer blocks of {} threads, and a "
-              "cooperative launch needs all its blocks to fit",
-              Now.TargetName, Block),
-      Cap);
-}
-
-void Growth::checkSharedMemory(const KernelSummary &K, const KernelName &Name,
-                               const Gpu &Card, const KernelResources &Made) {
-  const FileLaunches &Launches = K.Launches.InFile;
-  const unsigned Limit = Launches.OptsIn ? maxSharedBytesPerBlock(Card)
-                                         : MaxStaticSharedBytes,
-                 Dynamic = *Launches.DynamicSharedBytes,
-                 Total = SaturatingAdd(Made.SharedBytes, Dynamic),
-                 // ptxas drops what is never used.
-      Added = std::min(K.AddedSharedBytes, Made.SharedBytes);
-  if (Total > Limit && Total - Added <= Limit)
-    Diags
-        .error(Name.Where,
-               formatv("a launch of '{}' would fail on {}: its {} bytes of "
-                       "dynamic shared memory, {} of static and {} from "
-                       "'place(shared)' and 'park' exceed {}",
-                       Name.Label, Made.TargetName, Dynamic,
-                       Made.SharedBytes - Added, Added, Limit))
-        .advise(Launches.OptsIn
-                    ? "keep less in shared memory"
-                    : "keep less in shared memory, or raise the limit with "
-                      "'cudaFuncSetAttribute' in this file");
-}
 
 void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
                            ArrayRef<KernelResources> Made, Arch Pass,
@@ -120,13 +19,10 @@ void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
   for (auto [Each, K, Name] :
        zip(Made, matchKernels(Made, Sources), nameKernels(Made, Sources))) {
     const Gpu *Card = findGpu(Each.Target);
-    if (!K || !Card || !K->FileHasDirectives)
+    if (!K || !Card || !mayOutgrowLaunch(*K))
       continue;
-    if (mayOutgrowSharedMemory(*K))
-      checkSharedMemory(*K, Name, *Card, Each);
-    if (!mayOutgrowGrid(*K) &&
-        (!mayOutgrowBlock(*K) ||
-         largestBlock(*Card, {Each.Registers}) >= blockToKeep(*K)))
+    checkSharedMemory(*K, Name, *Card, Each, Diags);
+    if (!mayHaveLoss(*K, *Card, Each))
       continue;
     if (!Before) {
       Before.emplace();
@@ -136,40 +32,33 @@ void Growth::findInKernels(ArrayRef<KernelSummary> Sources,
       else
         warnUnchecked(Name.Where, Name.Label, All.takeError());
     }
-    const auto Old = Before->find(K);
-    if (Old == Before->end())
-      continue;
-    if (const std::optional<Loss> Lost =
-            (mayOutgrowGrid(*K) ? lossOfGrid : lossOfBlock)(*K, *Card,
-                                                            Old->second, Each))
-      restrain(*K, {{K->Where.File, K->Mangled, Pass, Lost->second},
-                    Name,
-                    (K->HasDirectives ? "with its directives "
-                                      : "with the file's directives ") +
-                        Lost->first,
-                    mayOutgrowGrid(*K)
-                        ? "say how many blocks an SM has to hold with '#pragma "
-                          "regopt kernel threads(N) blocks(N)'"
-                        : "state the largest block with '#pragma regopt kernel "
-                          "threads(N)'"});
+    if (const auto Old = Before->find(K); Old != Before->end())
+      if (std::optional<Loss> Lost = findLoss(*K, *Card, Old->second, Each))
+        restrain(*K, Name, Pass, std::move(*Lost));
   }
 }
 
-void Growth::restrain(const KernelSummary &K, GrownKernel Grown) {
-  const auto &[Cap, Name, Change, Remedy] = Grown;
-  if (!Cap.Registers) {
+void Growth::restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
+                      Loss Lost) {
+  Lost.Change.insert(0, K.HasDirectives ? "with its directives "
+                                        : "with the file's directives ");
+  if (!Lost.Registers) {
     Diags
-        .error(Name.Where,
-               "'" + Name.Label + "' has too much shared memory: " + Change)
-        .advise(Remedy);
+        .error(Name.Where, "'" + Name.Label +
+                               "' has too much shared memory: " + Lost.Change)
+        .advise(Lost.Remedy);
   } else if (K.PrefersWithholding) {
     Held.Withheld.insert(functionKey(K.Where, K.Name, K.Mangled));
     Diags
-        .warning(Name.Where, "the directives that '" + Name.Label +
-                                 "' runs have no effect: " + Change)
-        .advise(Remedy);
+        .warning(Name.Where,
+                 "the directives that '" + Name.Label +
+                     "' runs have no effect in any kernel: " + Lost.Change)
+        .advise(Lost.Remedy);
   } else {
-    Kernels.push_back(std::move(Grown));
+    Kernels.push_back({{K.Where.File, K.Mangled, Pass, Lost.Registers},
+                       Name,
+                       std::move(Lost.Change),
+                       std::move(Lost.Remedy)});
   }
 }
 
@@ -207,7 +96,7 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
       }
       if (const unsigned Then = Before->registersOf(Signature).value_or(Now);
           Block < largestBlock(*Card, {Then}))
-        Change = describeChange(*Card, Made.TargetName, Now, Then);
+        Change = describeGrowth(*Card, Made.TargetName, Now, Then);
     }
     if (!Change.empty()) {
       Held.Withheld.insert(Each.key());

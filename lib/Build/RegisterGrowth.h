@@ -6,9 +6,8 @@
 #define REGOPT_BUILD_REGISTERGROWTH_H
 
 #include "Binary/Image.h"
-#include "Binary/KernelNames.h"
+#include "Build/LaunchNeeds.h"
 #include "Model/Rewrite.h"
-#include "Target/Gpu.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace regopt {
@@ -53,16 +52,12 @@ private:
     std::string Change, Remedy;
   };
 
-  void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
-                         const Gpu &Card, const KernelResources &Made);
-  void restrain(const KernelSummary &K, GrownKernel Grown);
+  void restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
+                Loss Lost);
   void judgeCaps(const RewriteResult &Capped);
 
   std::vector<GrownKernel> Kernels;
 };
-
-/// Whether the check could object to the kernel, whatever its figures.
-bool mayOutgrowLaunch(const KernelSummary &K);
 
 } // namespace regopt
 

@@ -21,7 +21,7 @@ struct Slot {
     std::optional<std::string> Replacement;
   };
   unsigned Length = 0;
-  bool IsDirective = false, DeviceOnly = false;
+  bool IsDirective = false, DeviceOnly = false, KeepsLine = false;
   std::string ThenForAll;
   /// For a directive, just the targets whose preprocessor reaches it.
   std::map<Arch, Change> ByTarget;
@@ -99,6 +99,7 @@ private:
           continue;
         Slot &S = Slots[E.At.Span.Begin.Offset];
         S.DeviceOnly |= E.DeviceOnly;
+        S.KeepsLine |= E.KeepsLine;
         if (!E.ThenForAll.empty())
           S.ThenForAll = "\n" + E.ThenForAll;
         S.Length = std::max(S.Length, E.At.Span.Length);
@@ -225,10 +226,12 @@ private:
       return writeInLine(S, Default);
 
     std::string Indent = indentation(S), Chain;
+    const std::string Numbered =
+        S.KeepsLine ? "#line " + std::to_string(Line) + "\n" : "";
     auto Branch = [&](const std::string &Condition, const std::string &Code) {
       Chain += (Chain.empty() ? "#if " : "#elif ") + Condition + "\n";
       if (!Code.empty())
-        Chain += Code + "\n";
+        Chain += Numbered + Code + "\n";
     };
     for (const auto &[Code, Targets] : Groups)
       if (Code != Default)
@@ -244,7 +247,7 @@ private:
     if (Default != Unchanged)
       Branch("defined(__CUDA_ARCH__)", Default);
     if (!Unchanged.empty())
-      Chain += "#else\n" + Unchanged + "\n";
+      Chain += "#else\n" + Numbered + Unchanged + "\n";
     writeOnOwnLines(S, Chain + "#endif" + S.ThenForAll, Indent);
   }
 

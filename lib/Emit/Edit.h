@@ -45,6 +45,8 @@ struct Edit {
   bool DeviceOnly = false;
   /// A line after such a text, which the host sees too.
   std::string ThenForAll;
+  /// It is the user's code, and has the number of the line that it replaces.
+  bool KeepsLine = false;
 };
 
 struct Edits {

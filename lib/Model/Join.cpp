@@ -33,8 +33,8 @@ constexpr auto AnyGiven = []<class T>(T &A, const std::type_identity_t<T> &B) {
 /// Text inside a macro must be expanded for whichever instance needs it.
 void joinSpots(Spot &A, const Spot &B) {
   auto Cautious = [](auto &Use, const auto &Other) {
-    if (Other && (!Use || std::tie(Other->Counts, Other->OnHostToo) >
-                              std::tie(Use->Counts, Use->OnHostToo)))
+    if (Other && (!Use || std::tie(Other->SideEffect, Other->OnHostToo) >
+                              std::tie(Use->SideEffect, Use->OnHostToo)))
       Use = Other;
   };
   joinFields(A, B, by<&Spot::Span>(Same), by<&Spot::Macro>(Cautious));

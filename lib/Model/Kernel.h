@@ -51,6 +51,13 @@ struct PlacedVariable {
   std::vector<SourcePos> Uses;
 };
 
+/// The most that those launches ask for that can be read, and may run.
+struct SeenLaunches {
+  unsigned Threads = 0, DynamicSharedBytes = 0;
+  /// What `cudaFuncSetAttribute` raises the limit to: 0 if that is no constant.
+  std::optional<unsigned> OptedInBytes;
+};
+
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
 /// missing where one cannot be read or gives no constant.
 struct FileLaunches {
@@ -59,21 +66,20 @@ struct FileLaunches {
   std::optional<unsigned> DynamicSharedBytes = 0;
   /// The whole grid may have to be resident at once.
   bool Cooperative = false;
-  /// The largest block among those launches that can be read, and may run.
-  unsigned LargestSeen = 0;
-  /// `cudaFuncSetAttribute` may lift the usual limit on its shared memory.
-  bool OptsIn = false;
+  SeenLaunches Seen;
 
   void add(const FileLaunches &Other) {
     auto Larger = [](std::optional<unsigned> A, std::optional<unsigned> B) {
       return A && B ? std::max(A, B) : std::nullopt;
     };
-    *this = {
-        Larger(Threads, Other.Threads),
-        Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
-        Cooperative || Other.Cooperative,
-        std::max({LargestSeen, Other.LargestSeen, Other.Threads.value_or(0)}),
-        OptsIn || Other.OptsIn};
+    *this = {Larger(Threads, Other.Threads),
+             Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
+             Cooperative || Other.Cooperative,
+             {std::max({Seen.Threads, Other.Seen.Threads,
+                        Other.Threads.value_or(0)}),
+              std::max({Seen.DynamicSharedBytes, Other.Seen.DynamicSharedBytes,
+                        Other.DynamicSharedBytes.value_or(0)}),
+              std::max(Seen.OptedInBytes, Other.Seen.OptedInBytes)}};
   }
 };
 
@@ -92,6 +98,8 @@ struct LaunchLimits {
 
   /// Other files can launch this very code, and not just a copy of their own.
   bool ServesOtherFiles = false;
+  /// Its code or a launch shows what InFile.Cooperative may only suspect.
+  bool IsCooperative = false;
 
   /// There is a launch whose block size this file does not show.
   bool hasUnreadBlock() const {

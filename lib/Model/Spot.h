@@ -14,8 +14,8 @@ struct MacroUse {
   std::string Expansion;
   /// Host code runs it too, and may see other definitions.
   bool OnHostToo = false;
-  /// Expanding it would change every later `__COUNTER__`.
-  bool Counts = false;
+  /// What expanding it would change, if anything.
+  std::string SideEffect;
 };
 
 /// Text that a rewrite may edit. Text inside a macro cannot be edited until the

@@ -90,7 +90,7 @@ static void settleBlockSize(BudgetRequest &Own, BudgetRequest &Body,
     return;
   const Stated Threads = Body.Numbers[Quantity::Threads];
   const LaunchLimits &Launches = Own.Kernel->Launches;
-  const unsigned Launched = Launches.InFile.LargestSeen;
+  const unsigned Launched = Launches.InFile.Seen.Threads;
   if (Launched > Asked)
     Diags.error(Threads.N.Where, spell(Quantity::Threads, Threads) +
                                      " would break a launch of this kernel "

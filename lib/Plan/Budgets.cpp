@@ -144,7 +144,7 @@ private:
   std::optional<unsigned> addedCapOf(const BudgetRequest &R) const {
     std::optional<unsigned> Least;
     if (P.Ignore ||
-        (R.find(Quantity::Threads) && !R.Kernel->Launches.InFile.Cooperative))
+        (R.find(Quantity::Threads) && !R.Kernel->Launches.IsCooperative))
       return Least;
     for (const AddedCap &Cap : P.Codegen.Held.Caps)
       if (Cap.Mangled == R.Kernel->Mangled &&
@@ -303,7 +303,7 @@ private:
   /// the program may keep it from the GPUs that a directive names.
   void warnOfLargerLaunch(const BudgetRequest &R) {
     const Stated *Threads = R.find(Quantity::Threads);
-    const unsigned Launched = R.Kernel->Launches.InFile.LargestSeen;
+    const unsigned Launched = R.Kernel->Launches.InFile.Seen.Threads;
     if (Threads && Threads->By && Threads->fromDirective() &&
         Threads->By->Parsed.Targets.empty() && P.Result.Launches.empty() &&
         Launched > Threads->N.Value.value_or(Launched))

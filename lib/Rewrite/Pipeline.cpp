@@ -194,14 +194,17 @@ private:
       for (const std::shared_ptr<const MacroUse> &Use : Each->Hidden)
         Macros[Use->Span.Begin] = Use.get();
     for (const auto &[Where, Use] : Macros)
-      if (Use->Counts)
+      if (!Use->SideEffect.empty())
         Result.Diags
-            .error(Where, "a directive needs this macro expanded, which would "
-                          "change every later '__COUNTER__'")
+            .error(Where,
+                   "a directive needs this macro expanded, which would " +
+                       Use->SideEffect)
             .advise("write this use out by hand");
       else
-        Expanding.Changes.push_back(
-            {{Use->Span}, Use->Expansion, Rank::Replace, Use->OnHostToo});
+        Expanding.Changes.push_back({.At = {Use->Span},
+                                     .Text = Use->Expansion,
+                                     .DeviceOnly = Use->OnHostToo,
+                                     .KeepsLine = true});
   }
 
   void noteLibraryFiles() {

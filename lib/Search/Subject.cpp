@@ -127,7 +127,7 @@ static Error checkWord(const Subject &Result, const FileLaunches &Known,
         formatv("'{0}' is declared for blocks of at most {1} threads", Name,
                 *Result.Kernel.Threads));
   if (const auto Most =
-          std::max(std::optional(Known.LargestSeen), Seen.Threads);
+          std::max(std::optional(Known.Seen.Threads), Seen.Threads);
       Threads && Threads < Most)
     return createStringError(formatv("'{0}' is launched with {1} threads, "
                                      "which is more than '--threads {2}'",

@@ -4,6 +4,8 @@
 // RUN: regopt nvcc -arch=sm_90 -w -c %s -o %t.o
 // RUN: nm -C %t.o | grep 'launch_host'
 // RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -w -S %s -o - | FileCheck %s
+// RUN: not regopt nvcc -arch=sm_90 -ptx -DRECURSIVE %s -o %t.ptx 2>&1 | grep "would expand 'bias' twice"
+// RUN: regopt report %s -- -arch=sm_90 | FileCheck %s --check-prefix=LINE
 
 #define PLAIN(name) extern "C" __global__ void name(float *p)
 #define BOUNDED(name) extern "C" __global__ void __launch_bounds__(128) name(float *p)
@@ -59,7 +61,16 @@ template __global__ void generic<int>(int *);
 
 // A launch in the argument of a macro that is expanded stays a launch.
 #define WITH_HOST(name, ...) PLAIN(name) { *p = 1; } void run_##name(float *p) { __VA_ARGS__; }
+// LINE: last {{.*}}macros.cu:[[#@LINE+4]]
 // CHECK-LABEL: .entry last
 // CHECK: .maxntid 32
 #pragma regopt kernel threads(32)
 WITH_HOST(last, last<<<1, 32>>>(p))
+
+#ifdef RECURSIVE
+__device__ float bias = 1;
+#define bias (bias + 1)
+#define BIASED(name) PLAIN(name) { *p = bias; }
+#pragma regopt kernel threads(32)
+BIASED(biased)
+#endif

@@ -1,0 +1,138 @@
+#include "Build/LaunchNeeds.h"
+
+#include "Target/Occupancy.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace regopt {
+
+/// A cap on the kernel itself is its author's choice of a register count.
+static bool hasOwnBudget(const KernelSummary &K) {
+  return K.Cap && !K.Cap->FromRegion;
+}
+
+/// The largest block that the kernel has to allow, as far as it did before.
+static unsigned blockToKeep(const KernelSummary &K) {
+  return K.Launches.hasUnreadBlock() && !hasOwnBudget(K)
+             ? K.Threads.value_or(MaxThreadsPerBlock)
+             : K.Launches.InFile.Seen.Threads;
+}
+
+static bool mayOutgrowBlock(const KernelSummary &K) {
+  const unsigned Block = blockToKeep(K);
+  return !K.Threads && Block &&
+         registersForBlocks(Block, 1) <
+             (K.Cap ? K.Cap->Registers : MaxRegistersPerThread);
+}
+
+static bool mayOutgrowGrid(const KernelSummary &K) {
+  return K.Launches.IsCooperative && !hasOwnBudget(K);
+}
+
+static unsigned dynamicBytesOf(const KernelSummary &K) {
+  const SeenLaunches &Seen = K.Launches.InFile.Seen;
+  return Seen.OptedInBytes.value_or(Seen.DynamicSharedBytes);
+}
+
+bool mayOutgrowLaunch(const KernelSummary &K) {
+  return K.FileHasDirectives &&
+         (mayOutgrowBlock(K) || mayOutgrowGrid(K) ||
+          (K.AddedSharedBytes &&
+           (dynamicBytesOf(K) || K.Launches.IsCooperative)));
+}
+
+void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
+                       const Gpu &Card, const KernelResources &Made,
+                       Diagnostics &Diags) {
+  // ptxas drops what is never used.
+  const unsigned Added = std::min(K.AddedSharedBytes, Made.SharedBytes),
+                 Dynamic = dynamicBytesOf(K),
+                 Total = SaturatingAdd(Made.SharedBytes, Dynamic);
+  auto Refuse = [&](const std::string &Why) -> Diagnostic & {
+    return Diags.error(
+        Name.Where,
+        formatv("a launch of '{}' would fail on {}: its {} bytes of dynamic "
+                "shared memory, {} of static and {} from 'place(shared)' and "
+                "'park' {}",
+                Name.Label, Made.TargetName, Dynamic, Made.SharedBytes - Added,
+                Added, Why));
+  };
+  auto HoldsBlocks = [&](unsigned Bytes) {
+    const std::optional<Occupancy> Fit = computeOccupancy(
+        Card, {Made.Registers, *K.Threads, Bytes, Made.Barriers});
+    return !Fit || Fit->Blocks >= *K.MinBlocks;
+  };
+  const bool OptsIn = K.Launches.InFile.Seen.OptedInBytes.has_value();
+  if (const unsigned Limit =
+          OptsIn ? maxSharedBytesPerBlock(Card) : MaxStaticSharedBytes;
+      Dynamic && Total > Limit && Total - Added <= Limit)
+    Refuse(formatv("exceed {}", Limit))
+        .advise(OptsIn ? "keep less in shared memory"
+                       : "keep less in shared memory, or raise the limit with "
+                         "'cudaFuncSetAttribute' in this file");
+  else if (K.Launches.IsCooperative && K.MinBlocks && !HoldsBlocks(Total) &&
+           HoldsBlocks(Total - Added))
+    Refuse(formatv("leave an SM no room for {} blocks", *K.MinBlocks))
+        .advise("a cooperative launch needs all its blocks to fit");
+}
+
+std::string describeGrowth(const Gpu &Card, StringRef TargetName, unsigned Now,
+                           unsigned Before) {
+  return formatv("it would use {} registers on {} in place of {}, too many for "
+                 "a launch with more than {} threads",
+                 Now, TargetName, Before, largestBlock(Card, {Now}));
+}
+
+static std::optional<Loss> lossOfBlock(const KernelSummary &K, const Gpu &Card,
+                                       const KernelResources &Old,
+                                       const KernelResources &Now) {
+  const unsigned Kept =
+      std::min(largestBlock(Card, {Old.Registers}), blockToKeep(K));
+  if (largestBlock(Card, {Now.Registers}) >= Kept)
+    return std::nullopt;
+  return Loss{
+      describeGrowth(Card, Now.TargetName, Now.Registers, Old.Registers),
+      "state the largest block with '#pragma regopt kernel threads(N)'",
+      registersForBlocks(Kept, 1)};
+}
+
+static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,
+                                      const KernelResources &Old,
+                                      const KernelResources &Now) {
+  auto BlockLostWith = [&](unsigned Registers) {
+    return blockWithLessRoom(
+        Card, {Old.Registers, 0, Old.SharedBytes, Old.Barriers},
+        {Registers, blockToKeep(K), Now.SharedBytes, Now.Barriers},
+        K.Launches.InFile.Seen.DynamicSharedBytes);
+  };
+  const unsigned Block = BlockLostWith(Now.Registers);
+  if (!Block)
+    return std::nullopt;
+  unsigned Cap = Now.Registers;
+  while (Cap && BlockLostWith(Cap))
+    --Cap;
+  return Loss{formatv("an SM of {} would hold fewer blocks of {} threads, and "
+                      "a cooperative launch needs all its blocks to fit",
+                      Now.TargetName, Block),
+              "say how many blocks an SM has to hold with '#pragma regopt "
+              "kernel threads(N) blocks(N)'",
+              Cap};
+}
+
+bool mayHaveLoss(const KernelSummary &K, const Gpu &Card,
+                 const KernelResources &Now) {
+  return mayOutgrowGrid(K) ||
+         (mayOutgrowBlock(K) &&
+          largestBlock(Card, {Now.Registers}) < blockToKeep(K));
+}
+
+std::optional<Loss> findLoss(const KernelSummary &K, const Gpu &Card,
+                             const KernelResources &Old,
+                             const KernelResources &Now) {
+  return mayOutgrowGrid(K) ? lossOfGrid(K, Card, Old, Now)
+                           : lossOfBlock(K, Card, Old, Now);
+}
+
+} // namespace regopt
