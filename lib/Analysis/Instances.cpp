@@ -166,10 +166,7 @@ void InstanceReader::add(const FunctionDecl &Kernel,
   for (const TemplateArgument &Each : Arguments->asArray())
     Instance.Arguments.push_back(treeOf(Each));
 
-  const bool IsCapped =
-      llvm::any_of(Whole.Codegen.Held.Caps, [&](const AddedCap &Cap) {
-        return Cap.Mangled == Out.Mangled;
-      });
+  const bool IsCapped = Whole.Codegen.Held.hasCapFor(Out.Mangled);
   const bool HasBudget =
       IsCapped ||
       llvm::any_of(Out.Hints,

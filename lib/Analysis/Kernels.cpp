@@ -123,9 +123,7 @@ private:
                         }) ||
            llvm::any_of(K.Reached,
                         [](auto &Mark) { return Mark.MaxRegs.has_value(); }) ||
-           llvm::any_of(Whole.Codegen.Held.Caps, [&](const AddedCap &Cap) {
-             return Cap.Mangled == K.Mangled;
-           });
+           Whole.Codegen.Held.hasCapFor(K.Mangled);
   }
 
   /// Has a macro expanded that leaves the kernel no place of its own for an

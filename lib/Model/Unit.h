@@ -2,6 +2,7 @@
 #ifndef REGOPT_MODEL_UNIT_H
 #define REGOPT_MODEL_UNIT_H
 
+#include "llvm/ADT/STLExtras.h"
 #include <map>
 #include <optional>
 #include <set>
@@ -48,6 +49,10 @@ struct Restraints {
   std::set<std::string> Withheld;
 
   bool empty() const { return Caps.empty() && Withheld.empty(); }
+  bool hasCapFor(const std::string &Mangled) const {
+    return llvm::any_of(
+        Caps, [&](const AddedCap &Cap) { return Cap.Mangled == Mangled; });
+  }
 };
 
 /// Settings that decide whether a directive can take effect.
