@@ -269,7 +269,9 @@ std::string Recording::sideEffectOfExpanding(TokenIndex First,
       if (const MacroInfo *Macro =
               PP.getMacroDefinitionAtLoc(Tok.getIdentifierInfo(), Use)
                   .getMacroInfo();
-          Macro && (Macro->isFunctionLike() || Macro->getNumTokens() > 1))
+          Macro && (Macro->isFunctionLike() || Macro->getNumTokens() != 1 ||
+                    Macro->tokens().front().getIdentifierInfo() !=
+                        Tok.getIdentifierInfo()))
         return "expand '" + PP.getSpelling(Tok) +
                "' twice, since it names itself";
   return "";

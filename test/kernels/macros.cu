@@ -4,7 +4,8 @@
 // RUN: regopt nvcc -arch=sm_90 -w -c %s -o %t.o
 // RUN: nm -C %t.o | grep 'launch_host'
 // RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -w -S %s -o - | FileCheck %s
-// RUN: not regopt nvcc -arch=sm_90 -ptx -DRECURSIVE %s -o %t.ptx 2>&1 | grep "would expand 'bias' twice"
+// RUN: not regopt nvcc -arch=sm_90 -ptx '-DRECURSIVE=(bias + 1)' %s -o %t.ptx 2>&1 | grep "would expand 'bias' twice"
+// RUN: not regopt nvcc -arch=sm_90 -ptx -DRECURSIVE=raised %s -o %t.ptx 2>&1 | grep "would expand 'bias' twice"
 // RUN: regopt report %s -- -arch=sm_90 | FileCheck %s --check-prefix=LINE
 
 #define PLAIN(name) extern "C" __global__ void name(float *p)
@@ -69,8 +70,16 @@ WITH_HOST(last, last<<<1, 32>>>(p))
 
 #ifdef RECURSIVE
 __device__ float bias = 1;
-#define bias (bias + 1)
+#define raised (bias + 1)
+#define bias RECURSIVE
 #define BIASED(name) PLAIN(name) { *p = bias; }
 #pragma regopt kernel threads(32)
 BIASED(biased)
 #endif
+
+// Another expansion of this one changes nothing.
+__device__ float same;
+#define same same
+#define SAME(name) PLAIN(name) { *p = same; }
+#pragma regopt kernel threads(32)
+SAME(harmless)
