@@ -204,7 +204,8 @@ bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
     if (!Callee)
       return !isa<CXXPseudoDestructorExpr>(Call->getCallee());
     return Callee->isVirtualAsWritten() ||
-           (!Callee->isDefined() && !Callee->isImplicit() &&
+           ((Whole.Codegen.Relocatable || Whole.OutputIsKept) &&
+            !Callee->isDefined() && !Callee->isImplicit() &&
             !Callee->isDefaulted() && !isKernel(*Callee) &&
             Tokens.isRecorded(Callee->getLocation()));
   };
@@ -259,11 +260,15 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
     Limits.Threads = Limits.InFile.Threads;
 
   // Nobody gives shared memory to a kernel that has no way to use it.
-  if (llvm::none_of(
-          Code, [&](const Body *Each) { return mayReadDynamicShared(*Each); }))
+  if (llvm::none_of(Code, [&](const Body *Each) {
+        return mayReadDynamicShared(*Each);
+      })) {
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes =
         Seen.DynamicSharedBytes;
-  else if (Limits.OpenTo == LaunchLimits::NoOtherFile)
+    return Limits;
+  }
+  Limits.HasUnreadSharedSize = !Limits.InFile.DynamicSharedBytes;
+  if (Limits.OpenTo == LaunchLimits::NoOtherFile)
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes;
   return Limits;
 }

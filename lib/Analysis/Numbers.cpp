@@ -27,7 +27,8 @@ bool namesLocal(const Expr &E) {
 }
 
 static std::pair<unsigned, unsigned> rangeOf(Quantity What) {
-  constexpr unsigned MostBlocksOnAnyGpu = 32, MostCopies = 1024;
+  constexpr unsigned MostBlocksOnAnyGpu = 32, MostCopies = 1024,
+                     MostSharedBytes = 1 << 20;
   switch (What) {
   case Quantity::Threads:
     return {1, MaxThreadsPerBlock};
@@ -35,6 +36,8 @@ static std::pair<unsigned, unsigned> rangeOf(Quantity What) {
     return {1, MostBlocksOnAnyGpu};
   case Quantity::Occupancy:
     return {1, 100};
+  case Quantity::DynamicShared:
+    return {0, MostSharedBytes};
   case Quantity::Unroll:
     return {1, MostCopies};
   case Quantity::MaxRegs:

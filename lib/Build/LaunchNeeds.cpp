@@ -33,7 +33,7 @@ static bool mayOutgrowGrid(const KernelSummary &K) {
 
 static unsigned dynamicBytesOf(const KernelSummary &K) {
   const SeenLaunches &Seen = K.Launches.InFile.Seen;
-  return Seen.OptedInBytes.value_or(Seen.DynamicSharedBytes);
+  return std::max(Seen.OptedInBytes.value_or(0), Seen.DynamicSharedBytes);
 }
 
 bool mayOutgrowLaunch(const KernelSummary &K) {
@@ -78,24 +78,41 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
         .advise("a cooperative launch needs all its blocks to fit");
 }
 
-std::string describeGrowth(const Gpu &Card, StringRef TargetName, unsigned Now,
-                           unsigned Before) {
-  return formatv("it would use {} registers on {} in place of {}, too many for "
-                 "a launch with more than {} threads",
-                 Now, TargetName, Before, largestBlock(Card, {Now}));
+BlockNeed blockNeedOf(const KernelSummary &K) {
+  return {mayOutgrowBlock(K) ? blockToKeep(K) : 0, K.ShipsPtx};
 }
 
-static std::optional<Loss> lossOfBlock(const KernelSummary &K, const Gpu &Card,
-                                       const KernelResources &Old,
-                                       const KernelResources &Now) {
-  const unsigned Kept =
-      std::min(largestBlock(Card, {Old.Registers}), blockToKeep(K));
-  if (largestBlock(Card, {Now.Registers}) >= Kept)
+bool hasGrown(unsigned Old, unsigned Now) {
+  // A thread gets its registers in steps of this size.
+  constexpr unsigned Step = 8;
+  return Now > Old + Step;
+}
+
+bool mayFailBlock(const Gpu &Card, unsigned Registers, BlockNeed Need) {
+  // Of 164 third-party kernels, one needed more than 1.5 times its registers on
+  // sm_75 when its PTX was assembled for sm_80, sm_90, sm_100 or sm_120.
+  const unsigned Later = std::min(Registers * 3 / 2, MaxRegistersPerThread);
+  return largestBlock(Card, {Need.ShipsPtx ? Later : Registers}) < Need.Threads;
+}
+
+std::optional<Loss> lossOfBlock(BlockNeed Need, const Gpu &Card,
+                                StringRef TargetName, unsigned Old,
+                                unsigned Now) {
+  const unsigned Kept = std::min(largestBlock(Card, {Old}), Need.Threads),
+                 Fits = largestBlock(Card, {Now});
+  std::string Why;
+  if (Fits < Kept)
+    Why = formatv("too many for a launch with more than {} threads", Fits);
+  else if (hasGrown(Old, Now) && mayFailBlock(Card, Now, {Kept, Need.ShipsPtx}))
+    Why = formatv("and a later GPU that compiles the PTX may need too many for "
+                  "a launch with {} threads",
+                  Kept);
+  else
     return std::nullopt;
-  return Loss{
-      describeGrowth(Card, Now.TargetName, Now.Registers, Old.Registers),
-      "state the largest block with '#pragma regopt kernel threads(N)'",
-      registersForBlocks(Kept, 1)};
+  return Loss{formatv("it would use {} registers on {} in place of {}, {}", Now,
+                      TargetName, Old, Why),
+              "state the largest block with '#pragma regopt kernel threads(N)'",
+              registersForBlocks(Kept, 1)};
 }
 
 static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,
@@ -123,16 +140,17 @@ static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,
 
 bool mayHaveLoss(const KernelSummary &K, const Gpu &Card,
                  const KernelResources &Now) {
-  return mayOutgrowGrid(K) ||
-         (mayOutgrowBlock(K) &&
-          largestBlock(Card, {Now.Registers}) < blockToKeep(K));
+  return mayOutgrowGrid(K) || mayFailBlock(Card, Now.Registers, blockNeedOf(K));
 }
 
 std::optional<Loss> findLoss(const KernelSummary &K, const Gpu &Card,
                              const KernelResources &Old,
                              const KernelResources &Now) {
-  return mayOutgrowGrid(K) ? lossOfGrid(K, Card, Old, Now)
-                           : lossOfBlock(K, Card, Old, Now);
+  if (mayOutgrowGrid(K))
+    if (std::optional<Loss> Lost = lossOfGrid(K, Card, Old, Now))
+      return Lost;
+  return lossOfBlock(blockNeedOf(K), Card, Now.TargetName, Old.Registers,
+                     Now.Registers);
 }
 
 } // namespace regopt

@@ -32,9 +32,21 @@ std::optional<Loss> findLoss(const KernelSummary &K, const Gpu &Card,
                              const KernelResources &Old,
                              const KernelResources &Now);
 
-/// "it would use 128 registers on sm_90 in place of 8, too many for ...".
-std::string describeGrowth(const Gpu &Card, llvm::StringRef TargetName,
-                           unsigned Now, unsigned Before);
+/// A block that has to fit as it did without directives.
+struct BlockNeed {
+  /// 0 where bounds, a cap or small launches see to that.
+  unsigned Threads = MaxThreadsPerBlock;
+  /// It also has to fit on later GPUs, whose figures are not known.
+  bool ShipsPtx = false;
+};
+BlockNeed blockNeedOf(const KernelSummary &K);
+bool mayFailBlock(const Gpu &Card, unsigned Registers, BlockNeed Need);
+/// Old and Now are the registers without directives and with them.
+std::optional<Loss> lossOfBlock(BlockNeed Need, const Gpu &Card,
+                                llvm::StringRef TargetName, unsigned Old,
+                                unsigned Now);
+/// By more than a count drifts with any small edit.
+bool hasGrown(unsigned Old, unsigned Now);
 
 } // namespace regopt
 

@@ -82,11 +82,12 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
     const std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
+    const BlockNeed Need{.ShipsPtx = Each.ShipsPtx};
+    const bool JoinsOthers = IsLto && Each.Way != ExportedFunction::Inline;
     std::string Change;
     for (const std::string &Signature : Signatures) {
-      const unsigned Now = Costs.registersOf(Signature).value_or(0),
-                     Block = largestBlock(*Card, {Now});
-      if (Block == MaxThreadsPerBlock)
+      const unsigned Now = Costs.registersOf(Signature).value_or(0);
+      if (!JoinsOthers && !mayFailBlock(*Card, Now, Need))
         continue;
       if (!Before) {
         Expected<Cubin> Old = CompilePlain();
@@ -94,9 +95,14 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
           return warnUnchecked(Each.Where, Each.Name, Old.takeError());
         Before.emplace(*Old);
       }
-      if (const unsigned Then = Before->registersOf(Signature).value_or(Now);
-          Block < largestBlock(*Card, {Then}))
-        Change = describeGrowth(*Card, Made.TargetName, Now, Then);
+      const unsigned Then = Before->registersOf(Signature).value_or(Now);
+      if (const auto Lost =
+              lossOfBlock(Need, *Card, Made.TargetName, Then, Now))
+        Change = Lost->Change;
+      else if (JoinsOthers && hasGrown(Then, Now))
+        Change = formatv("it would use {} more registers on {}, which the link "
+                         "may add to a kernel's own",
+                         Now - Then, Made.TargetName);
     }
     if (!Change.empty()) {
       Held.Withheld.insert(Each.key());
@@ -106,7 +112,7 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
                                    "files may call it, and with them " +
                                    Change)
           .advise(remedyFor(Each));
-    } else if (IsLto && Each.Way != ExportedFunction::Inline) {
+    } else if (JoinsOthers) {
       Diags
           .warning(Each.Where, "the link may inline '" + Each.Name +
                                    "' with its directives into kernels of "

@@ -13,8 +13,8 @@ namespace {
 // Each list is in the order of its enum.
 constexpr StringRef Kinds[] = {"begin", "end",    "cut",    "kernel",
                                "place", "unroll", "inline", "launch"};
-constexpr StringRef Quantities[] = {"threads", "blocks", "occupancy",
-                                    "maxregs"};
+constexpr StringRef Quantities[] = {"threads", "blocks", "occupancy", "maxregs",
+                                    "dynamic_shared"};
 constexpr StringRef Boundaries[] = {"barrier", "split", "light", "call"};
 constexpr StringRef Spills[] = {"local", "shared", "none"};
 constexpr StringRef Placements[] = {"registers", "shared", "local"};
@@ -32,8 +32,8 @@ std::vector<StringRef> clausesOf(DirectiveKind Kind) {
   case DirectiveKind::Cut:
     return {"name", "boundary", "values", "arch", "when"};
   case DirectiveKind::Kernel:
-    return {"threads",    "blocks",        "occupancy", "maxregs", "spill",
-            "specialize", "grid_constant", "arch",      "when"};
+    return {"threads",    "blocks",        "occupancy",      "maxregs", "spill",
+            "specialize", "grid_constant", "dynamic_shared", "arch",    "when"};
   case DirectiveKind::Place:
     return {"only", "arch", "when"};
   case DirectiveKind::Launch:

@@ -25,7 +25,14 @@ enum class DirectiveKind {
 enum class Inlining { Always, Never };
 
 /// The clauses that take a constant expression.
-enum class Quantity { Threads, Blocks, Occupancy, MaxRegs, Unroll };
+enum class Quantity {
+  Threads,
+  Blocks,
+  Occupancy,
+  MaxRegs,
+  DynamicShared,
+  Unroll
+};
 
 /// A piece of the directive's text.
 struct Word {
@@ -103,6 +110,8 @@ inline std::string clauseName(Quantity What) {
     return "blocks";
   case Quantity::Occupancy:
     return "occupancy";
+  case Quantity::DynamicShared:
+    return "dynamic_shared";
   case Quantity::Unroll:
     return "unroll";
   case Quantity::MaxRegs:

@@ -100,6 +100,9 @@ struct LaunchLimits {
   bool ServesOtherFiles = false;
   /// Its code or a launch shows what InFile.Cooperative may only suspect.
   bool IsCooperative = false;
+  /// It may read dynamic shared memory, of which a launch in this file gives it
+  /// an unknown amount.
+  bool HasUnreadSharedSize = false;
 
   /// There is a launch whose block size this file does not show.
   bool hasUnreadBlock() const {
@@ -159,6 +162,8 @@ struct KernelSummary {
   bool FileHasDirectives = false;
   /// As in KernelFacts.
   bool PrefersWithholding = false;
+  /// As in PassGpus.
+  bool ShipsPtx = false;
 };
 
 /// Identifies a function in every round of a rewrite, and on every target.
@@ -177,6 +182,8 @@ struct ExportedFunction {
   /// that is not inlined, the link keeps one file's copy for all.
   enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
   Arch Target = 0;
+  /// As in PassGpus.
+  bool ShipsPtx = false;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };

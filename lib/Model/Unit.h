@@ -31,6 +31,8 @@ struct PassGpus {
   /// Those that get no machine code of their own and are meant to run this:
   /// the rest of a family, and the GPU whose PTX is shipped.
   std::set<Arch> Others;
+  /// A driver may compile its PTX for any later GPU.
+  bool ShipsPtx = false;
 };
 
 /// A cap that regopt gives a kernel whose directives would otherwise take the

@@ -139,6 +139,23 @@ static void roundUpToWarps(BudgetRequest &R, Diagnostics &Diags) {
   Threads.By = R.SpillBy;
 }
 
+/// `dynamic_shared` is the author's word on the launches, and no budget.
+static void takeDynamicShared(BudgetRequest &R) {
+  LaunchLimits &Launches = R.Launches = R.Kernel->Launches;
+  const std::optional<unsigned> Bytes = R.value(Quantity::DynamicShared);
+  R.Numbers.erase(Quantity::DynamicShared);
+  if (!Bytes)
+    return;
+  SeenLaunches &Seen = Launches.InFile.Seen;
+  Seen.DynamicSharedBytes = std::max(Seen.DynamicSharedBytes, *Bytes);
+  // No launch gets so much unless the program opts in.
+  if (*Bytes > MaxStaticSharedBytes)
+    Seen.OptedInBytes = std::max(Seen.OptedInBytes, Bytes);
+  Launches.DynamicSharedBytes = Launches.InFile.DynamicSharedBytes =
+      Seen.DynamicSharedBytes;
+  Launches.HasUnreadSharedSize = false;
+}
+
 BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P) {
   Diagnostics &Diags = P.Result.Diags;
   BudgetRequest R = mergeHints(Kernel, false, P),
@@ -150,6 +167,7 @@ BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P) {
   R.StandsApart |= Body.StandsApart;
   if (Body.SpillBy)
     R.SpillBy = Body.SpillBy;
+  takeDynamicShared(R);
   for (Quantity What : {Quantity::Blocks, Quantity::Occupancy})
     if (const Stated *S = R.find(What);
         S && S->fromDirective() && !R.find(Quantity::Threads))

@@ -21,6 +21,8 @@ struct BudgetRequest {
   const KernelFacts *Kernel;
   std::map<Quantity, Stated> Numbers;
   const KernelHint *SpillBy = nullptr, *BlockSizeBy = nullptr;
+  /// The kernel's, with what `dynamic_shared` says of them.
+  LaunchLimits Launches;
   bool HasDirective = false;
   /// Its budget is not the template's: it comes from its lambda or functor,
   /// from a directive with `when`, or from regions that others do not reach.

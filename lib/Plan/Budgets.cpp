@@ -241,7 +241,7 @@ private:
                           {Kernel.Name, Kernel.Mangled, Kernel.Where, P.Target,
                            R.HasDirective, R.value(Quantity::Threads)}};
     KernelSummary &Summary = Planned.Summary;
-    Summary.Launches = Kernel.Launches;
+    Summary.Launches = R.Launches;
     Summary.Body = Kernel.Body;
     Summary.End = Kernel.End;
     Planned.SharesItsEntry =

@@ -146,13 +146,17 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
       });
   for (PlannedKernel &Kernel : P.Kernels) {
     Kernel.Summary.FileHasDirectives = HasDirectives;
+    Kernel.Summary.ShipsPtx = P.Serves.ShipsPtx;
     summarizeMarks(P, Kernel);
     if (!Kernel.Facts->FromPattern)
       P.Result.Kernels.push_back(std::move(Kernel.Summary));
   }
   for (const auto &[Function, Reached] : Known.Exports)
-    if (any_of(Reached, [&](auto &Where) { return P.Active.contains(Where); }))
+    if (any_of(Reached,
+               [&](auto &Where) { return P.Active.contains(Where); })) {
       P.Result.Exports.emplace_back(Function).Target = Target;
+      P.Result.Exports.back().ShipsPtx = P.Serves.ShipsPtx;
+    }
   return std::move(P.Result);
 }
 

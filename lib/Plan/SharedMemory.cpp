@@ -18,6 +18,11 @@ unsigned paddedBytes(const PlacementFacts &V) {
   return divideCeil(V.Bytes / V.ElementBytes, PerCell) * Cell;
 }
 
+std::string hidesSharedSize(const PlannedKernel &Kernel) {
+  return "the source does not show how much dynamic shared memory '" +
+         Kernel.Facts->shownName() + "' is launched with";
+}
+
 class SharedMemoryPlanner {
 public:
   explicit SharedMemoryPlanner(Planning &P) : P(P), Diags(P.Result.Diags) {
@@ -71,6 +76,14 @@ private:
             .note(Kernel->Facts->Where,
                   "give this kernel '#pragma regopt kernel threads(N)' or "
                   "'__launch_bounds__(N)'");
+        return std::nullopt;
+      }
+      if (Kernel->Summary.Launches.HasUnreadSharedSize) {
+        Diags
+            .warning(Mark.where(),
+                     What + " has no effect: " + hidesSharedSize(*Kernel))
+            .advise("state the most with '#pragma regopt kernel "
+                    "dynamic_shared(BYTES)'");
         return std::nullopt;
       }
       Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
@@ -186,10 +199,9 @@ private:
     for (const Reach &R : Reaches[Mark.where()]) {
       const KernelFacts &Kernel = *R.Kernel->Facts;
       const std::optional<unsigned> Dynamic =
-          Kernel.Launches.DynamicSharedBytes;
+          R.Kernel->Summary.Launches.DynamicSharedBytes;
       if (!Dynamic || (*Dynamic && Kernel.BlockSize != KernelFacts::Settled))
-        return "the source does not show how much dynamic shared memory '" +
-               Kernel.shownName() + "' is launched with";
+        return hidesSharedSize(*R.Kernel);
       if (Kernel.Launches.InFile.Cooperative)
         return "a cooperative launch of '" + Kernel.shownName() +
                "' needs all its blocks to fit";
@@ -229,7 +241,7 @@ private:
                       G.ReservedSharedBytes);
       }
       const KernelFacts &Kernel = *R.Kernel->Facts;
-      const unsigned Dynamic = *Kernel.Launches.DynamicSharedBytes;
+      const unsigned Dynamic = *Summary.Launches.DynamicSharedBytes;
       const unsigned WordForAll = WordBytes * threadsFor(*R.Kernel, Size);
       Room -=
           std::min(Room, Kernel.StaticSharedBytes + Summary.AddedSharedBytes +
@@ -241,7 +253,8 @@ private:
   }
 
   void park(const MarkFacts &Mark) {
-    std::optional<BlockSize> Size = blockSize(Mark, "'park'");
+    std::optional<BlockSize> Size =
+        blockSize(Mark, Mark.Parsed.ParkAuto ? "'park(auto)'" : "'park'");
     if (!Size)
       return;
     if (const std::string Why = Mark.Parsed.ParkAuto ? whyNoRoom(Mark) : "";

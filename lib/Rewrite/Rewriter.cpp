@@ -85,6 +85,7 @@ RewriteResult rewrite(ArrayRef<Unit> Units, const RewriteOptions &Options) {
     for (auto [Target, Own] : Source.Codegen.Gpus) {
       What.Codegen.Gpus[Target].Assembled.merge(Own.Assembled);
       What.Codegen.Gpus[Target].Others.merge(Own.Others);
+      What.Codegen.Gpus[Target].ShipsPtx |= Own.ShipsPtx;
     }
   }
   return runPipeline(What, Options, [&](const RewriteOptions &Now) {

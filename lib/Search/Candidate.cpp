@@ -69,11 +69,14 @@ unsigned Candidate::size() const {
 }
 
 bool Candidate::needsBlockSize() const {
-  return Limit.Blocks || Limit.SpillShared ||
-         any_of(Pragmas, [](const Pragma &P) {
-           return P.isPark() ||
-                  (P.Kind == Pragma::Place && P.Home == Placement::Shared);
-         });
+  return Limit.Blocks || Limit.SpillShared || takesSharedMemory();
+}
+
+bool Candidate::takesSharedMemory() const {
+  return any_of(Pragmas, [](const Pragma &P) {
+    return P.isPark() ||
+           (P.Kind == Pragma::Place && P.Home == Placement::Shared);
+  });
 }
 
 Directive Budget::directive() const {

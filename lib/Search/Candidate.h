@@ -79,6 +79,8 @@ public:
   unsigned size() const;
   /// Whether it has no meaning without `threads(N)`.
   bool needsBlockSize() const;
+  /// By `park` or `place(shared)`.
+  bool takesSharedMemory() const;
   /// For a table: "blocks(4), 3 light cuts, bins in shared".
   std::string describe() const;
 

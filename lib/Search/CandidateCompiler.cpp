@@ -2,6 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/Symbols.h"
+#include "Build/LaunchNeeds.h"
 #include "Search/Flow.h"
 #include "Search/RelatedFiles.h"
 #include "Search/Search.h"
@@ -12,6 +13,14 @@ using namespace llvm;
 
 namespace regopt::search {
 
+/// Without the user's word, a candidate that states it is only for the summary.
+static std::optional<unsigned> dynamicSharedToState(const Subject &Kernel) {
+  if (!Kernel.Kernel.Launches.HasUnreadSharedSize)
+    return std::nullopt;
+  return Kernel.Stated.SharedBytes.value_or(
+      Kernel.DynamicSharedBytes.value_or(0));
+}
+
 CandidateCompiler::CandidateCompiler(const Subject &Kernel,
                                      RewriteOptions Rewriting, bool MarkArch,
                                      unsigned Jobs)
@@ -21,7 +30,8 @@ CandidateCompiler::CandidateCompiler(const Subject &Kernel,
             MarkArch ? Home.Target.Target : 0,
             Kernel.MinBlocksText,
             Kernel.Functions,
-            Kernel.Functions.front().Launches},
+            Kernel.Functions.front().Launches,
+            dynamicSharedToState(Kernel)},
       Jobs(Jobs), Program(Kernel.Linkable, Rewriting, Jobs),
       Context{Sources, Program, Kernel.Linkable.size() < 2,
               std::move(Rewriting)} {
@@ -260,19 +270,19 @@ Trial CandidateCompiler::compile(const Candidate &Plan, double TimeoutSeconds) {
   Trial Result = compileWithin(Plan, Time);
   // A build does not know of the other files or of the user's word, and takes
   // back more registers unless a cap shows that they are meant.
-  auto LargestBlock = [&](unsigned Registers) {
-    return largestBlock(*Kernel.Card, {Registers});
-  };
-  const unsigned Fits = LargestBlock(Result.Code.Registers);
-  const LaunchLimits &Launches = Kernel.Kernel.Launches;
   if (Result.Status != Outcome::Built || Result.isWithheld() ||
-      (Launches.Threads && !Launches.hasUnreadBlock()) || Kernel.Kernel.Cap ||
-      Plan.Limit.isCap() || Result.Code.MaxThreads ||
-      Fits >= LargestBlock(
-                  original().Kernels.at(Check->subjectKey()).Figures.Registers))
+      Kernel.Kernel.Cap || Plan.Limit.isCap() || Result.Code.MaxThreads)
     return Result;
-  return compileWithin(
-      Result.Plan.with(Budget{.MaxRegs = registersForBlocks(Fits, 1)}), Time);
+  const unsigned Now = Result.Code.Registers;
+  const std::optional<Loss> Lost = lossOfBlock(
+      blockNeedOf(Kernel.Kernel), *Kernel.Card, Home.Target.Real,
+      original().Kernels.at(Check->subjectKey()).Figures.Registers, Now);
+  if (!Lost)
+    return Result;
+  const unsigned Cap =
+      std::max(Lost->Registers,
+               registersForBlocks(largestBlock(*Kernel.Card, {Now}), 1));
+  return compileWithin(Result.Plan.with(Budget{.MaxRegs = Cap}), Time);
 }
 
 Trial CandidateCompiler::compileWithin(const Candidate &Plan,

@@ -104,6 +104,9 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
   Directive Kernel = Limit.directive();
   if (Style.Threads && Plan.needsBlockSize())
     Kernel.Numbers[Quantity::Threads] = {utostr(Style.Threads)};
+  if (Style.DynamicSharedBytes && Plan.takesSharedMemory())
+    Kernel.Numbers[Quantity::DynamicShared] = {
+        utostr(*Style.DynamicSharedBytes)};
   std::vector<Pragma> Clauses;
   for (const Pragma &P : Plan.pragmas())
     switch (P.Kind) {

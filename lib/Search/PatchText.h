@@ -20,6 +20,8 @@ struct PatchStyle {
   llvm::ArrayRef<FunctionOutline> Functions;
   /// The statements that launch the kernel.
   llvm::ArrayRef<SourcePos> Launches;
+  /// To state where a candidate takes shared memory, if the source hides it.
+  std::optional<unsigned> DynamicSharedBytes;
 };
 
 /// The second argument of an attribute that reads `__launch_bounds__(...)`, or
