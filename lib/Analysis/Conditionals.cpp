@@ -45,6 +45,21 @@ public:
   }
 
 private:
+  /// The expressions are parsed as `(0, a, b)`, and the condition is the last.
+  TokenIndex conditionStart() const {
+    TokenIndex Start = Model.firstOf(Mark);
+    int Depth = 0, OfList = 0;
+    for (TokenIndex At = Start; At < Tokens.lastOf(Mark); ++At) {
+      const Token &Tok = Tokens[At].Tok;
+      Depth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
+      if (Tok.is(tok::comma) && (!OfList || Depth == OfList)) {
+        OfList = Depth;
+        Start = At;
+      }
+    }
+    return Start;
+  }
+
   /// Notes its names. Returns whether it uses a macro that the body defines.
   bool readCondition() {
     const SourceManager &SM = Model.Context.getSourceManager();
@@ -52,7 +67,7 @@ private:
     const SourceLocation Own =
         SM.getExpansionLoc(Tokens.directiveOf(Mark)->Range.getBegin());
     bool UsesLocalMacro = false;
-    for (TokenIndex At = Model.firstOf(Mark); At < Tokens.lastOf(Mark); ++At) {
+    for (TokenIndex At = conditionStart(); At < Tokens.lastOf(Mark); ++At) {
       const Token &Tok = Tokens[At].Tok;
       if (Tok.is(tok::identifier))
         Names.insert(Tok.getIdentifierInfo());

@@ -120,6 +120,24 @@ static bool isNeverRun(const Body &In, const Stmt &Launch) {
   return false;
 }
 
+/// It lies in the arm of an `if` that compares values at run time, as in
+/// `if (bytes > 48 * 1024)`.
+static bool followsComparison(const Body &In, const Stmt &Call) {
+  auto Compares = [](auto &Self, const Stmt *S) -> bool {
+    const auto *Operator = dyn_cast_or_null<BinaryOperator>(S);
+    return S && ((Operator && Operator->isRelationalOp()) ||
+                 llvm::any_of(S->children(), [&](const Stmt *Child) {
+                   return Self(Self, Child);
+                 }));
+  };
+  for (const Stmt *S = &Call; S; S = In.parent(S))
+    if (const auto *If = dyn_cast_or_null<IfStmt>(In.parent(S));
+        If && S != If->getCond() && Compares(Compares, If->getCond()) &&
+        !constantValue(If->getCond(), In.Function.getASTContext()))
+      return true;
+  return false;
+}
+
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
   const Decl *Function = Name.getDecl()->getCanonicalDecl();
   FileLaunches &Into = Found[Function];
@@ -129,7 +147,7 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
     Kernel = In.parent(Kernel);
   const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
   const SeenLaunches Earlier = Into.Seen;
-  if (Call && readRuntimeCall(*Call, Kernel, Into)) {
+  if (Call && readRuntimeCall(In, *Call, Kernel, Into)) {
     Into.Cooperative |= UnresolvedCooperative.erase(Call);
   } else if (!Call || Call->getCallee() != Kernel) {
     Escaped.insert(Function);
@@ -150,8 +168,8 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
 
 /// False unless it is a function of the runtime that is known, and Kernel is
 /// one of its arguments.
-bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
-                                   FileLaunches &Into) {
+bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
+                                   const Stmt *Kernel, FileLaunches &Into) {
   const StringRef Name = calleeName(Call);
   if (!Name.starts_with("cuda") || Call.getCallee() == Kernel ||
       Tokens.isRecorded(Call.getDirectCallee()->getLocation()))
@@ -174,7 +192,8 @@ bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
           {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
            .Seen = {
                .OptedInBytes =
-                   constantValue(Call.getArg(2), Whole.Context).value_or(0)}});
+                   constantValue(Call.getArg(2), Whole.Context).value_or(0),
+               .OptsInBySize = followsComparison(In, Call)}});
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -197,15 +216,15 @@ bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
               (Text.contains(".extern") || !Asm->getNumInputs()));
     }
     const auto *Call = dyn_cast<CallExpr>(S);
-    if (!Call || Call->isTypeDependent() || isa<CUDAKernelCallExpr>(Call))
+    if (!Whole.Codegen.Relocatable || !Call || Call->isTypeDependent() ||
+        isa<CUDAKernelCallExpr>(Call))
       return false;
     // Another file may define the callee.
     const FunctionDecl *Callee = Call->getDirectCallee();
     if (!Callee)
       return !isa<CXXPseudoDestructorExpr>(Call->getCallee());
     return Callee->isVirtualAsWritten() ||
-           ((Whole.Codegen.Relocatable || Whole.OutputIsKept) &&
-            !Callee->isDefined() && !Callee->isImplicit() &&
+           (!Callee->isDefined() && !Callee->isImplicit() &&
             !Callee->isDefaulted() && !isKernel(*Callee) &&
             Tokens.isRecorded(Callee->getLocation()));
   };

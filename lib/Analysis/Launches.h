@@ -23,8 +23,8 @@ private:
   bool isCooperativeLaunch(const clang::CallExpr &Call) const;
   void readFunction(const Body &Code);
   void readUse(const Body &In, const clang::DeclRefExpr &Name);
-  bool readRuntimeCall(const clang::CallExpr &Call, const clang::Stmt *Kernel,
-                       FileLaunches &Into);
+  bool readRuntimeCall(const Body &In, const clang::CallExpr &Call,
+                       const clang::Stmt *Kernel, FileLaunches &Into);
   std::optional<unsigned> threadsIn(const clang::Expr &E,
                                     std::vector<llvm::StringRef> Members = {});
   bool mayReadDynamicShared(const Body &Code);

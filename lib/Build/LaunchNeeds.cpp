@@ -48,7 +48,18 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
                        Diagnostics &Diags) {
   // ptxas drops what is never used.
   const unsigned Added = std::min(K.AddedSharedBytes, Made.SharedBytes),
-                 Dynamic = dynamicBytesOf(K),
+                 Own = Made.SharedBytes - Added;
+  const SeenLaunches &Seen = K.Launches.InFile.Seen;
+  const std::optional<unsigned> Stated = K.Launches.StatedSharedBytes;
+  const bool OptsIn =
+      Seen.OptedInBytes && !(Stated && Seen.OptsInBySize &&
+                             Made.SharedBytes + *Stated > MaxStaticSharedBytes);
+  const unsigned Limit =
+      OptsIn ? maxSharedBytesPerBlock(Card) : MaxStaticSharedBytes;
+  // Of a stated range, the largest launch that works without directives counts.
+  const unsigned Dynamic =
+                     std::min(dynamicBytesOf(K),
+                              Stated ? Limit - std::min(Limit, Own) : ~0U),
                  Total = SaturatingAdd(Made.SharedBytes, Dynamic);
   auto Refuse = [&](const std::string &Why) -> Diagnostic & {
     return Diags.error(
@@ -56,22 +67,19 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
         formatv("a launch of '{}' would fail on {}: its {} bytes of dynamic "
                 "shared memory, {} of static and {} from 'place(shared)' and "
                 "'park' {}",
-                Name.Label, Made.TargetName, Dynamic, Made.SharedBytes - Added,
-                Added, Why));
+                Name.Label, Made.TargetName, Dynamic, Own, Added, Why));
   };
   auto HoldsBlocks = [&](unsigned Bytes) {
     const std::optional<Occupancy> Fit = computeOccupancy(
         Card, {Made.Registers, *K.Threads, Bytes, Made.Barriers});
     return !Fit || Fit->Blocks >= *K.MinBlocks;
   };
-  const bool OptsIn = K.Launches.InFile.Seen.OptedInBytes.has_value();
-  if (const unsigned Limit =
-          OptsIn ? maxSharedBytesPerBlock(Card) : MaxStaticSharedBytes;
-      Dynamic && Total > Limit && Total - Added <= Limit)
+  if (Dynamic && Total > Limit && Total - Added <= Limit)
     Refuse(formatv("exceed {}", Limit))
-        .advise(OptsIn ? "keep less in shared memory"
-                       : "keep less in shared memory, or raise the limit with "
-                         "'cudaFuncSetAttribute' in this file");
+        .advise(OptsIn
+                    ? "keep less in shared memory"
+                    : "keep less in shared memory, or raise the limit for "
+                      "every launch with 'cudaFuncSetAttribute' in this file");
   else if (K.Launches.IsCooperative && K.MinBlocks && !HoldsBlocks(Total) &&
            HoldsBlocks(Total - Added))
     Refuse(formatv("leave an SM no room for {} blocks", *K.MinBlocks))
@@ -79,7 +87,7 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
 }
 
 BlockNeed blockNeedOf(const KernelSummary &K) {
-  return {mayOutgrowBlock(K) ? blockToKeep(K) : 0, K.ShipsPtx};
+  return {mayOutgrowBlock(K) ? blockToKeep(K) : 0, K.LaterRegisters};
 }
 
 bool hasGrown(unsigned Old, unsigned Now) {
@@ -89,10 +97,10 @@ bool hasGrown(unsigned Old, unsigned Now) {
 }
 
 bool mayFailBlock(const Gpu &Card, unsigned Registers, BlockNeed Need) {
-  // Of 164 third-party kernels, one needed more than 1.5 times its registers on
+  // Of 164 kernels, one needed more than 1.5 times its registers on
   // sm_75 when its PTX was assembled for sm_80, sm_90, sm_100 or sm_120.
-  const unsigned Later = std::min(Registers * 3 / 2, MaxRegistersPerThread);
-  return largestBlock(Card, {Need.ShipsPtx ? Later : Registers}) < Need.Threads;
+  const unsigned Later = std::min(Registers * 3 / 2, Need.LaterRegisters);
+  return largestBlock(Card, {std::max(Registers, Later)}) < Need.Threads;
 }
 
 std::optional<Loss> lossOfBlock(BlockNeed Need, const Gpu &Card,
@@ -103,7 +111,8 @@ std::optional<Loss> lossOfBlock(BlockNeed Need, const Gpu &Card,
   std::string Why;
   if (Fits < Kept)
     Why = formatv("too many for a launch with more than {} threads", Fits);
-  else if (hasGrown(Old, Now) && mayFailBlock(Card, Now, {Kept, Need.ShipsPtx}))
+  else if (hasGrown(Old, Now) &&
+           mayFailBlock(Card, Now, {Kept, Need.LaterRegisters}))
     Why = formatv("and a later GPU that compiles the PTX may need too many for "
                   "a launch with {} threads",
                   Kept);
@@ -112,7 +121,7 @@ std::optional<Loss> lossOfBlock(BlockNeed Need, const Gpu &Card,
   return Loss{formatv("it would use {} registers on {} in place of {}, {}", Now,
                       TargetName, Old, Why),
               "state the largest block with '#pragma regopt kernel threads(N)'",
-              registersForBlocks(Kept, 1)};
+              registersForBlocks(Kept, 1), /*IsPrecaution=*/Fits >= Kept};
 }
 
 static std::optional<Loss> lossOfGrid(const KernelSummary &K, const Gpu &Card,

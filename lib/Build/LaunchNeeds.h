@@ -23,6 +23,8 @@ struct Loss {
   std::string Change, Remedy;
   /// The cap that would mend it, or 0.
   unsigned Registers = 0;
+  /// Every launch works on the build's own targets.
+  bool IsPrecaution = false;
 };
 
 /// False where the figures with directives are enough to rule one out.
@@ -36,8 +38,8 @@ std::optional<Loss> findLoss(const KernelSummary &K, const Gpu &Card,
 struct BlockNeed {
   /// 0 where bounds, a cap or small launches see to that.
   unsigned Threads = MaxThreadsPerBlock;
-  /// It also has to fit on later GPUs, whose figures are not known.
-  bool ShipsPtx = false;
+  /// As in KernelSummary.
+  unsigned LaterRegisters = 0;
 };
 BlockNeed blockNeedOf(const KernelSummary &K);
 bool mayFailBlock(const Gpu &Card, unsigned Registers, BlockNeed Need);

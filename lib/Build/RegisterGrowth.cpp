@@ -57,8 +57,7 @@ void Growth::restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
   } else {
     Kernels.push_back({{K.Where.File, K.Mangled, Pass, Lost.Registers},
                        Name,
-                       std::move(Lost.Change),
-                       std::move(Lost.Remedy)});
+                       std::move(Lost)});
   }
 }
 
@@ -82,7 +81,7 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
     const std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
-    const BlockNeed Need{.ShipsPtx = Each.ShipsPtx};
+    const BlockNeed Need{.LaterRegisters = Each.LaterRegisters};
     const bool JoinsOthers = IsLto && Each.Way != ExportedFunction::Inline;
     std::string Change;
     for (const std::string &Signature : Signatures) {
@@ -107,10 +106,11 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
     if (!Change.empty()) {
       Held.Withheld.insert(Each.key());
       Diags
-          .warning(Each.Where, "the directives that '" + Each.Name +
-                                   "' runs have no effect: kernels in other "
-                                   "files may call it, and with them " +
-                                   Change)
+          .warning(Each.Where,
+                   "the directives that '" + Each.Name +
+                       "' runs have no effect, even in this file: "
+                       "kernels in other files may call it, and with them " +
+                       Change)
           .advise(remedyFor(Each));
     } else if (JoinsOthers) {
       Diags
@@ -134,27 +134,45 @@ void Growth::add(const Growth &Other) {
   Held.Withheld.insert(Other.Held.Withheld.begin(), Other.Held.Withheld.end());
 }
 
-void Growth::judgeCaps(const RewriteResult &Capped) {
-  for (const auto &[Cap, Name, Change, Remedy] : Kernels) {
-    const bool IsWritten = !Capped.Diags.hasErrors() &&
-                           any_of(Capped.Kernels, [&](const KernelSummary &K) {
-                             return K.Mangled == Cap.Mangled &&
-                                    K.Target == Cap.Pass && K.Cap &&
-                                    K.Cap->Registers <= Cap.Registers;
-                           });
-    Diagnostic &D =
-        IsWritten
-            ? Diags.warning(Name.Where,
-                            formatv("'{}' is capped at {} registers: {}",
-                                    Name.Label, Cap.Registers, Change))
-            : Diags.error(Name.Where,
-                          formatv("regopt cannot cap '{}' at {} registers: {}",
-                                  Name.Label, Cap.Registers, Change));
-    for (const Diagnostic &Why : Capped.Diags.distinct())
-      if (Why.Level == Severity::Error && Why.Where.File == Cap.File)
-        D.note(Why.Where, Why.Message);
-    D.advise(Remedy);
-  }
+static bool isWritten(const AddedCap &Cap, const RewriteResult &Capped) {
+  return !Capped.Diags.hasErrors() &&
+         any_of(Capped.Kernels, [&](const KernelSummary &K) {
+           return K.Mangled == Cap.Mangled && K.Target == Cap.Pass && K.Cap &&
+                  K.Cap->Registers <= Cap.Registers;
+         });
+}
+
+void Growth::judgeCap(const GrownKernel &Kernel, const RewriteResult &Capped) {
+  const auto &[Cap, Name, Lost] = Kernel;
+  const bool IsWritten = isWritten(Cap, Capped);
+  const std::string Message =
+      formatv(IsWritten ? "'{}' is capped at {} registers: {}"
+                        : "regopt cannot cap '{}' at {} registers: {}",
+              Name.Label, Cap.Registers, Lost.Change);
+  Diagnostic &D = IsWritten || Lost.IsPrecaution
+                      ? Diags.warning(Name.Where, Message)
+                      : Diags.error(Name.Where, Message);
+  for (const Diagnostic &Why : Capped.Diags.distinct())
+    if (Why.Level == Severity::Error && Why.Where.File == Cap.File)
+      D.note(Why.Where, Why.Message);
+  D.advise(Lost.Remedy);
+}
+
+void Growth::addCaps(Attempt Again) {
+  Held.Caps.clear();
+  for (const GrownKernel &Each : Kernels)
+    Held.Caps.push_back(Each.Cap);
+  const RewriteResult &Capped = Again(Held, nullptr);
+  // A precaution that cannot be written is no reason to fail the build.
+  auto IsGivenUp = [&](const GrownKernel &Each) {
+    return Each.Lost.IsPrecaution && !isWritten(Each.Cap, Capped);
+  };
+  const bool Retries = any_of(Kernels, IsGivenUp);
+  for (const GrownKernel &Each : Kernels)
+    if (!Retries || IsGivenUp(Each))
+      judgeCap(Each, Capped);
+  if (std::erase_if(Kernels, IsGivenUp))
+    addCaps(Again);
 }
 
 bool Growth::settle(Attempt Again) {
@@ -168,10 +186,8 @@ bool Growth::settle(Attempt Again) {
     Kernels.clear();
     add(Next);
   }
-  for (const GrownKernel &Each : Kernels)
-    Held.Caps.push_back(Each.Cap);
   if (!Kernels.empty())
-    judgeCaps(Again(Held, nullptr));
+    addCaps(Again);
   return !Held.empty() && !Diags.hasErrors();
 }
 

@@ -49,12 +49,13 @@ private:
   struct GrownKernel {
     AddedCap Cap;
     KernelName Name;
-    std::string Change, Remedy;
+    Loss Lost;
   };
 
   void restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
                 Loss Lost);
-  void judgeCaps(const RewriteResult &Capped);
+  void addCaps(Attempt Again);
+  void judgeCap(const GrownKernel &Kernel, const RewriteResult &Capped);
 
   std::vector<GrownKernel> Kernels;
 };

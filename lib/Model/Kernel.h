@@ -56,6 +56,8 @@ struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
   /// What `cudaFuncSetAttribute` raises the limit to: 0 if that is no constant.
   std::optional<unsigned> OptedInBytes;
+  /// That call may be left out for a small launch.
+  bool OptsInBySize = false;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -79,7 +81,8 @@ struct FileLaunches {
                         Other.Threads.value_or(0)}),
               std::max({Seen.DynamicSharedBytes, Other.Seen.DynamicSharedBytes,
                         Other.DynamicSharedBytes.value_or(0)}),
-              std::max(Seen.OptedInBytes, Other.Seen.OptedInBytes)}};
+              std::max(Seen.OptedInBytes, Other.Seen.OptedInBytes),
+              Seen.OptsInBySize || Other.Seen.OptsInBySize}};
   }
 };
 
@@ -103,6 +106,8 @@ struct LaunchLimits {
   /// It may read dynamic shared memory, of which a launch in this file gives it
   /// an unknown amount.
   bool HasUnreadSharedSize = false;
+  /// From `dynamic_shared`: a launch may have any size up to this.
+  std::optional<unsigned> StatedSharedBytes;
 
   /// There is a launch whose block size this file does not show.
   bool hasUnreadBlock() const {
@@ -162,8 +167,9 @@ struct KernelSummary {
   bool FileHasDirectives = false;
   /// As in KernelFacts.
   bool PrefersWithholding = false;
-  /// As in PassGpus.
-  bool ShipsPtx = false;
+  /// The most that a driver may give it when it compiles the PTX for a later
+  /// GPU; 0 if the build ships none.
+  unsigned LaterRegisters = 0;
 };
 
 /// Identifies a function in every round of a rewrite, and on every target.
@@ -182,8 +188,8 @@ struct ExportedFunction {
   /// that is not inlined, the link keeps one file's copy for all.
   enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
   Arch Target = 0;
-  /// As in PassGpus.
-  bool ShipsPtx = false;
+  /// As in KernelSummary.
+  unsigned LaterRegisters = 0;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };

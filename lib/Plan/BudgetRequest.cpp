@@ -148,9 +148,7 @@ static void takeDynamicShared(BudgetRequest &R) {
     return;
   SeenLaunches &Seen = Launches.InFile.Seen;
   Seen.DynamicSharedBytes = std::max(Seen.DynamicSharedBytes, *Bytes);
-  // No launch gets so much unless the program opts in.
-  if (*Bytes > MaxStaticSharedBytes)
-    Seen.OptedInBytes = std::max(Seen.OptedInBytes, Bytes);
+  Launches.StatedSharedBytes = Bytes;
   Launches.DynamicSharedBytes = Launches.InFile.DynamicSharedBytes =
       Seen.DynamicSharedBytes;
   Launches.HasUnreadSharedSize = false;

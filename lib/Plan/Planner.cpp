@@ -124,8 +124,14 @@ static void summarizeMarks(const Planning &P, PlannedKernel &Kernel) {
 Plan makePlan(const MergedFacts &Known, Arch Target,
               const CodegenOptions &Codegen, bool Ignore,
               bool LacksInstantiations) {
-  Planning P{Known,   Target, {{Target}},         {},
-             Codegen, Ignore, LacksInstantiations};
+  // The plugin is not told whether Clang's driver ships the PTX.
+  Planning P{Known,
+             Target,
+             {.Assembled = {Target}, .ShipsPtx = true},
+             {},
+             Codegen,
+             Ignore,
+             LacksInstantiations};
   if (auto Found = Codegen.Gpus.find(Target); Found != Codegen.Gpus.end())
     P.Serves = Found->second;
   for (Arch Each : P.Serves.Assembled)
@@ -144,9 +150,12 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
       !P.Active.empty() || any_of(P.Kernels, [](const PlannedKernel &Kernel) {
         return Kernel.Summary.HasDirectives;
       });
+  const unsigned LaterRegisters =
+      P.Serves.ShipsPtx ? Codegen.MaxRegCount.value_or(MaxRegistersPerThread)
+                        : 0;
   for (PlannedKernel &Kernel : P.Kernels) {
     Kernel.Summary.FileHasDirectives = HasDirectives;
-    Kernel.Summary.ShipsPtx = P.Serves.ShipsPtx;
+    Kernel.Summary.LaterRegisters = LaterRegisters;
     summarizeMarks(P, Kernel);
     if (!Kernel.Facts->FromPattern)
       P.Result.Kernels.push_back(std::move(Kernel.Summary));
@@ -155,7 +164,7 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
     if (any_of(Reached,
                [&](auto &Where) { return P.Active.contains(Where); })) {
       P.Result.Exports.emplace_back(Function).Target = Target;
-      P.Result.Exports.back().ShipsPtx = P.Serves.ShipsPtx;
+      P.Result.Exports.back().LaterRegisters = LaterRegisters;
     }
   return std::move(P.Result);
 }

@@ -200,8 +200,11 @@ private:
       const KernelFacts &Kernel = *R.Kernel->Facts;
       const std::optional<unsigned> Dynamic =
           R.Kernel->Summary.Launches.DynamicSharedBytes;
-      if (!Dynamic || (*Dynamic && Kernel.BlockSize != KernelFacts::Settled))
+      if (!Dynamic)
         return hidesSharedSize(*R.Kernel);
+      if (*Dynamic && Kernel.BlockSize != KernelFacts::Settled)
+        return "a later compile of the output may give '" + Kernel.shownName() +
+               "' larger blocks, or more dynamic shared memory";
       if (Kernel.Launches.InFile.Cooperative)
         return "a cooperative launch of '" + Kernel.shownName() +
                "' needs all its blocks to fit";

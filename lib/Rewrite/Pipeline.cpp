@@ -98,9 +98,9 @@ public:
       return {};
     for (Arch Target : allTargets(What, Parsed))
       planFor(Target);
-    if (any_of(Expansions, [](auto &E) { return !E.second.Changes.empty(); })) {
+    if (const EditsByTarget Macros = expandMacros(Rewrites); !Macros.empty()) {
       Result.Diags = {};
-      return apply(Expansions, false, "");
+      return apply(Macros, false, "");
     }
     if (!Result.Diags.hasErrors()) {
       for (const SourceSpan &Directive : Parsed.Idle)
@@ -156,13 +156,8 @@ private:
   }
 
   EditsByTarget withMacrosFirst(const EditsByTarget &Wanted) {
-    EditsByTarget Macros;
-    for (const auto &[Target, All] : Wanted)
-      expandMacros(All, Target, Macros[Target]);
-    return any_of(Macros,
-                  [](auto &Each) { return !Each.second.Changes.empty(); })
-               ? Macros
-               : Wanted;
+    const EditsByTarget Macros = expandMacros(Wanted);
+    return Macros.empty() ? Wanted : Macros;
   }
 
   void planFor(Arch Target) {
@@ -181,30 +176,40 @@ private:
       Unknown.insert(Target);
     }
     Rewrites[Target] = emit(Planned, What.Language);
-    expandMacros(Rewrites[Target], Target, Expansions[Target]);
   }
 
-  /// Those that hide a directive, or a place that Wanted edits.
-  void expandMacros(const Edits &Wanted, Arch Target, Edits &Expanding) {
-    std::map<SourcePos, const MacroUse *> Macros;
-    for (const Edit &Change : Wanted.Changes)
-      if (const MacroUse *Use = Change.At.Macro.get())
-        Macros[Use->Span.Begin] = Use;
-    for (const std::shared_ptr<const Facts> &Each : parsesFor(Target)->second)
-      for (const std::shared_ptr<const MacroUse> &Use : Each->Hidden)
-        Macros[Use->Span.Begin] = Use.get();
-    for (const auto &[Where, Use] : Macros)
-      if (!Use->SideEffect.empty())
-        Result.Diags
-            .error(Where,
-                   "a directive needs this macro expanded, which would " +
-                       Use->SideEffect)
-            .advise("write this use out by hand");
-      else
-        Expanding.Changes.push_back({.At = {Use->Span},
-                                     .Text = Use->Expansion,
-                                     .DeviceOnly = Use->OnHostToo,
-                                     .KeepsLine = true});
+  /// Those that hide a directive, or a place that Wanted edits. Targets that
+  /// share a parse share them, or the next parse would not show it as done.
+  EditsByTarget expandMacros(const EditsByTarget &Wanted) {
+    std::map<Arch, std::map<SourcePos, const MacroUse *>> ByParse;
+    for (const auto &[Target, All] : Wanted) {
+      const auto &[Source, Known] = *parsesFor(Target);
+      for (const Edit &Change : All.Changes)
+        if (const MacroUse *Use = Change.At.Macro.get())
+          ByParse[Source][Use->Span.Begin] = Use;
+      for (const std::shared_ptr<const Facts> &Each : Known)
+        for (const std::shared_ptr<const MacroUse> &Use : Each->Hidden)
+          ByParse[Source][Use->Span.Begin] = Use.get();
+    }
+    EditsByTarget Out;
+    bool HasAny = false;
+    for (Arch Target : make_first_range(Wanted)) {
+      std::vector<Edit> &Changes = Out[Target].Changes;
+      for (const auto &[Where, Use] : ByParse[parsesFor(Target)->first])
+        if (!Use->SideEffect.empty())
+          Result.Diags
+              .error(Where,
+                     "a directive needs this macro expanded, which would " +
+                         Use->SideEffect)
+              .advise("write this use out by hand");
+        else
+          Changes.push_back({.At = {Use->Span},
+                             .Text = Use->Expansion,
+                             .DeviceOnly = Use->OnHostToo,
+                             .KeepsLine = true});
+      HasAny |= !Changes.empty();
+    }
+    return HasAny ? Out : EditsByTarget();
   }
 
   void noteLibraryFiles() {
@@ -281,7 +286,7 @@ private:
       openFiles(Options.Overrides, "", std::nullopt);
   std::set<std::string> MacroNames;
   std::map<Arch, MergedFacts> Merged;
-  std::map<Arch, Edits> Rewrites, Expansions;
+  EditsByTarget Rewrites;
   /// The targets that were not asked for: those on which a directive is an
   /// error, and those whose limits a directive would need.
   std::set<Arch> Unserved, Unknown;

@@ -169,7 +169,8 @@ void DryRunReader::findGpusOfPasses() {
   for (const CodeTarget &T : Result.Targets) {
     PassGpus &Gpus = Source.Codegen.Gpus[T.PassTarget];
     Gpus.Assembled.insert(T.Target);
-    Gpus.ShipsPtx |= ShippedAsPtx.contains(T.PassTarget);
+    Gpus.ShipsPtx |=
+        ShippedAsPtx.contains(T.PassTarget) && !T.Virtual.ends_with('a');
     Source.Codegen.HasSpecificTarget |= T.Real.ends_with('a');
     std::vector<Arch> Others;
     if (T.Real.ends_with('f'))

@@ -23,3 +23,15 @@ struct Table { int entries[64]; };
 __device__ __noinline__ int pick(const Table &t, int k) { return t.entries[k]; }
 #pragma regopt kernel grid_constant(t) arch(sm_90)
 __global__ void look(Table t, int *out) { *out = pick(t, threadIdx.x); }
+
+// Only the condition decides where the copy for `when` starts: `mode` is inside
+// the region that `inline(never)` makes of the body.
+#pragma regopt inline(never) arch(sm_90)
+template <class T> __device__ unsigned mix(unsigned hash) {
+  const unsigned mode = hash % 3;
+#pragma regopt begin specialize(mode = 1) arch(sm_90) when(sizeof(T) >= 4)
+  hash += mode * 5;
+#pragma regopt end
+  return hash;
+}
+__global__ void both(unsigned *p) { *p = mix<char>(p[1]) + mix<int>(p[2]); }

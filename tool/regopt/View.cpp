@@ -119,6 +119,14 @@ SurveyRun ViewOptions::survey(const InputOptions &Inputs,
   return surveyLoaded(Inputs, Loaded, Options);
 }
 
+static void printPatch(raw_ostream &OS, const Report &Found) {
+  OS << Found.Patch;
+  for (const KernelReport &K : Found.Kernels)
+    if (const Advice *Whole = K.wholeAdvice(); Whole && !Whole->Flag.empty())
+      errs() << "regopt: note: the patch cannot hold this advice for '"
+             << K.label() << "': " << Whole->Summary << '\n';
+}
+
 int ViewOptions::show(
     const InputOptions &Inputs, Depth Detail, bool Compare,
     function_ref<void(raw_ostream &, const Report &)> PrintText,
@@ -157,7 +165,7 @@ int ViewOptions::show(
     else if (As == Format::Sarif)
       printSarif(OS, Found, REGOPT_VERSION);
     else if (As == Format::Patch)
-      OS << Found.Patch;
+      printPatch(OS, Found);
     else
       PrintText(OS, Found);
   };
