@@ -11,8 +11,8 @@ summary
 | "Speed on \(.gpu), with plain nvcc as 1. † marks a changed checksum.",
   (.groups[]
    | "", "### \(.name)", "",
-     (["program", "registers", "ms", "knob", "tune", "suggest",
-       "knob at \($budget)", "tune at \($budget)", "suggest at \($budget)"]
+     (["program", "registers", "ms", "best nvcc", "tune", "suggest",
+       "best nvcc at \($budget)", "tune at \($budget)", "suggest at \($budget)"]
       | row, (["---"] + (.[1:] | map("---:")) | row)),
      (.programs[]
       | [.name, .original.registers, (.original.ms | fixed),
@@ -21,7 +21,7 @@ summary
      (["**geometric mean**", "", "", (.free, .budget | columns)] | row),
      (["median", "", "", (.medians[] | columns)] | row),
      "",
-     "tune over the best knob: \(.free.tuneOverKnob | fixed) with no budget, "
+     "tune over the best nvcc: \(.free.tuneOverKnob | fixed) with no budget, "
        + "\(.budget.tuneOverKnob | fixed) at \($budget) registers.",
      "Over the best cap at \($budget) registers: "
        + "calls \(.budget.calls | fixed), cuts \(.budget.cuts | fixed), "
