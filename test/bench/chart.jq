@@ -48,7 +48,7 @@ summary
   ("Kernel speed on \(.gpu); the line is plain nvcc, and longer is faster"
    | text(10; 22; "font-size='14' font-weight='bold'")),
   box(10; 35; 18; 10; knobColour), ("nvcc's best settings" | text(33; 44; "")),
-  box(150; 35; 18; 10; tuneColour), ("regopt tune" | text(173; 44; "")),
+  box(180; 35; 18; 10; tuneColour), ("regopt tune" | text(203; 44; "")),
   ($rows | to_entries[] | (top + .key * rowHeight + 17) as $y | .value
    | (.style // "") as $style
    | if .heading then .heading | text(10; $y; "font-style='italic'")
