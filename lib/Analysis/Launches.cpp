@@ -57,6 +57,7 @@ void LaunchFinder::readFunction(const Body &Code) {
   }
   std::vector<const DeclRefExpr *> Uses;
   Configurations.clear();
+  OptedIn.clear();
   for (const Stmt *S : Code.Nodes) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
       Explained.insert(Name->getLocation());
@@ -120,22 +121,28 @@ static bool isNeverRun(const Body &In, const Stmt &Launch) {
   return false;
 }
 
-/// It lies in the arm of an `if` that compares values at run time, as in
-/// `if (bytes > 48 * 1024)`.
-static bool followsComparison(const Body &In, const Stmt &Call) {
-  auto Compares = [](auto &Self, const Stmt *S) -> bool {
-    const auto *Operator = dyn_cast_or_null<BinaryOperator>(S);
-    return S && ((Operator && Operator->isRelationalOp()) ||
-                 llvm::any_of(S->children(), [&](const Stmt *Child) {
-                   return Self(Self, Child);
-                 }));
-  };
-  for (const Stmt *S = &Call; S; S = In.parent(S))
-    if (const auto *If = dyn_cast_or_null<IfStmt>(In.parent(S));
-        If && S != If->getCond() && Compares(Compares, If->getCond()) &&
-        !constantValue(If->getCond(), In.Function.getASTContext()))
-      return true;
-  return false;
+/// Whenever its function runs to a later statement, the call has been made.
+static bool isAlwaysRun(const Body &In, const Stmt &Call) {
+  for (const Stmt *S = &Call; const Stmt *Parent = In.parent(S); S = Parent) {
+    const auto *If = dyn_cast<IfStmt>(Parent);
+    const auto *Operator = dyn_cast<BinaryOperator>(Parent);
+    if (If ? S != If->getCond() &&
+                 !constantValue(If->getCond(), In.Function.getASTContext())
+        : Operator ? Operator->isLogicalOp()
+                   : isa<AbstractConditionalOperator, SwitchStmt, WhileStmt,
+                         ForStmt, CXXForRangeStmt, CXXCatchStmt>(Parent))
+      return false;
+  }
+  return !isNeverRun(In, Call);
+}
+
+static bool setsSharedLimit(const CallExpr &Call) {
+  if (calleeName(Call) != "cudaFuncSetAttribute")
+    return false;
+  const auto *Which =
+      dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
+  return !Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
+         Which->getDecl()->getName().contains("DynamicShared");
 }
 
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
@@ -147,10 +154,13 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
     Kernel = In.parent(Kernel);
   const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
   const SeenLaunches Earlier = Into.Seen;
-  if (Call && readRuntimeCall(In, *Call, Kernel, Into)) {
+  if (Call && readRuntimeCall(*Call, Kernel, Into)) {
+    if (setsSharedLimit(*Call) && isAlwaysRun(In, *Call))
+      OptedIn.insert(Function);
     Into.Cooperative |= UnresolvedCooperative.erase(Call);
   } else if (!Call || Call->getCallee() != Kernel) {
     Escaped.insert(Function);
+    Into.Seen.OptsInBySize = true;
     return;
   } else {
     const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
@@ -162,14 +172,17 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
                                 Numbers.largest(*Configuration->getArg(2))}
                  : UnreadLaunch);
   }
+  if (Call->getCallee() == Kernel ||
+      calleeName(*Call).starts_with("cudaLaunch"))
+    Into.Seen.OptsInBySize |= !OptedIn.contains(Function);
   if (isNeverRun(In, *Call))
     Into.Seen = Earlier;
 }
 
 /// False unless it is a function of the runtime that is known, and Kernel is
 /// one of its arguments.
-bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
-                                   const Stmt *Kernel, FileLaunches &Into) {
+bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
+                                   FileLaunches &Into) {
   const StringRef Name = calleeName(Call);
   if (!Name.starts_with("cuda") || Call.getCallee() == Kernel ||
       Tokens.isRecorded(Call.getDirectCallee()->getLocation()))
@@ -183,17 +196,12 @@ bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
                  ? FileLaunches{threadsIn(*Config, {"blockDim"}),
                                 Numbers.largest(*Config, {"dynamicSmemBytes"})}
                  : UnreadLaunch);
-  } else if (Name == "cudaFuncSetAttribute") {
-    const auto *Which =
-        dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
-    if (!Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
-        Which->getDecl()->getName().contains("DynamicShared"))
-      Into.add(
-          {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
-           .Seen = {
-               .OptedInBytes =
-                   constantValue(Call.getArg(2), Whole.Context).value_or(0),
-               .OptsInBySize = followsComparison(In, Call)}});
+  } else if (setsSharedLimit(Call)) {
+    Into.add(
+        {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
+         .Seen = {
+             .OptedInBytes =
+                 constantValue(Call.getArg(2), Whole.Context).value_or(0)}});
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");

@@ -23,8 +23,8 @@ private:
   bool isCooperativeLaunch(const clang::CallExpr &Call) const;
   void readFunction(const Body &Code);
   void readUse(const Body &In, const clang::DeclRefExpr &Name);
-  bool readRuntimeCall(const Body &In, const clang::CallExpr &Call,
-                       const clang::Stmt *Kernel, FileLaunches &Into);
+  bool readRuntimeCall(const clang::CallExpr &Call, const clang::Stmt *Kernel,
+                       FileLaunches &Into);
   std::optional<unsigned> threadsIn(const clang::Expr &E,
                                     std::vector<llvm::StringRef> Members = {});
   bool mayReadDynamicShared(const Body &Code);
@@ -39,6 +39,8 @@ private:
   llvm::DenseSet<const clang::Decl *> Escaped;
   /// In nvcc's dialect, those of one function, by the launch's last token.
   llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
+  /// The kernels whose limit on shared memory that function has raised so far.
+  llvm::DenseSet<const clang::Decl *> OptedIn;
   llvm::DenseSet<clang::SourceLocation> Explained;
   llvm::DenseSet<const clang::IdentifierInfo *> Unexplained;
   llvm::DenseMap<const Body *, bool> ReadsDynamicShared;
