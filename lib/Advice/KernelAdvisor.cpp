@@ -195,11 +195,8 @@ Error KernelAdvisor::run() {
                             counted(Compiled, "change") +
                             " and saw no safe gain. 'regopt tune' tries far "
                             "more.");
-  if (Kept.empty() && !Kernel.LeftAlone.empty()) {
-    const auto &[Name, Why] = *Kernel.LeftAlone.begin();
-    K.AdviceNotes.push_back("Nothing was tried in '" + Name + "': " + Why +
-                            ". 'regopt suggest' may do more.");
-  }
+  if (Kept.empty())
+    append_range(K.AdviceNotes, Ideas.Untried);
   if (Kept.empty() && (WantsBlockSize || Ideas.WantsBlockSize))
     K.AdviceNotes.emplace_back(
         "More can be tried once the largest block is known. Give the kernel "

@@ -77,6 +77,11 @@ public:
 
 private:
   void addResident(size_t Index, const Finding &F) {
+    if (const auto Owner = Kernel.OwnersLeftAlone.find(F.Variable);
+        Owner != Kernel.OwnersLeftAlone.end())
+      Result.Untried.insert(formatv(
+          "Nothing was tried in '{}': {}. 'regopt suggest' may do more.",
+          Owner->second, Kernel.LeftAlone.at(Owner->second)));
     for (const FunctionOutline &Function : Kernel.Functions)
       for (const OutlineVariable &V : Function.Variables)
         if (V.Where == F.Variable && V.Name == F.Variables.front() &&
@@ -196,6 +201,11 @@ private:
         All.Plan = All.Plan.with(Pragma::place(*V, Placement::Registers));
         Names["Keep {} in registers."].push_back(V->Name);
       } else {
+        if (V->Bytes >
+            std::max(MostBytes, knowsBlock() ? sharedRoom(Kernel, Original)
+                                             : MaxStaticSharedBytes / WarpSize))
+          Result.Untried.insert(formatv(
+              "'{}' is too large for registers or shared memory.", V->Name));
         continue;
       }
       All.Answers.push_back(Index);

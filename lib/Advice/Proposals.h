@@ -30,6 +30,8 @@ struct Proposals {
   std::vector<Alternatives> Lists;
   /// More could be tried if the largest block were known.
   bool WantsBlockSize = false;
+  /// For the user: why there is none for some variables in local memory.
+  std::set<std::string> Untried;
 };
 
 /// False only if propose would find nothing, which spares a compile.

@@ -52,4 +52,24 @@ ControlFlow::ControlFlow(const Body &Code) {
   }
 }
 
+bool ControlFlow::alwaysPrecedes(const llvm::DenseSet<const Stmt *> &Earlier,
+                                 const Stmt &Later) const {
+  if (!isKnown())
+    return false;
+  llvm::SetVector<unsigned> Reached;
+  Reached.insert(0);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    const Block &Each = Blocks[Reached[Next]];
+    const auto First = llvm::find_if(Each.Steps, [&](const Step &S) {
+      return !S.OnlyStarts &&
+             (S.Statement == &Later || Earlier.contains(S.Statement));
+    });
+    if (First == Each.Steps.end())
+      Reached.insert_range(Each.After);
+    else if (First->Statement == &Later)
+      return false;
+  }
+  return true;
+}
+
 } // namespace regopt

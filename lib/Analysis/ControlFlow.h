@@ -23,6 +23,9 @@ struct ControlFlow {
 
   /// False for a template, and for code that could not be parsed.
   bool isKnown() const { return !Blocks.empty(); }
+  /// Whether each path to Later is known to run one of Earlier first.
+  bool alwaysPrecedes(const llvm::DenseSet<const clang::Stmt *> &Earlier,
+                      const clang::Stmt &Later) const;
 
   /// Those that can be reached, in reverse post-order from the entry.
   std::vector<Block> Blocks;

@@ -9,8 +9,6 @@ using namespace clang;
 
 namespace regopt {
 
-static const FileLaunches UnreadLaunch{std::nullopt, std::nullopt};
-
 static StringRef calleeName(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   return Callee && Callee->getIdentifier() ? Callee->getName() : "";
@@ -57,7 +55,8 @@ void LaunchFinder::readFunction(const Body &Code) {
   }
   std::vector<const DeclRefExpr *> Uses;
   Configurations.clear();
-  OptedIn.clear();
+  OptIns.clear();
+  Flow.reset();
   for (const Stmt *S : Code.Nodes) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
       Explained.insert(Name->getLocation());
@@ -121,21 +120,6 @@ static bool isNeverRun(const Body &In, const Stmt &Launch) {
   return false;
 }
 
-/// Whenever its function runs to a later statement, the call has been made.
-static bool isAlwaysRun(const Body &In, const Stmt &Call) {
-  for (const Stmt *S = &Call; const Stmt *Parent = In.parent(S); S = Parent) {
-    const auto *If = dyn_cast<IfStmt>(Parent);
-    const auto *Operator = dyn_cast<BinaryOperator>(Parent);
-    if (If ? S != If->getCond() &&
-                 !constantValue(If->getCond(), In.Function.getASTContext())
-        : Operator ? Operator->isLogicalOp()
-                   : isa<AbstractConditionalOperator, SwitchStmt, WhileStmt,
-                         ForStmt, CXXForRangeStmt, CXXCatchStmt>(Parent))
-      return false;
-  }
-  return !isNeverRun(In, Call);
-}
-
 static bool setsSharedLimit(const CallExpr &Call) {
   if (calleeName(Call) != "cudaFuncSetAttribute")
     return false;
@@ -143,6 +127,34 @@ static bool setsSharedLimit(const CallExpr &Call) {
       dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
   return !Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
          Which->getDecl()->getName().contains("DynamicShared");
+}
+
+/// No path through the function gets to the launch without raising the limit.
+bool LaunchFinder::followsOptIn(const Body &In, const CallExpr &Launch,
+                                const Decl *Kernel) {
+  const auto Calls = OptIns.find(Kernel);
+  if (Calls == OptIns.end())
+    return false;
+  if (!Flow)
+    Flow.emplace(In);
+  return Flow->alwaysPrecedes(Calls->second, Launch);
+}
+
+/// Shared, or that member of it, is the launch's dynamic shared memory. It is
+/// null where that cannot be read.
+void LaunchFinder::addLaunch(const Body &In, const CallExpr &Launch,
+                             const Decl *Kernel,
+                             std::optional<unsigned> Threads,
+                             const Expr *Shared, ArrayRef<StringRef> Member) {
+  FileLaunches Next{Threads,
+                    Shared ? Numbers.largest(*Shared, Member) : std::nullopt};
+  // Past the default limit it has an opt-in somewhere, or it never worked.
+  const bool NeedsOptIn =
+      Shared && Member.empty() &&
+      constantValue(Shared, Whole.Context) > int64_t{MaxStaticSharedBytes};
+  if (!NeedsOptIn && !followsOptIn(In, Launch, Kernel))
+    Next.Seen.BytesWithoutOptIn = Next.DynamicSharedBytes.value_or(~0U);
+  Found[Kernel].add(Next);
 }
 
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
@@ -154,50 +166,44 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
     Kernel = In.parent(Kernel);
   const auto *Call = dyn_cast_or_null<CallExpr>(In.parent(Kernel));
   const SeenLaunches Earlier = Into.Seen;
-  if (Call && readRuntimeCall(*Call, Kernel, Into)) {
-    if (setsSharedLimit(*Call) && isAlwaysRun(In, *Call))
-      OptedIn.insert(Function);
+  if (Call && readRuntimeCall(In, *Call, Kernel, Function)) {
     Into.Cooperative |= UnresolvedCooperative.erase(Call);
   } else if (!Call || Call->getCallee() != Kernel) {
     Escaped.insert(Function);
-    Into.Seen.OptsInBySize = true;
     return;
   } else {
     const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
     const CallExpr *Configuration =
         Launch ? Launch->getConfig()
                : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
-    Into.add(Configuration
-                 ? FileLaunches{threadsIn(*Configuration->getArg(1)),
-                                Numbers.largest(*Configuration->getArg(2))}
-                 : UnreadLaunch);
+    addLaunch(In, *Call, Function,
+              Configuration ? threadsIn(*Configuration->getArg(1))
+                            : std::nullopt,
+              Configuration ? Configuration->getArg(2) : nullptr);
   }
-  if (Call->getCallee() == Kernel ||
-      calleeName(*Call).starts_with("cudaLaunch"))
-    Into.Seen.OptsInBySize |= !OptedIn.contains(Function);
   if (isNeverRun(In, *Call))
     Into.Seen = Earlier;
 }
 
 /// False unless it is a function of the runtime that is known, and Kernel is
 /// one of its arguments.
-bool LaunchFinder::readRuntimeCall(const CallExpr &Call, const Stmt *Kernel,
-                                   FileLaunches &Into) {
+bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
+                                   const Stmt *Kernel, const Decl *Function) {
   const StringRef Name = calleeName(Call);
   if (!Name.starts_with("cuda") || Call.getCallee() == Kernel ||
       Tokens.isRecorded(Call.getDirectCallee()->getLocation()))
     return false;
   if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") {
-    Into.add({threadsIn(*Call.getArg(2)), Numbers.largest(*Call.getArg(4))});
+    addLaunch(In, Call, Function, threadsIn(*Call.getArg(2)), Call.getArg(4));
   } else if (Name.starts_with("cudaLaunchKernelEx") &&
              Call.getArg(1) == Kernel) {
     const Expr *Config = addressedBy(Call.getArg(0)->IgnoreParenImpCasts());
-    Into.add(Config
-                 ? FileLaunches{threadsIn(*Config, {"blockDim"}),
-                                Numbers.largest(*Config, {"dynamicSmemBytes"})}
-                 : UnreadLaunch);
+    addLaunch(In, Call, Function,
+              Config ? threadsIn(*Config, {"blockDim"}) : std::nullopt, Config,
+              {"dynamicSmemBytes"});
   } else if (setsSharedLimit(Call)) {
-    Into.add(
+    OptIns[Function].insert(&Call);
+    Found[Function].add(
         {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
          .Seen = {
              .OptedInBytes =
@@ -265,7 +271,10 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   if (!Tokens.isRecorded(Written.getLocation()) ||
       Escaped.contains(Kernel.getCanonicalDecl()) ||
       Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
-    Limits.InFile.add({std::nullopt, std::nullopt, MentionsCooperation});
+    Limits.InFile.add({std::nullopt,
+                       std::nullopt,
+                       MentionsCooperation,
+                       {.BytesWithoutOptIn = ~0U}});
 
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {
@@ -294,7 +303,11 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
         Seen.DynamicSharedBytes;
     return Limits;
   }
-  Limits.HasUnreadSharedSize = !Limits.InFile.DynamicSharedBytes;
+  const bool IsForOtherFiles =
+      Kernel.isExternallyVisible() &&
+      (Limits.OpenTo == LaunchLimits::Includers || Limits.InFile.Threads == 0U);
+  Limits.HasUnreadSharedSize =
+      !Limits.InFile.DynamicSharedBytes || IsForOtherFiles;
   if (Limits.OpenTo == LaunchLimits::NoOtherFile)
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes;
   return Limits;

@@ -6,6 +6,7 @@
 #ifndef REGOPT_ANALYSIS_LAUNCHES_H
 #define REGOPT_ANALYSIS_LAUNCHES_H
 
+#include "Analysis/ControlFlow.h"
 #include "Analysis/PossibleValues.h"
 
 namespace regopt {
@@ -23,8 +24,14 @@ private:
   bool isCooperativeLaunch(const clang::CallExpr &Call) const;
   void readFunction(const Body &Code);
   void readUse(const Body &In, const clang::DeclRefExpr &Name);
-  bool readRuntimeCall(const clang::CallExpr &Call, const clang::Stmt *Kernel,
-                       FileLaunches &Into);
+  bool readRuntimeCall(const Body &In, const clang::CallExpr &Call,
+                       const clang::Stmt *Kernel, const clang::Decl *Function);
+  void addLaunch(const Body &In, const clang::CallExpr &Launch,
+                 const clang::Decl *Kernel, std::optional<unsigned> Threads,
+                 const clang::Expr *Shared,
+                 llvm::ArrayRef<llvm::StringRef> Member = {});
+  bool followsOptIn(const Body &In, const clang::CallExpr &Launch,
+                    const clang::Decl *Kernel);
   std::optional<unsigned> threadsIn(const clang::Expr &E,
                                     std::vector<llvm::StringRef> Members = {});
   bool mayReadDynamicShared(const Body &Code);
@@ -39,8 +46,12 @@ private:
   llvm::DenseSet<const clang::Decl *> Escaped;
   /// In nvcc's dialect, those of one function, by the launch's last token.
   llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
-  /// The kernels whose limit on shared memory that function has raised so far.
-  llvm::DenseSet<const clang::Decl *> OptedIn;
+  /// By kernel, that function's calls so far that raise the limit on shared
+  /// memory.
+  llvm::DenseMap<const clang::Decl *, llvm::DenseSet<const clang::Stmt *>>
+      OptIns;
+  /// That function's, made when it is first needed.
+  std::optional<ControlFlow> Flow;
   llvm::DenseSet<clang::SourceLocation> Explained;
   llvm::DenseSet<const clang::IdentifierInfo *> Unexplained;
   llvm::DenseMap<const Body *, bool> ReadsDynamicShared;

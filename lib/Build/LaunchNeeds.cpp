@@ -36,6 +36,15 @@ static unsigned dynamicBytesOf(const KernelSummary &K) {
   return std::max(Seen.OptedInBytes.value_or(0), Seen.DynamicSharedBytes);
 }
 
+/// The most dynamic shared memory of a launch that may have the default limit.
+static unsigned bytesWithoutOptIn(const KernelSummary &K) {
+  const SeenLaunches &Seen = K.Launches.InFile.Seen;
+  return std::min(dynamicBytesOf(K),
+                  K.Launches.StatedSharedBytes && !Seen.OptedInBytes
+                      ? ~0U
+                      : Seen.BytesWithoutOptIn);
+}
+
 bool mayOutgrowLaunch(const KernelSummary &K) {
   return K.FileHasDirectives &&
          (mayOutgrowBlock(K) || mayOutgrowGrid(K) ||
@@ -49,17 +58,18 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
   // ptxas drops what is never used.
   const unsigned Added = std::min(K.AddedSharedBytes, Made.SharedBytes),
                  Own = Made.SharedBytes - Added;
-  const SeenLaunches &Seen = K.Launches.InFile.Seen;
-  const std::optional<unsigned> Stated = K.Launches.StatedSharedBytes;
+  const unsigned Plain =
+      std::min(bytesWithoutOptIn(K),
+               MaxStaticSharedBytes - std::min(MaxStaticSharedBytes, Own));
   const bool OptsIn =
-      Seen.OptedInBytes && !(Stated && Seen.OptsInBySize &&
-                             Made.SharedBytes + *Stated > MaxStaticSharedBytes);
+      !Plain || Plain + Made.SharedBytes <= MaxStaticSharedBytes;
   const unsigned Limit =
       OptsIn ? maxSharedBytesPerBlock(Card) : MaxStaticSharedBytes;
-  // Of a stated range, the largest launch that works without directives counts.
-  const unsigned Dynamic =
-                     std::min(dynamicBytesOf(K),
-                              Stated ? Limit - std::min(Limit, Own) : ~0U),
+  // Of a range, the largest launch that works without directives counts.
+  const unsigned Dynamic = std::min(dynamicBytesOf(K),
+                                    !OptsIn || K.Launches.StatedSharedBytes
+                                        ? Limit - std::min(Limit, Own)
+                                        : ~0U),
                  Total = SaturatingAdd(Made.SharedBytes, Dynamic);
   auto Refuse = [&](const std::string &Why) -> Diagnostic & {
     return Diags.error(
@@ -76,10 +86,11 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
   };
   if (Dynamic && Total > Limit && Total - Added <= Limit)
     Refuse(formatv("exceed {}", Limit))
-        .advise(OptsIn
-                    ? "keep less in shared memory"
-                    : "keep less in shared memory, or raise the limit for "
-                      "every launch with 'cudaFuncSetAttribute' in this file");
+        .advise(
+            OptsIn
+                ? "keep less in shared memory"
+                : "keep less in shared memory, or call 'cudaFuncSetAttribute' "
+                  "before each launch, in the same function");
   else if (K.Launches.IsCooperative && K.MinBlocks && !HoldsBlocks(Total) &&
            HoldsBlocks(Total - Added))
     Refuse(formatv("leave an SM no room for {} blocks", *K.MinBlocks))

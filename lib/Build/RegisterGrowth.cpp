@@ -163,9 +163,19 @@ void Growth::addCaps(Attempt Again) {
   for (const GrownKernel &Each : Kernels)
     Held.Caps.push_back(Each.Cap);
   const RewriteResult &Capped = Again(Held, nullptr);
+  // One cap's error fails the whole rewrite, so the others get another try.
+  std::set<SourcePos> Errors;
+  for (const Diagnostic &Each : Capped.Diags.distinct())
+    if (Each.Level == Severity::Error)
+      Errors.insert(Each.Where);
+  auto IsBlamed = [&](const GrownKernel &Each) {
+    return Each.Lost.IsPrecaution && Errors.contains(Each.Name.Definition);
+  };
+  const bool KnowsCause = any_of(Kernels, IsBlamed);
   // A precaution that cannot be written is no reason to fail the build.
   auto IsGivenUp = [&](const GrownKernel &Each) {
-    return Each.Lost.IsPrecaution && !isWritten(Each.Cap, Capped);
+    return KnowsCause ? IsBlamed(Each)
+                      : Each.Lost.IsPrecaution && !isWritten(Each.Cap, Capped);
   };
   const bool Retries = any_of(Kernels, IsGivenUp);
   for (const GrownKernel &Each : Kernels)

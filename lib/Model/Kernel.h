@@ -56,8 +56,9 @@ struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
   /// What `cudaFuncSetAttribute` raises the limit to: 0 if that is no constant.
   std::optional<unsigned> OptedInBytes;
-  /// That call may be left out for a small launch.
-  bool OptsInBySize = false;
+  /// The dynamic shared memory of those that this call may not come before:
+  /// ~0 if it is unknown.
+  unsigned BytesWithoutOptIn = 0;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -82,7 +83,7 @@ struct FileLaunches {
               std::max({Seen.DynamicSharedBytes, Other.Seen.DynamicSharedBytes,
                         Other.DynamicSharedBytes.value_or(0)}),
               std::max(Seen.OptedInBytes, Other.Seen.OptedInBytes),
-              Seen.OptsInBySize || Other.Seen.OptsInBySize}};
+              std::max(Seen.BytesWithoutOptIn, Other.Seen.BytesWithoutOptIn)}};
   }
 };
 
@@ -103,8 +104,8 @@ struct LaunchLimits {
   bool ServesOtherFiles = false;
   /// Its code or a launch shows what InFile.Cooperative may only suspect.
   bool IsCooperative = false;
-  /// It may read dynamic shared memory, of which a launch in this file gives it
-  /// an unknown amount.
+  /// It may read dynamic shared memory, and gets an amount that this file does
+  /// not show.
   bool HasUnreadSharedSize = false;
   /// From `dynamic_shared`: a launch may have any size up to this.
   std::optional<unsigned> StatedSharedBytes;

@@ -13,12 +13,11 @@ using namespace llvm;
 
 namespace regopt::search {
 
-/// Without the user's word, a candidate that states it is only for the summary.
+/// Where it is unknown, a candidate that states it is only for the summary.
 static std::optional<unsigned> dynamicSharedToState(const Subject &Kernel) {
   if (!Kernel.Kernel.Launches.HasUnreadSharedSize)
     return std::nullopt;
-  return Kernel.Stated.SharedBytes.value_or(
-      Kernel.DynamicSharedBytes.value_or(0));
+  return Kernel.MostSharedBytes.value_or(Kernel.DynamicSharedBytes.value_or(0));
 }
 
 CandidateCompiler::CandidateCompiler(const Subject &Kernel,

@@ -54,9 +54,12 @@ static void leaveAlone(Subject &Result,
                        function_ref<std::string(const FunctionOutline &)> Why) {
   auto HasReason = [&](const FunctionOutline &Each) {
     const std::string Reason = Why(Each);
-    if (!Reason.empty())
-      Result.LeftAlone[Each.Name] = Reason;
-    return !Reason.empty();
+    if (Reason.empty())
+      return false;
+    Result.LeftAlone[Each.Name] = Reason;
+    for (const OutlineVariable &V : Each.Variables)
+      Result.OwnersLeftAlone[V.Where] = Each.Name;
+    return true;
   };
   std::vector<FunctionOutline> &All = Result.Functions;
   All.erase(std::remove_if(All.begin() + 1, All.end(), HasReason), All.end());
@@ -178,6 +181,7 @@ Expected<Subject> Subject::describe(const ParsedFile &File, size_t Kernel,
       if (Result.Reach.kinshipOf(Other) == Kinship::Same)
         All.add(Result.launchesOf(Other));
   Result.MostThreads = All.Threads;
+  Result.MostSharedBytes = All.DynamicSharedBytes;
   return Result;
 }
 

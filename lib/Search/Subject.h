@@ -44,8 +44,9 @@ struct Subject {
   CodegenOptions Codegen;
   /// The launch that candidates are judged for, where known.
   std::optional<unsigned> Threads, DynamicSharedBytes = 0;
-  /// The largest block of all kernels that its budget governs, where known.
-  std::optional<unsigned> MostThreads;
+  /// The largest block and dynamic shared memory of all kernels that its budget
+  /// governs, where known.
+  std::optional<unsigned> MostThreads, MostSharedBytes;
   /// The user's `--maxregs`.
   std::optional<unsigned> MaxRegisters;
   /// The user's word that no launch is larger.
@@ -55,6 +56,8 @@ struct Subject {
   std::vector<Job> Linkable;
   /// The functions that no patch may edit, by name, with the reason.
   std::map<std::string, std::string> LeftAlone;
+  /// The name of such a function, by each of its variables.
+  std::map<SourcePos, std::string> OwnersLeftAlone;
   /// A run has shown a launch that the source does not have.
   bool HasHiddenLaunch = false;
   /// A run has shown that another build may get another launch.
