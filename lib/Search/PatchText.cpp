@@ -102,11 +102,8 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
     Limit.Blocks = 0;
   }
   Directive Kernel = Limit.directive();
-  if (Style.Threads && Plan.needsBlockSize())
-    Kernel.Numbers[Quantity::Threads] = {utostr(Style.Threads)};
-  if (Style.DynamicSharedBytes && Plan.takesSharedMemory())
-    Kernel.Numbers[Quantity::DynamicShared] = {
-        utostr(*Style.DynamicSharedBytes)};
+  for (const auto &[What, Value] : Style.toState(Plan))
+    Kernel.Numbers[What] = {utostr(Value)};
   std::vector<Pragma> Clauses;
   for (const Pragma &P : Plan.pragmas())
     switch (P.Kind) {
@@ -160,6 +157,15 @@ static std::vector<Insertion> insertionsFor(const Candidate &Plan,
     if (Style.Only)
       Each.What.Targets = {Style.Only};
   }
+  return All;
+}
+
+std::map<Quantity, unsigned> PatchStyle::toState(const Candidate &Plan) const {
+  std::map<Quantity, unsigned> All;
+  if (Threads && Plan.needsBlockSize())
+    All[Quantity::Threads] = Threads;
+  if (DynamicSharedBytes && Plan.takesSharedMemory())
+    All[Quantity::DynamicShared] = *DynamicSharedBytes;
   return All;
 }
 

@@ -22,6 +22,9 @@ struct PatchStyle {
   llvm::ArrayRef<SourcePos> Launches;
   /// To state where a candidate takes shared memory, if the source hides it.
   std::optional<unsigned> DynamicSharedBytes;
+
+  /// What the `kernel` directive has to say about launches for the plan.
+  std::map<Quantity, unsigned> toState(const Candidate &Plan) const;
 };
 
 /// The second argument of an attribute that reads `__launch_bounds__(...)`, or

@@ -60,8 +60,7 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
   std::vector<SourcePos> Edits;
   for (const Pragma &Each : Plan.pragmas())
     Edits.push_back(Each.Where);
-  if (Plan.Limit != Budget() || (Style.Threads && Plan.needsBlockSize()) ||
-      (Style.DynamicSharedBytes && Plan.takesSharedMemory()))
+  if (Plan.Limit != Budget() || !Style.toState(Plan).empty())
     Edits.push_back(Style.Kernel);
   return editsForAll(Plan) ||
          any_of(File.Parsed.Outlines, [&](const FunctionOutline &Function) {
