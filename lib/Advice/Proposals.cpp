@@ -79,9 +79,9 @@ private:
   void addResident(size_t Index, const Finding &F) {
     if (const auto Owner = Kernel.OwnersLeftAlone.find(F.Variable);
         Owner != Kernel.OwnersLeftAlone.end())
-      Result.Untried.insert(formatv(
-          "Nothing was tried in '{}': {}. 'regopt suggest' may do more.",
-          Owner->second, Kernel.LeftAlone.at(Owner->second)));
+      Result.Untried.insert(formatv("Nothing was tried in '{}': {}.",
+                                    Owner->second,
+                                    Kernel.LeftAlone.at(Owner->second)));
     for (const FunctionOutline &Function : Kernel.Functions)
       for (const OutlineVariable &V : Function.Variables)
         if (V.Where == F.Variable && V.Name == F.Variables.front() &&

@@ -54,7 +54,11 @@ ControlFlow::ControlFlow(const Body &Code) {
 
 bool ControlFlow::alwaysPrecedes(const llvm::DenseSet<const Stmt *> &Earlier,
                                  const Stmt &Later) const {
-  if (!isKnown())
+  // The graph leaves out what only an exception leads to.
+  if (llvm::none_of(Blocks, [&](const Block &Each) {
+        return llvm::any_of(
+            Each.Steps, [&](const Step &S) { return S.Statement == &Later; });
+      }))
     return false;
   llvm::SetVector<unsigned> Reached;
   Reached.insert(0);

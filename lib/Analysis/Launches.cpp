@@ -120,13 +120,27 @@ static bool isNeverRun(const Body &In, const Stmt &Launch) {
   return false;
 }
 
-static bool setsSharedLimit(const CallExpr &Call) {
-  if (calleeName(Call) != "cudaFuncSetAttribute")
-    return false;
-  const auto *Which =
-      dyn_cast<DeclRefExpr>(Call.getArg(1)->IgnoreParenImpCasts());
-  return !Which || !isa<EnumConstantDecl>(Which->getDecl()) ||
-         Which->getDecl()->getName().contains("DynamicShared");
+/// Missing where the call's attribute is no constant.
+static std::optional<bool> setsSharedLimit(const CallExpr &SetAttribute,
+                                           const ASTContext &Context) {
+  // The value of cudaFuncAttributeMaxDynamicSharedMemorySize.
+  constexpr int64_t Limit = 8;
+  const std::optional<int64_t> Which =
+      constantValue(SetAttribute.getArg(1), Context);
+  return Which ? std::optional(*Which == Limit) : std::nullopt;
+}
+
+/// Sizes is empty where they are not known.
+static FileLaunches requestOf(std::optional<unsigned> Threads,
+                              const std::set<unsigned> &Sizes, bool IsOptedIn) {
+  FileLaunches One{Threads, std::nullopt};
+  for (const unsigned Bytes : Sizes) {
+    One.DynamicSharedBytes = Bytes;
+    One.Seen.Requests.insert({Bytes, IsOptedIn});
+  }
+  if (Sizes.empty())
+    One.Seen.Requests.insert({std::nullopt, IsOptedIn});
+  return One;
 }
 
 /// No path through the function gets to the launch without raising the limit.
@@ -146,15 +160,9 @@ void LaunchFinder::addLaunch(const Body &In, const CallExpr &Launch,
                              const Decl *Kernel,
                              std::optional<unsigned> Threads,
                              const Expr *Shared, ArrayRef<StringRef> Member) {
-  FileLaunches Next{Threads,
-                    Shared ? Numbers.largest(*Shared, Member) : std::nullopt};
-  // Past the default limit it has an opt-in somewhere, or it never worked.
-  const bool NeedsOptIn =
-      Shared && Member.empty() &&
-      constantValue(Shared, Whole.Context) > int64_t{MaxStaticSharedBytes};
-  if (!NeedsOptIn && !followsOptIn(In, Launch, Kernel))
-    Next.Seen.BytesWithoutOptIn = Next.DynamicSharedBytes.value_or(~0U);
-  Found[Kernel].add(Next);
+  Found[Kernel].add(requestOf(
+      Threads, Shared ? Numbers.all(*Shared, Member) : std::set<unsigned>(),
+      followsOptIn(In, Launch, Kernel)));
 }
 
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
@@ -201,13 +209,13 @@ bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
     addLaunch(In, Call, Function,
               Config ? threadsIn(*Config, {"blockDim"}) : std::nullopt, Config,
               {"dynamicSmemBytes"});
-  } else if (setsSharedLimit(Call)) {
-    OptIns[Function].insert(&Call);
-    Found[Function].add(
-        {.DynamicSharedBytes = Numbers.largest(*Call.getArg(2)),
-         .Seen = {
-             .OptedInBytes =
-                 constantValue(Call.getArg(2), Whole.Context).value_or(0)}});
+  } else if (Name == "cudaFuncSetAttribute") {
+    const std::optional<bool> OptsIn = setsSharedLimit(Call, Whole.Context);
+    if (OptsIn == true)
+      OptIns[Function].insert(&Call);
+    if (OptsIn != false)
+      Found[Function].add(requestOf(/*Threads=*/0, Numbers.all(*Call.getArg(2)),
+                                    /*IsOptedIn=*/true));
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -270,11 +278,10 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   LaunchLimits Limits{.InFile = Seen};
   if (!Tokens.isRecorded(Written.getLocation()) ||
       Escaped.contains(Kernel.getCanonicalDecl()) ||
-      Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written))
-    Limits.InFile.add({std::nullopt,
-                       std::nullopt,
-                       MentionsCooperation,
-                       {.BytesWithoutOptIn = ~0U}});
+      Unexplained.contains(Kernel.getIdentifier()) || Unread.mayName(Written)) {
+    Limits.InFile.add(requestOf(std::nullopt, {}, /*IsOptedIn=*/false));
+    Limits.InFile.Cooperative |= MentionsCooperation;
+  }
 
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (llvm::all_of(Written.redecls(), [&](const FunctionDecl *Each) {
@@ -308,6 +315,10 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       (Limits.OpenTo == LaunchLimits::Includers || Limits.InFile.Threads == 0U);
   Limits.HasUnreadSharedSize =
       !Limits.InFile.DynamicSharedBytes || IsForOtherFiles;
+  // A file that instantiates a template checks its own launches.
+  if (IsForOtherFiles &&
+      Kernel.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
+    Limits.InFile.Seen.Requests.emplace();
   if (Limits.OpenTo == LaunchLimits::NoOtherFile)
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes;
   return Limits;

@@ -41,10 +41,16 @@ PossibleValues::PossibleValues(const ParsedUnit &Whole,
         Users[V].push_back(Code);
 }
 
+std::set<unsigned> PossibleValues::all(const Expr &E,
+                                       ArrayRef<StringRef> Members) {
+  return (Unread.mayRedefine(E) ? std::nullopt : of(&E, Members))
+      .value_or(std::set<unsigned>());
+}
+
 std::optional<unsigned> PossibleValues::largest(const Expr &E,
                                                 ArrayRef<StringRef> Members) {
-  const Values All = Unread.mayRedefine(E) ? std::nullopt : of(&E, Members);
-  return All && !All->empty() ? std::optional(*All->rbegin()) : std::nullopt;
+  const std::set<unsigned> All = all(E, Members);
+  return All.empty() ? std::nullopt : std::optional(*All.rbegin());
 }
 
 Values PossibleValues::of(const Expr *E, const Path &Members) {

@@ -11,7 +11,10 @@ class PossibleValues {
 public:
   PossibleValues(const ParsedUnit &Whole, const UnreadCode &Unread);
 
-  /// The largest value of E, or of the member of E that Members lead to.
+  /// The values of E, or of the member of E that Members lead to. Empty when
+  /// they are not known.
+  std::set<unsigned> all(const clang::Expr &E,
+                         llvm::ArrayRef<llvm::StringRef> Members = {});
   std::optional<unsigned> largest(const clang::Expr &E,
                                   llvm::ArrayRef<llvm::StringRef> Members = {});
 

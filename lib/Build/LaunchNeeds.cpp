@@ -31,25 +31,11 @@ static bool mayOutgrowGrid(const KernelSummary &K) {
   return K.Launches.IsCooperative && !hasOwnBudget(K);
 }
 
-static unsigned dynamicBytesOf(const KernelSummary &K) {
-  const SeenLaunches &Seen = K.Launches.InFile.Seen;
-  return std::max(Seen.OptedInBytes.value_or(0), Seen.DynamicSharedBytes);
-}
-
-/// The most dynamic shared memory of a launch that may have the default limit.
-static unsigned bytesWithoutOptIn(const KernelSummary &K) {
-  const SeenLaunches &Seen = K.Launches.InFile.Seen;
-  return std::min(dynamicBytesOf(K),
-                  K.Launches.StatedSharedBytes && !Seen.OptedInBytes
-                      ? ~0U
-                      : Seen.BytesWithoutOptIn);
-}
-
 bool mayOutgrowLaunch(const KernelSummary &K) {
   return K.FileHasDirectives &&
          (mayOutgrowBlock(K) || mayOutgrowGrid(K) ||
-          (K.AddedSharedBytes &&
-           (dynamicBytesOf(K) || K.Launches.IsCooperative)));
+          (K.AddedSharedBytes && (K.Launches.InFile.Seen.DynamicSharedBytes ||
+                                  K.Launches.IsCooperative)));
 }
 
 void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
@@ -58,43 +44,50 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
   // ptxas drops what is never used.
   const unsigned Added = std::min(K.AddedSharedBytes, Made.SharedBytes),
                  Own = Made.SharedBytes - Added;
-  const unsigned Plain =
-      std::min(bytesWithoutOptIn(K),
-               MaxStaticSharedBytes - std::min(MaxStaticSharedBytes, Own));
-  const bool OptsIn =
-      !Plain || Plain + Made.SharedBytes <= MaxStaticSharedBytes;
-  const unsigned Limit =
-      OptsIn ? maxSharedBytesPerBlock(Card) : MaxStaticSharedBytes;
-  // Of a range, the largest launch that works without directives counts.
-  const unsigned Dynamic = std::min(dynamicBytesOf(K),
-                                    !OptsIn || K.Launches.StatedSharedBytes
-                                        ? Limit - std::min(Limit, Own)
-                                        : ~0U),
-                 Total = SaturatingAdd(Made.SharedBytes, Dynamic);
-  auto Refuse = [&](const std::string &Why) -> Diagnostic & {
-    return Diags.error(
-        Name.Where,
-        formatv("a launch of '{}' would fail on {}: its {} bytes of dynamic "
+  const SeenLaunches &Seen = K.Launches.InFile.Seen;
+  auto Refuse = [&](unsigned Dynamic, const std::string &Why,
+                    StringRef Remedy) {
+    Diags
+        .error(
+            Name.Where,
+            formatv(
+                "a launch of '{}' would fail on {}: its {} bytes of dynamic "
                 "shared memory, {} of static and {} from 'place(shared)' and "
                 "'park' {}",
-                Name.Label, Made.TargetName, Dynamic, Own, Added, Why));
+                Name.Label, Made.TargetName, Dynamic, Own, Added, Why))
+        .advise(Remedy);
   };
-  auto HoldsBlocks = [&](unsigned Bytes) {
+  // A size that fits the limit only without the directives, or 0.
+  auto CrowdedOut = [&](std::optional<unsigned> Size, unsigned Limit) {
+    const unsigned Room = Limit - std::min(Limit, Own),
+                   Bytes = Size.value_or(std::min(
+                       K.Launches.StatedSharedBytes.value_or(0), Room));
+    return Bytes <= Room && Bytes + Added > Room ? Bytes : 0;
+  };
+  const unsigned Most = maxSharedBytesPerBlock(Card);
+  for (const auto &[Size, IsOptedIn] : Seen.Requests) {
+    if (const unsigned Bytes =
+            IsOptedIn ? 0 : CrowdedOut(Size, MaxStaticSharedBytes))
+      return Refuse(
+          Bytes, formatv("exceed {}", MaxStaticSharedBytes),
+          "keep less in shared memory, or make the kernel 'static' and launch "
+          "it by name, just after a 'cudaFuncSetAttribute'");
+    if (const unsigned Bytes = CrowdedOut(Size, Most))
+      return Refuse(Bytes, formatv("exceed {}", Most),
+                    "keep less in shared memory");
+  }
+
+  auto HoldsBlocks = [&](unsigned Static) {
     const std::optional<Occupancy> Fit = computeOccupancy(
-        Card, {Made.Registers, *K.Threads, Bytes, Made.Barriers});
+        Card, {Made.Registers, *K.Threads,
+               SaturatingAdd(Static, Seen.DynamicSharedBytes), Made.Barriers});
     return !Fit || Fit->Blocks >= *K.MinBlocks;
   };
-  if (Dynamic && Total > Limit && Total - Added <= Limit)
-    Refuse(formatv("exceed {}", Limit))
-        .advise(
-            OptsIn
-                ? "keep less in shared memory"
-                : "keep less in shared memory, or call 'cudaFuncSetAttribute' "
-                  "before each launch, in the same function");
-  else if (K.Launches.IsCooperative && K.MinBlocks && !HoldsBlocks(Total) &&
-           HoldsBlocks(Total - Added))
-    Refuse(formatv("leave an SM no room for {} blocks", *K.MinBlocks))
-        .advise("a cooperative launch needs all its blocks to fit");
+  if (K.Launches.IsCooperative && K.MinBlocks &&
+      !HoldsBlocks(Made.SharedBytes) && HoldsBlocks(Own))
+    Refuse(Seen.DynamicSharedBytes,
+           formatv("leave an SM no room for {} blocks", *K.MinBlocks),
+           "a cooperative launch needs all its blocks to fit");
 }
 
 BlockNeed blockNeedOf(const KernelSummary &K) {

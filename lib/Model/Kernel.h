@@ -6,6 +6,7 @@
 #include "Model/Unit.h"
 
 #include <algorithm>
+#include <set>
 
 namespace regopt {
 
@@ -51,14 +52,20 @@ struct PlacedVariable {
   std::vector<SourcePos> Uses;
 };
 
-/// The most that those launches ask for that can be read, and may run.
+/// Dynamic shared memory that a launch or `cudaFuncSetAttribute` may ask for.
+struct SharedRequest {
+  /// Missing where the source does not show it.
+  std::optional<unsigned> Bytes;
+  /// `cudaFuncSetAttribute` is sure to have raised the limit.
+  bool IsOptedIn = false;
+
+  auto operator<=>(const SharedRequest &) const = default;
+};
+
+/// Of the launches that may run: the most that can be read, and every request.
 struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
-  /// What `cudaFuncSetAttribute` raises the limit to: 0 if that is no constant.
-  std::optional<unsigned> OptedInBytes;
-  /// The dynamic shared memory of those that this call may not come before:
-  /// ~0 if it is unknown.
-  unsigned BytesWithoutOptIn = 0;
+  std::set<SharedRequest> Requests;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -75,15 +82,16 @@ struct FileLaunches {
     auto Larger = [](std::optional<unsigned> A, std::optional<unsigned> B) {
       return A && B ? std::max(A, B) : std::nullopt;
     };
-    *this = {Larger(Threads, Other.Threads),
-             Larger(DynamicSharedBytes, Other.DynamicSharedBytes),
-             Cooperative || Other.Cooperative,
-             {std::max({Seen.Threads, Other.Seen.Threads,
-                        Other.Threads.value_or(0)}),
-              std::max({Seen.DynamicSharedBytes, Other.Seen.DynamicSharedBytes,
-                        Other.DynamicSharedBytes.value_or(0)}),
-              std::max(Seen.OptedInBytes, Other.Seen.OptedInBytes),
-              std::max(Seen.BytesWithoutOptIn, Other.Seen.BytesWithoutOptIn)}};
+    Threads = Larger(Threads, Other.Threads);
+    DynamicSharedBytes = Larger(DynamicSharedBytes, Other.DynamicSharedBytes);
+    Cooperative |= Other.Cooperative;
+    Seen.Threads =
+        std::max({Seen.Threads, Other.Seen.Threads, Other.Threads.value_or(0)});
+    Seen.DynamicSharedBytes =
+        std::max({Seen.DynamicSharedBytes, Other.Seen.DynamicSharedBytes,
+                  Other.DynamicSharedBytes.value_or(0)});
+    Seen.Requests.insert(Other.Seen.Requests.begin(),
+                         Other.Seen.Requests.end());
   }
 };
 
