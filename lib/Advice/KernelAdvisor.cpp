@@ -48,8 +48,7 @@ static bool gains(const KernelChange &Other, const Gpu &Card, bool IsPlain) {
 }
 
 bool KernelAdvisor::helps(Goal Aim, const Trial &Result) const {
-  const bool OnlyRemoves =
-      Result.Plan.size() == Result.Plan.ofKind(Pragma::Text).size();
+  const bool OnlyRemoves = Result.Plan.isPlainCuda();
   if (Result.Status != Outcome::Built ||
       !all_of(Result.Others, [&](auto &Each) {
         return gains(Each, *Kernel.Card, OnlyRemoves);

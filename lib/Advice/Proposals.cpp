@@ -61,6 +61,7 @@ public:
       return Result;
     }
     add({withoutCopies()});
+    add({gridConstants()});
     add({placements(/*Prefer=*/true), placements(/*Prefer=*/false)});
     if (K.Built.spillBytes())
       add(forSpills());
@@ -159,6 +160,25 @@ private:
     if (!OfCallees.empty())
       Parts.push_back("Pass " + listOf(OfCallees) + " by const reference.");
     All.Summary = join(Parts, " ");
+    return All;
+  }
+
+  /// For parameters whose other declarations an edit cannot reach.
+  Proposal gridConstants() const {
+    const FunctionOutline &Own = Kernel.Functions.front();
+    Proposal All;
+    std::vector<std::string> Names;
+    for (const Resident &Each : Residents)
+      if (Each.Function == &Own && Own.When.value_or("").empty() &&
+          is_contained(Own.GridConstants, Each.Variable->Name) &&
+          !sparesCopyEverywhere(Each)) {
+        Names.push_back(Each.Variable->Name);
+        All.Plan = All.Plan.with(Pragma::gridConstant(Own, Names.back()));
+        All.Answers.push_back(Each.Index);
+      }
+    if (!Names.empty())
+      All.Summary = "Make " + listOf(Names) +
+                    " a grid constant, so that threads read it in place.";
     return All;
   }
 

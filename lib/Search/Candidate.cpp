@@ -16,6 +16,13 @@ Pragma Pragma::place(const OutlineVariable &Variable, Placement Home) {
           .Declarators = Variable.Declarators};
 }
 
+Pragma Pragma::gridConstant(const FunctionOutline &Kernel,
+                            const std::string &Parameter) {
+  return {.Kind = GridConstant,
+          .Where = Kernel.KernelDirectiveAt,
+          .Names = {Parameter}};
+}
+
 Candidate Candidate::with(ArrayRef<Pragma> More) const {
   Candidate Result = *this;
   for (const Pragma &New : More) {

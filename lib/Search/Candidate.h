@@ -41,6 +41,8 @@ struct Pragma {
   Inlining How = Inlining::Always;
 
   static Pragma place(const OutlineVariable &Variable, Placement Home);
+  static Pragma gridConstant(const FunctionOutline &Kernel,
+                             const std::string &Parameter);
 
   bool isPark() const { return Kind == Region && !Names.empty(); }
   bool isBoundary() const {
@@ -81,6 +83,8 @@ public:
   bool needsBlockSize() const;
   /// By `park` or `place(shared)`.
   bool takesSharedMemory() const;
+  /// It only edits the text, and adds no directive.
+  bool isPlainCuda() const { return size() == ofKind(Pragma::Text).size(); }
   /// For a table: "blocks(4), 3 light cuts, bins in shared".
   std::string describe() const;
 

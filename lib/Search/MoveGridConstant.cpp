@@ -13,9 +13,7 @@ public:
     // All instantiations share a declaration.
     if (In.Original.StackBytes && Kernel.When.value_or("").empty())
       for (const std::string &Name : Kernel.GridConstants)
-        All.push_back({.Kind = Pragma::GridConstant,
-                       .Where = Kernel.KernelDirectiveAt,
-                       .Names = {Name}});
+        All.push_back(Pragma::gridConstant(Kernel, Name));
   }
 
   Seeds seeds() const override { return {{{In.Budgets.start().with(All)}}}; }

@@ -127,7 +127,8 @@ void PatchCheck::check(const CompiledFile &Patched, Trial &Result) const {
     }
     if (!changes(Key, Patched))
       continue;
-    if (Each.Kin == Kinship::Sibling) {
+    // No `when` can confine plain CUDA, so it is judged as for other kernels.
+    if (Each.Kin == Kinship::Sibling && !Result.Plan.isPlainCuda()) {
       Result.Status = Outcome::ChangesSibling;
       Result.Reason = "it would change '" + Each.Label + "' too";
       return;

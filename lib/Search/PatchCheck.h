@@ -25,9 +25,9 @@ public:
   const LaunchDemands &demandsOf(const std::string &Key) const {
     return Kernels.at(Key).Demands;
   }
-  /// Lists the other kernels that change in Result, and marks it unsafe, or
-  /// safe on the user's word alone, where a launch could fail. No sibling may
-  /// change, and no warning be new.
+  /// Patched has Result's plan. Lists the other kernels that change in Result,
+  /// and marks it unsafe, or safe on the user's word alone, where a launch
+  /// could fail. No directive may change a sibling, and no warning be new.
   void check(const CompiledFile &Patched, Trial &Result) const;
   /// Only the subject's launches, for a compile that may lack the others.
   void checkSubject(const CompiledFile &Patched, Trial &Result) const;

@@ -135,7 +135,8 @@ static Error checkWord(const Subject &Result, const FileLaunches &Known,
     return createStringError(formatv("'{0}' is launched with {1} threads, "
                                      "which is more than '--threads {2}'",
                                      Name, *Most, *Threads));
-  if (const auto Most = std::max(Known.DynamicSharedBytes, Seen.SharedBytes);
+  if (const auto Most = std::max(std::optional(Known.Seen.DynamicSharedBytes),
+                                 Seen.SharedBytes);
       Shared && Shared < Most)
     return createStringError(
         formatv("'{0}' is given {1} bytes of dynamic shared memory, which is "

@@ -81,7 +81,7 @@ bool CandidateCompiler::reaches(const Candidate &Plan,
 
 Trial CandidateCompiler::checkFile(const Candidate &Plan, size_t Index) const {
   const ParsedFile &File = Kernel.Related->files()[Index];
-  Trial Finding;
+  Trial Finding{Plan};
   CompiledFile Before, After;
   Error Fault = Files[Index].asWritten(File.Parsed, 0).moveInto(Before);
   if (!Fault)
