@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times `regopt rewrite` on one generated kernel of growing size, and then nvcc,
 # check, report and explain on a file of many kernels. Seconds are of CPU time,
-# children included.
+# children included. Launch bounds keep `rewrite` from compiling the kernel too.
 # Usage: scale.sh [REGOPT [KERNEL_COUNT...]]
 set -euo pipefail
 regopt=${1:-regopt}
@@ -13,7 +13,7 @@ trap 'rm -rf "$folder"' EXIT
 # kernel LINES REGIONS BOUNDARY: each value is used by the next 16 statements.
 kernel() {
   awk -v lines="$1" -v regions="$2" -v boundary="$3" 'BEGIN {
-    print "__global__ void k(float *p) {\n  int i = threadIdx.x;"
+    print "__global__ void __launch_bounds__(256) k(float *p) {\n  int i = threadIdx.x;"
     for (n = 0; n < 16; ++n) printf "  float v%d = p[i + %d];\n", n, n
     step = lines / regions
     for (n = 16; n < lines + 16; ++n) {
@@ -45,7 +45,7 @@ done
 # crowded COUNT: all variables are live at one cut, between two branches each.
 crowded() {
   awk -v count="$1" 'BEGIN {
-    print "__global__ void k(float *p) {"
+    print "__global__ void __launch_bounds__(256) k(float *p) {"
     for (n = 0; n < count; ++n) printf "  float v%d = p[%d] > 0 ? p[1] : 0;\n", n, n
     print "#pragma regopt cut"
     for (n = 0; n < count; ++n) printf "  if (v%d > 0) p[%d] = v%d;\n", n, n, n
