@@ -311,8 +311,8 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
     return Limits;
   }
   const bool IsForOtherFiles =
-      Kernel.isExternallyVisible() &&
-      (Limits.OpenTo == LaunchLimits::Includers || Limits.InFile.Threads == 0U);
+      Limits.ServesOtherFiles ||
+      (Kernel.isExternallyVisible() && Limits.InFile.Threads == 0U);
   Limits.HasUnreadSharedSize =
       !Limits.InFile.DynamicSharedBytes || IsForOtherFiles;
   // A file that instantiates a template checks its own launches.

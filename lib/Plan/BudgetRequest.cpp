@@ -147,10 +147,6 @@ static void takeDynamicShared(BudgetRequest &R) {
   if (!Bytes)
     return;
   SeenLaunches &Seen = Launches.InFile.Seen;
-  // More than the file shows can only be for another file's launch.
-  if (Launches.OpenTo == LaunchLimits::Declarers &&
-      Bytes > Launches.InFile.DynamicSharedBytes.value_or(~0U))
-    Seen.Requests.emplace();
   Seen.DynamicSharedBytes = std::max(Seen.DynamicSharedBytes, *Bytes);
   Launches.StatedSharedBytes = Bytes;
   Launches.DynamicSharedBytes = Launches.InFile.DynamicSharedBytes =

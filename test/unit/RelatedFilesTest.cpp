@@ -46,7 +46,7 @@ protected:
       __global__ void __launch_bounds__(128) k(int *p) { *p = mode(p); })");
     write("b.cu", R"(#include "mode.cuh"
       extern __shared__ int tile[];
-      __global__ void __launch_bounds__(128) other(int *p) {
+      static __global__ void __launch_bounds__(128) other(int *p) {
         tile[*p] = mode(p);
       }
       void run(int *p) { other<<<1, 128, 48 * 1024>>>(p); })");
