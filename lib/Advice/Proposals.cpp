@@ -169,8 +169,8 @@ private:
     Proposal All;
     std::vector<std::string> Names;
     for (const Resident &Each : Residents)
-      if (Each.Function == &Own && Own.When.value_or("").empty() &&
-          is_contained(Own.GridConstants, Each.Variable->Name) &&
+      if (Each.Function == &Own &&
+          is_contained(Own.usableGridConstants(), Each.Variable->Name) &&
           !sparesCopyEverywhere(Each)) {
         Names.push_back(Each.Variable->Name);
         All.Plan = All.Plan.with(Pragma::gridConstant(Own, Names.back()));

@@ -3,7 +3,6 @@
 #include "Analysis/Cuda.h"
 #include "Analysis/ParsedUnit.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -283,11 +282,8 @@ bool CallGraph::isVisibleOutside(const Body &Code) const {
   const SourceManager &SM = Whole.Context.getSourceManager();
   if (Whole.OutputIsKept && !SM.isInMainFile(F.getBody()->getBeginLoc()))
     return true;
-  // The linker keeps one file's copy of an inline function for all files,
-  // unless each call of it is inlined.
-  return Whole.Codegen.Relocatable &&
-         (Indirect.contains(&Code) ||
-          (F.isExternallyVisible() && !F.hasAttr<AlwaysInlineAttr>()));
+  return Whole.mayServeOthers(F) ||
+         (Whole.Codegen.Relocatable && Indirect.contains(&Code));
 }
 
 CallGraph::Set CallGraph::closure(Set From, Set Node::*Next) const {

@@ -3,7 +3,6 @@
 #include "Analysis/AddressFlow.h"
 #include "Analysis/Cuda.h"
 #include "Analysis/Kernels.h"
-#include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -21,7 +20,7 @@ static std::optional<ExportedFunction::Route> routeTo(const Body &Code,
     return ExportedFunction::ByAddress;
   if (Whole.isEmittedForOthers(F))
     return ExportedFunction::ByName;
-  if (F.isExternallyVisible() && !F.hasAttr<AlwaysInlineAttr>())
+  if (Whole.mayServeOthers(F))
     return ExportedFunction::Inline;
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "Analysis/Kernels.h"
 #include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 
@@ -56,6 +57,7 @@ void LaunchFinder::readFunction(const Body &Code) {
   std::vector<const DeclRefExpr *> Uses;
   Configurations.clear();
   OptIns.clear();
+  Sizes.clear();
   Flow.reset();
   for (const Stmt *S : Code.Nodes) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
@@ -86,6 +88,9 @@ void LaunchFinder::readFunction(const Body &Code) {
   if (!Code.Function.isDependentContext())
     for (const DeclRefExpr *Name : Uses)
       readUse(Code, *Name);
+  for (const auto &[Kernel, Each] : Sizes)
+    Found[Kernel].Seen.MayOptInToAll |=
+        !llvm::set_is_subset(Each.OptedIn, Each.Launched);
 }
 
 std::optional<unsigned>
@@ -130,6 +135,13 @@ static std::optional<bool> setsSharedLimit(const CallExpr &SetAttribute,
   return Which ? std::optional(*Which == Limit) : std::nullopt;
 }
 
+/// Equal for expressions that are written alike, but for casts around them.
+static llvm::FoldingSetNodeID formOf(const Expr &E, const ASTContext &Context) {
+  llvm::FoldingSetNodeID Form;
+  E.IgnoreParenCasts()->Profile(Form, Context, /*Canonical=*/true);
+  return Form;
+}
+
 /// Sizes is empty where they are not known.
 static FileLaunches requestOf(std::optional<unsigned> Threads,
                               const std::set<unsigned> &Sizes, bool IsOptedIn) {
@@ -160,9 +172,12 @@ void LaunchFinder::addLaunch(const Body &In, const CallExpr &Launch,
                              const Decl *Kernel,
                              std::optional<unsigned> Threads,
                              const Expr *Shared, ArrayRef<StringRef> Member) {
-  Found[Kernel].add(requestOf(
-      Threads, Shared ? Numbers.all(*Shared, Member) : std::set<unsigned>(),
-      followsOptIn(In, Launch, Kernel)));
+  const std::set<unsigned> Bytes =
+      Shared ? Numbers.all(*Shared, Member) : std::set<unsigned>();
+  Found[Kernel].add(
+      requestOf(Threads, Bytes, followsOptIn(In, Launch, Kernel)));
+  if (Shared && Bytes.empty())
+    Sizes[Kernel].Launched.insert(formOf(*Shared, Whole.Context));
 }
 
 void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
@@ -213,9 +228,12 @@ bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
     const std::optional<bool> OptsIn = setsSharedLimit(Call, Whole.Context);
     if (OptsIn == true)
       OptIns[Function].insert(&Call);
-    if (OptsIn != false)
-      Found[Function].add(requestOf(/*Threads=*/0, Numbers.all(*Call.getArg(2)),
-                                    /*IsOptedIn=*/true));
+    if (OptsIn == false)
+      return true;
+    const std::set<unsigned> Bytes = Numbers.all(*Call.getArg(2));
+    Found[Function].add(requestOf(/*Threads=*/0, Bytes, /*IsOptedIn=*/true));
+    if (Bytes.empty())
+      Sizes[Function].OptedIn.insert(formOf(*Call.getArg(2), Whole.Context));
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -302,12 +320,14 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 
-  // Nobody gives shared memory to a kernel that has no way to use it.
+  // Unless this file does, nobody gives shared memory to a kernel that has no
+  // way to use it.
   if (llvm::none_of(Code, [&](const Body *Each) {
         return mayReadDynamicShared(*Each);
       })) {
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes =
         Seen.DynamicSharedBytes;
+    Limits.HasUnreadSharedSize = !Seen.DynamicSharedBytes;
     return Limits;
   }
   const bool IsForOtherFiles =

@@ -50,6 +50,12 @@ private:
   /// memory.
   llvm::DenseMap<const clang::Decl *, llvm::DenseSet<const clang::Stmt *>>
       OptIns;
+  /// By kernel, the sizes of that function's launches and opt-ins that cannot
+  /// be read.
+  struct UnreadSizes {
+    std::set<llvm::FoldingSetNodeID> Launched, OptedIn;
+  };
+  llvm::DenseMap<const clang::Decl *, UnreadSizes> Sizes;
   /// That function's, made when it is first needed.
   std::optional<ControlFlow> Flow;
   llvm::DenseSet<clang::SourceLocation> Explained;

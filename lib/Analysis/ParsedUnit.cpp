@@ -2,6 +2,7 @@
 
 #include "Analysis/Cuda.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 using namespace clang;
@@ -107,6 +108,13 @@ ParsedUnit::ParsedUnit(ASTContext &Context, const Recording &Tokens,
 bool ParsedUnit::isEmittedForOthers(const FunctionDecl &F) const {
   return Codegen.Relocatable && !F.isDependentContext() &&
          !isDiscardableGVALinkage(Context.GetGVALinkageForFunction(&F));
+}
+
+// The link keeps one file's copy of an inline function for all files, unless
+// each call is inlined by then. Under -dlto not even `__forceinline__` is.
+bool ParsedUnit::mayServeOthers(const FunctionDecl &F) const {
+  return Codegen.Relocatable && F.isExternallyVisible() &&
+         (Codegen.LinkTimeOptimized || !F.hasAttr<AlwaysInlineAttr>());
 }
 
 void ParsedUnit::add(const FunctionDecl *F) {

@@ -78,6 +78,8 @@ public:
   const FunctionModel &modelOf(const Body &Code);
   /// Under -rdc, this file's code has it even if nothing here calls it.
   bool isEmittedForOthers(const clang::FunctionDecl &F) const;
+  /// The device link may give this file's definition to other files' calls.
+  bool mayServeOthers(const clang::FunctionDecl &F) const;
   /// The calls in recorded files.
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &F) const;
   /// Whether F's result may depend on more than its arguments.

@@ -30,7 +30,9 @@ std::optional<unsigned> CallCosts::registersOf(StringRef Signature) const {
 ExportSymbols::ExportSymbols(ArrayRef<ExportedFunction> Exports,
                              const Cubin &Code) {
   for (const auto &[Mangled, Function] : Code.Functions)
-    if (!Function.IsKernel)
+    if (Function.IsKernel)
+      Kernels.push_back(demangledSignature(Mangled));
+    else
       Unclaimed[demangledSignature(Mangled)] = {
           templateName(demangledName(Mangled)),
           Code.Symbols.Weak.contains(Mangled)};

@@ -31,6 +31,9 @@ public:
   /// namesakes that are no other export, or else all such functions.
   std::vector<std::string> signaturesOf(const ExportedFunction &Function) const;
 
+  /// The signatures of the kernels.
+  std::vector<std::string> Kernels;
+
 private:
   struct Symbol {
     std::string Name;

@@ -61,11 +61,12 @@ void Growth::restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
   }
 }
 
-static StringRef remedyFor(const ExportedFunction &Function) {
-  return Function.Way == ExportedFunction::ByAddress
-             ? "make it 'static', and call it directly: not through a pointer, "
-               "a template argument or a virtual function"
-             : "make it 'static', or define it '__forceinline__' in a header";
+static StringRef remedyFor(const ExportedFunction &Function, bool IsLto) {
+  if (Function.Way == ExportedFunction::ByAddress)
+    return "make it 'static', and call it directly: not through a pointer, a "
+           "template argument or a virtual function";
+  return IsLto ? "make it 'static', or define it in an unnamed namespace"
+               : "make it 'static', or define it '__forceinline__' in a header";
 }
 
 // A cap would not do: on a function it does not reach the callees, and Clang
@@ -80,13 +81,20 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   const ExportSymbols Symbols(Exports, Made);
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
-    const std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
+    std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
+    // Only the stand-in has inlined it: the link still gets it whole.
+    if (IsLto && Signatures.empty())
+      Signatures = Symbols.Kernels;
+    if (Each.AddsSharedMemory && !Signatures.empty()) {
+      withhold(Each, "it would take shared memory that their launches may need",
+               IsLto);
+      continue;
+    }
     const BlockNeed Need{.LaterRegisters = Each.LaterRegisters};
-    const bool JoinsOthers = IsLto && Each.Way != ExportedFunction::Inline;
     std::string Change;
     for (const std::string &Signature : Signatures) {
       const unsigned Now = Costs.registersOf(Signature).value_or(0);
-      if (!JoinsOthers && !mayFailBlock(*Card, Now, Need))
+      if (!IsLto && !mayFailBlock(*Card, Now, Need))
         continue;
       if (!Before) {
         Expected<Cubin> Old = CompilePlain();
@@ -98,29 +106,34 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
       if (const auto Lost =
               lossOfBlock(Need, *Card, Made.TargetName, Then, Now))
         Change = Lost->Change;
-      else if (JoinsOthers && hasGrown(Then, Now))
+      else if (IsLto && hasGrown(Then, Now))
         Change = formatv("it would use {} more registers on {}, which the link "
                          "may add to a kernel's own",
                          Now - Then, Made.TargetName);
     }
-    if (!Change.empty()) {
-      Held.Withheld.insert(Each.key());
-      Diags
-          .warning(Each.Where,
-                   "the directives that '" + Each.Name +
-                       "' runs have no effect, even in this file: "
-                       "kernels in other files may call it, and with them " +
-                       Change)
-          .advise(remedyFor(Each));
-    } else if (JoinsOthers) {
+    if (!Change.empty())
+      withhold(Each, Change, IsLto);
+    // The files that define an inline function check their own kernels.
+    else if (IsLto && Each.Way != ExportedFunction::Inline)
       Diags
           .warning(Each.Where, "the link may inline '" + Each.Name +
                                    "' with its directives into kernels of "
                                    "other files, whose launches regopt cannot "
                                    "check")
-          .advise(remedyFor(Each));
-    }
+          .advise(remedyFor(Each, IsLto));
   }
+}
+
+void Growth::withhold(const ExportedFunction &Function, StringRef Change,
+                      bool IsLto) {
+  Held.Withheld.insert(Function.key());
+  Diags
+      .warning(Function.Where,
+               "the directives that '" + Function.Name +
+                   "' runs have no effect, even in this file: kernels in other "
+                   "files may call it, and with them " +
+                   Change)
+      .advise(remedyFor(Function, IsLto));
 }
 
 void Growth::warnUnchecked(const SourcePos &Where, StringRef Name, Error Why) {

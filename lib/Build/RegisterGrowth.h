@@ -54,6 +54,8 @@ private:
 
   void restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
                 Loss Lost);
+  void withhold(const ExportedFunction &Function, llvm::StringRef Change,
+                bool IsLto);
   void addCaps(Attempt Again);
   void judgeCap(const GrownKernel &Kernel, const RewriteResult &Capped);
 

@@ -66,6 +66,9 @@ struct SharedRequest {
 struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
   std::set<SharedRequest> Requests;
+  /// `cudaFuncSetAttribute` asks for an unknown size that is no launch's own.
+  /// That is often all that the GPU has, whatever the launches need.
+  bool MayOptInToAll = false;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -92,6 +95,7 @@ struct FileLaunches {
                   Other.DynamicSharedBytes.value_or(0)});
     Seen.Requests.insert(Other.Seen.Requests.begin(),
                          Other.Seen.Requests.end());
+    Seen.MayOptInToAll |= Other.Seen.MayOptInToAll;
   }
 };
 
@@ -112,8 +116,8 @@ struct LaunchLimits {
   bool ServesOtherFiles = false;
   /// Its code or a launch shows what InFile.Cooperative may only suspect.
   bool IsCooperative = false;
-  /// It may read dynamic shared memory, and gets an amount that this file does
-  /// not show.
+  /// It may get an amount of dynamic shared memory that this file does not
+  /// show.
   bool HasUnreadSharedSize = false;
   /// From `dynamic_shared`: a launch may have any size up to this.
   std::optional<unsigned> StatedSharedBytes;
@@ -194,11 +198,13 @@ struct ExportedFunction {
   std::string Name, Mangled;
   SourcePos Where;
   /// How other files get to it. Each has its own Inline function, but where
-  /// that is not inlined, the link keeps one file's copy for all.
+  /// that is not yet inlined, the link keeps one file's copy for all.
   enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
   Arch Target = 0;
   /// As in KernelSummary.
   unsigned LaterRegisters = 0;
+  /// By `place(shared)` or `park`, to each kernel that calls it.
+  bool AddsSharedMemory = false;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };

@@ -152,6 +152,11 @@ struct FunctionOutline {
   std::optional<std::pair<unsigned, unsigned>> BodyObject;
   /// Parameters whose address is taken, and that `grid_constant` may name.
   std::vector<std::string> GridConstants;
+  /// None where that needs a `when`: all instantiations share a declaration.
+  std::vector<std::string> usableGridConstants() const {
+    return When.value_or("").empty() ? GridConstants
+                                     : std::vector<std::string>();
+  }
   /// Where `inline` goes, and whether each of its two forms would do anything.
   SourcePos InlineDirectiveAt;
   bool MayInline = false, MayOutline = false;

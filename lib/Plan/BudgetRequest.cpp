@@ -151,7 +151,7 @@ static void takeDynamicShared(BudgetRequest &R) {
   Launches.StatedSharedBytes = Bytes;
   Launches.DynamicSharedBytes = Launches.InFile.DynamicSharedBytes =
       Seen.DynamicSharedBytes;
-  Launches.HasUnreadSharedSize = false;
+  Launches.HasUnreadSharedSize = Seen.MayOptInToAll;
 }
 
 BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P) {

@@ -163,8 +163,11 @@ Plan makePlan(const MergedFacts &Known, Arch Target,
   for (const auto &[Function, Reached] : Known.Exports)
     if (any_of(Reached,
                [&](auto &Where) { return P.Active.contains(Where); })) {
-      P.Result.Exports.emplace_back(Function).Target = Target;
-      P.Result.Exports.back().LaterRegisters = LaterRegisters;
+      ExportedFunction &Export = P.Result.Exports.emplace_back(Function);
+      Export.Target = Target;
+      Export.LaterRegisters = LaterRegisters;
+      Export.AddsSharedMemory = any_of(
+          Reached, [&](auto &Where) { return P.Sharing.contains(Where); });
     }
   return std::move(P.Result);
 }

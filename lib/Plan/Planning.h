@@ -35,6 +35,8 @@ struct Planning {
   /// For each mark, the lowest cap that regopt adds to a kernel that reaches
   /// it.
   std::map<SourcePos, unsigned> CallersCaps;
+  /// The marks that take shared memory.
+  std::set<SourcePos> Sharing;
 
   bool applies(const Directive &D) const {
     return !Ignore && appliesToPass(D, Target, Codegen);

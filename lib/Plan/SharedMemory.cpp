@@ -62,6 +62,22 @@ private:
     return !Mark.FromPattern;
   }
 
+  void warnOfUnreadSize(const MarkFacts &Mark, StringRef What,
+                        const PlannedKernel &Kernel) {
+    auto Warn = [&](const Twine &Why, StringRef Remedy) {
+      Diags.warning(Mark.where(), What + " has no effect: " + Why)
+          .advise(Remedy);
+    };
+    if (Kernel.Summary.Launches.InFile.Seen.MayOptInToAll)
+      Warn("'cudaFuncSetAttribute' may ask for all the shared memory of '" +
+               Kernel.Facts->shownName() + "'",
+           "give that call a constant, or the same size as a launch in its "
+           "function");
+    else
+      Warn(hidesSharedSize(Kernel),
+           "state the most with '#pragma regopt kernel dynamic_shared(BYTES)'");
+  }
+
   std::optional<BlockSize> blockSize(const MarkFacts &Mark, StringRef What) {
     const std::vector<Reach> &All = Reaches[Mark.where()];
     if (All.empty() && (Mark.InMainFile || P.Codegen.Relocatable))
@@ -79,11 +95,7 @@ private:
         return std::nullopt;
       }
       if (Kernel->Summary.Launches.HasUnreadSharedSize) {
-        Diags
-            .warning(Mark.where(),
-                     What + " has no effect: " + hidesSharedSize(*Kernel))
-            .advise("state the most with '#pragma regopt kernel "
-                    "dynamic_shared(BYTES)'");
+        warnOfUnreadSize(Mark, What, *Kernel);
         return std::nullopt;
       }
       Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
@@ -148,6 +160,7 @@ private:
   /// ptxas would refuse too much as well, but NVVM can take minutes before it.
   void charge(const MarkFacts &Mark, const BlockSize &Size,
               unsigned PerThread) {
+    P.Sharing.insert(Mark.where());
     unsigned Limit = MaxStaticSharedBytes;
     if (P.Codegen.HasSpecificTarget)
       for (const Gpu &G : knownGpus())

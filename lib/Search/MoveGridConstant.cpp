@@ -10,9 +10,8 @@ class GridConstantMove : public Move {
 public:
   explicit GridConstantMove(const MoveContext &In) : Move(In) {
     const FunctionOutline &Kernel = In.Kernel.Functions.front();
-    // All instantiations share a declaration.
-    if (In.Original.StackBytes && Kernel.When.value_or("").empty())
-      for (const std::string &Name : Kernel.GridConstants)
+    if (In.Original.StackBytes)
+      for (const std::string &Name : Kernel.usableGridConstants())
         All.push_back(Pragma::gridConstant(Kernel, Name));
   }
 
