@@ -57,6 +57,13 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
     Export.Function = {
         displayName(F), mangledName(F),
         Whole.Tokens.position(writtenDefinition(F).getLocation()), *Way};
+    if (Whole.Codegen.LinkTimeOptimized) {
+      CallGraph::Set Own;
+      Own.insert(Code);
+      for (const Body *Each : Whole.calls().withCallers(std::move(Own)))
+        if (isKernel(Each->Function))
+          Export.Function.Kernels.push_back(displayName(Each->Function));
+    }
     const bool IsWithheld =
         Whole.Codegen.Held.Withheld.contains(Export.Function.key());
     CallGraph::Set Reached = Whole.calls().reachedFrom(*Code);

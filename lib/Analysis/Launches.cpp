@@ -4,7 +4,6 @@
 #include "Analysis/Kernels.h"
 #include "Target/Gpu.h"
 #include "clang/AST/ASTContext.h"
-#include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 
@@ -57,7 +56,6 @@ void LaunchFinder::readFunction(const Body &Code) {
   std::vector<const DeclRefExpr *> Uses;
   Configurations.clear();
   OptIns.clear();
-  Sizes.clear();
   Flow.reset();
   for (const Stmt *S : Code.Nodes) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
@@ -85,12 +83,24 @@ void LaunchFinder::readFunction(const Body &Code) {
       UnresolvedCooperative.insert(Call);
     }
   }
-  if (!Code.Function.isDependentContext())
-    for (const DeclRefExpr *Name : Uses)
-      readUse(Code, *Name);
-  for (const auto &[Kernel, Each] : Sizes)
-    Found[Kernel].Seen.MayOptInToAll |=
-        !llvm::set_is_subset(Each.OptedIn, Each.Launched);
+  if (Code.Function.isDependentContext())
+    return;
+  llvm::DenseSet<const CallExpr *> ByName;
+  for (const DeclRefExpr *Name : Uses)
+    ByName.insert(readUse(Code, *Name));
+  for (const Stmt *S : Code.Nodes)
+    if (const auto *Call = dyn_cast<CallExpr>(S);
+        Call && !ByName.contains(Call))
+      readUseByPointer(Code, *Call);
+}
+
+/// What stands between `<<<` and `>>>`; null for any other call.
+const CallExpr *LaunchFinder::configurationOf(const CallExpr &Call) const {
+  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&Call))
+    return Launch->getConfig();
+  return Configurations.empty()
+             ? nullptr
+             : Configurations.lookup(Tokens.indexOf(Call.getRParenLoc()));
 }
 
 std::optional<unsigned>
@@ -135,13 +145,6 @@ static std::optional<bool> setsSharedLimit(const CallExpr &SetAttribute,
   return Which ? std::optional(*Which == Limit) : std::nullopt;
 }
 
-/// Equal for expressions that are written alike, but for casts around them.
-static llvm::FoldingSetNodeID formOf(const Expr &E, const ASTContext &Context) {
-  llvm::FoldingSetNodeID Form;
-  E.IgnoreParenCasts()->Profile(Form, Context, /*Canonical=*/true);
-  return Form;
-}
-
 /// Sizes is empty where they are not known.
 static FileLaunches requestOf(std::optional<unsigned> Threads,
                               const std::set<unsigned> &Sizes, bool IsOptedIn) {
@@ -172,15 +175,12 @@ void LaunchFinder::addLaunch(const Body &In, const CallExpr &Launch,
                              const Decl *Kernel,
                              std::optional<unsigned> Threads,
                              const Expr *Shared, ArrayRef<StringRef> Member) {
-  const std::set<unsigned> Bytes =
-      Shared ? Numbers.all(*Shared, Member) : std::set<unsigned>();
-  Found[Kernel].add(
-      requestOf(Threads, Bytes, followsOptIn(In, Launch, Kernel)));
-  if (Shared && Bytes.empty())
-    Sizes[Kernel].Launched.insert(formOf(*Shared, Whole.Context));
+  Found[Kernel].add(requestOf(
+      Threads, Shared ? Numbers.all(*Shared, Member) : std::set<unsigned>(),
+      followsOptIn(In, Launch, Kernel)));
 }
 
-void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
+const CallExpr *LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
   const Decl *Function = Name.getDecl()->getCanonicalDecl();
   FileLaunches &Into = Found[Function];
   const Stmt *Kernel = &Name;
@@ -193,12 +193,9 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
     Into.Cooperative |= UnresolvedCooperative.erase(Call);
   } else if (!Call || Call->getCallee() != Kernel) {
     Escaped.insert(Function);
-    return;
+    return nullptr;
   } else {
-    const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
-    const CallExpr *Configuration =
-        Launch ? Launch->getConfig()
-               : Configurations.lookup(Tokens.indexOf(Call->getRParenLoc()));
+    const CallExpr *Configuration = configurationOf(*Call);
     addLaunch(In, *Call, Function,
               Configuration ? threadsIn(*Configuration->getArg(1))
                             : std::nullopt,
@@ -206,6 +203,7 @@ void LaunchFinder::readUse(const Body &In, const DeclRefExpr &Name) {
   }
   if (isNeverRun(In, *Call))
     Into.Seen = Earlier;
+  return Call;
 }
 
 /// False unless it is a function of the runtime that is known, and Kernel is
@@ -230,15 +228,44 @@ bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
       OptIns[Function].insert(&Call);
     if (OptsIn == false)
       return true;
-    const std::set<unsigned> Bytes = Numbers.all(*Call.getArg(2));
-    Found[Function].add(requestOf(/*Threads=*/0, Bytes, /*IsOptedIn=*/true));
-    if (Bytes.empty())
-      Sizes[Function].OptedIn.insert(formOf(*Call.getArg(2), Whole.Context));
+    const std::set<unsigned> Sizes = Numbers.all(*Call.getArg(2));
+    Found[Function].add(requestOf(/*Threads=*/0, Sizes, /*IsOptedIn=*/true));
+    Found[Function].Seen.HasUnreadOptIn |= Sizes.empty();
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
   }
   return true;
+}
+
+/// The function type that E points to, or null for `void *`.
+static const Type *typeBehind(const Expr &E) {
+  const Type *Pointee =
+      E.IgnoreParenCasts()->getType()->getPointeeOrArrayElementType();
+  return Pointee->isFunctionType()
+             ? Pointee->getCanonicalTypeInternal().getTypePtr()
+             : nullptr;
+}
+
+void LaunchFinder::readUseByPointer(const Body &In, const CallExpr &Call) {
+  const StringRef Name = calleeName(Call);
+  auto Note = [&](const Expr &Kernel, llvm::DenseSet<const Type *> &Types) {
+    if (!isNeverRun(In, Call))
+      Types.insert(typeBehind(Kernel));
+  };
+  // A library passes on a size for all its kernels, whether they use it or not.
+  auto NoteLaunch = [&](const Expr &Kernel, const Expr &Size) {
+    const SourceManager &SM = Whole.Context.getSourceManager();
+    if (Numbers.largest(Size).value_or(SM.isInMainFile(Call.getExprLoc())))
+      Note(Kernel, LaunchedByPointer);
+  };
+  if (const CallExpr *Configuration = configurationOf(Call))
+    NoteLaunch(*Call.getCallee(), *Configuration->getArg(2));
+  else if (Name == "cudaLaunchKernel" && Call.getNumArgs() > 4)
+    NoteLaunch(*Call.getArg(0), *Call.getArg(4));
+  else if (Name == "cudaFuncSetAttribute" && Call.getNumArgs() == 3 &&
+           setsSharedLimit(Call, Whole.Context) == true)
+    Note(*Call.getArg(0), OptedInByPointer);
 }
 
 bool LaunchFinder::mayReadDynamicShared(const Body &Code) {
@@ -320,9 +347,16 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 
+  auto MayBeAmong = [&](const llvm::DenseSet<const Type *> &Types) {
+    return Escaped.contains(Kernel.getCanonicalDecl()) &&
+           (Types.contains(nullptr) ||
+            Types.contains(Kernel.getType().getCanonicalType().getTypePtr()));
+  };
+  Limits.InFile.Seen.HasUnreadOptIn |= MayBeAmong(OptedInByPointer);
   // Unless this file does, nobody gives shared memory to a kernel that has no
   // way to use it.
-  if (llvm::none_of(Code, [&](const Body *Each) {
+  if (!MayBeAmong(LaunchedByPointer) &&
+      llvm::none_of(Code, [&](const Body *Each) {
         return mayReadDynamicShared(*Each);
       })) {
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes =
@@ -335,9 +369,7 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
       (Kernel.isExternallyVisible() && Limits.InFile.Threads == 0U);
   Limits.HasUnreadSharedSize =
       !Limits.InFile.DynamicSharedBytes || IsForOtherFiles;
-  // A file that instantiates a template checks its own launches.
-  if (IsForOtherFiles &&
-      Kernel.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
+  if (IsForOtherFiles)
     Limits.InFile.Seen.Requests.emplace();
   if (Limits.OpenTo == LaunchLimits::NoOtherFile)
     Limits.DynamicSharedBytes = Limits.InFile.DynamicSharedBytes;

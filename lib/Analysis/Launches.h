@@ -23,7 +23,11 @@ public:
 private:
   bool isCooperativeLaunch(const clang::CallExpr &Call) const;
   void readFunction(const Body &Code);
-  void readUse(const Body &In, const clang::DeclRefExpr &Name);
+  const clang::CallExpr *configurationOf(const clang::CallExpr &Call) const;
+  void readUseByPointer(const Body &In, const clang::CallExpr &Call);
+  /// Returns the launch or query that the name is for; null if it escapes.
+  const clang::CallExpr *readUse(const Body &In,
+                                 const clang::DeclRefExpr &Name);
   bool readRuntimeCall(const Body &In, const clang::CallExpr &Call,
                        const clang::Stmt *Kernel, const clang::Decl *Function);
   void addLaunch(const Body &In, const clang::CallExpr &Launch,
@@ -44,18 +48,15 @@ private:
   llvm::DenseMap<const clang::Decl *, FileLaunches> Found;
   /// The kernels whose address goes elsewhere.
   llvm::DenseSet<const clang::Decl *> Escaped;
+  /// The types of the kernels that get dynamic shared memory by way of a
+  /// pointer, in a launch and in an opt-in. Null stands for any type.
+  llvm::DenseSet<const clang::Type *> LaunchedByPointer, OptedInByPointer;
   /// In nvcc's dialect, those of one function, by the launch's last token.
   llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
   /// By kernel, that function's calls so far that raise the limit on shared
   /// memory.
   llvm::DenseMap<const clang::Decl *, llvm::DenseSet<const clang::Stmt *>>
       OptIns;
-  /// By kernel, the sizes of that function's launches and opt-ins that cannot
-  /// be read.
-  struct UnreadSizes {
-    std::set<llvm::FoldingSetNodeID> Launched, OptedIn;
-  };
-  llvm::DenseMap<const clang::Decl *, UnreadSizes> Sizes;
   /// That function's, made when it is first needed.
   std::optional<ControlFlow> Flow;
   llvm::DenseSet<clang::SourceLocation> Explained;

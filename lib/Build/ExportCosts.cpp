@@ -31,7 +31,8 @@ ExportSymbols::ExportSymbols(ArrayRef<ExportedFunction> Exports,
                              const Cubin &Code) {
   for (const auto &[Mangled, Function] : Code.Functions)
     if (Function.IsKernel)
-      Kernels.push_back(demangledSignature(Mangled));
+      Kernels[templateName(demangledName(Mangled))].push_back(
+          demangledSignature(Mangled));
     else
       Unclaimed[demangledSignature(Mangled)] = {
           templateName(demangledName(Mangled)),
@@ -53,6 +54,17 @@ ExportSymbols::signaturesOf(const ExportedFunction &Function) const {
     if (Each.IsWeak || !IsInline)
       (Each.Name == Name ? Namesakes : All).push_back(Signature);
   return Namesakes.empty() && !IsInline ? All : Namesakes;
+}
+
+std::vector<std::string>
+ExportSymbols::kernelsOf(const ExportedFunction &Function) const {
+  std::set<std::string> Names;
+  for (const std::string &Name : Function.Kernels)
+    Names.insert(templateName(Name));
+  std::vector<std::string> Signatures;
+  for (const std::string &Name : Names)
+    append_range(Signatures, Kernels.lookup(Name));
+  return Signatures;
 }
 
 } // namespace regopt

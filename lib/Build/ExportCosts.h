@@ -30,9 +30,8 @@ public:
   /// and nvcc and Clang spell some differently. So failing that, they are its
   /// namesakes that are no other export, or else all such functions.
   std::vector<std::string> signaturesOf(const ExportedFunction &Function) const;
-
-  /// The signatures of the kernels.
-  std::vector<std::string> Kernels;
+  /// The signatures of the kernels that reach it, and of their namesakes.
+  std::vector<std::string> kernelsOf(const ExportedFunction &Function) const;
 
 private:
   struct Symbol {
@@ -41,6 +40,8 @@ private:
   };
   /// By signature.
   std::map<std::string, Symbol> Claimed, Unclaimed;
+  /// Their signatures, by template name.
+  llvm::StringMap<std::vector<std::string>> Kernels;
 };
 
 } // namespace regopt

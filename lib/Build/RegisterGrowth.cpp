@@ -65,7 +65,8 @@ static StringRef remedyFor(const ExportedFunction &Function, bool IsLto) {
   if (Function.Way == ExportedFunction::ByAddress)
     return "make it 'static', and call it directly: not through a pointer, a "
            "template argument or a virtual function";
-  return IsLto ? "make it 'static', or define it in an unnamed namespace"
+  return IsLto ? "make it 'static', or put the class or function around it in "
+                 "an unnamed namespace"
                : "make it 'static', or define it '__forceinline__' in a header";
 }
 
@@ -82,14 +83,14 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
     std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
-    // Only the stand-in has inlined it: the link still gets it whole.
-    if (IsLto && Signatures.empty())
-      Signatures = Symbols.Kernels;
-    if (Each.AddsSharedMemory && !Signatures.empty()) {
+    if (Each.AddsSharedMemory && (IsLto || !Signatures.empty())) {
       withhold(Each, "it would take shared memory that their launches may need",
                IsLto);
       continue;
     }
+    // Only the stand-in has inlined it: the link still gets it whole.
+    if (IsLto && Signatures.empty())
+      Signatures = Symbols.kernelsOf(Each);
     const BlockNeed Need{.LaterRegisters = Each.LaterRegisters};
     std::string Change;
     for (const std::string &Signature : Signatures) {

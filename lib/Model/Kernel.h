@@ -66,9 +66,9 @@ struct SharedRequest {
 struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
   std::set<SharedRequest> Requests;
-  /// `cudaFuncSetAttribute` asks for an unknown size that is no launch's own.
-  /// That is often all that the GPU has, whatever the launches need.
-  bool MayOptInToAll = false;
+  /// `cudaFuncSetAttribute` asks for an unknown size, or gets the kernel by a
+  /// pointer. It often asks for all that the GPU has, whatever launches need.
+  bool HasUnreadOptIn = false;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -95,7 +95,7 @@ struct FileLaunches {
                   Other.DynamicSharedBytes.value_or(0)});
     Seen.Requests.insert(Other.Seen.Requests.begin(),
                          Other.Seen.Requests.end());
-    Seen.MayOptInToAll |= Other.Seen.MayOptInToAll;
+    Seen.HasUnreadOptIn |= Other.Seen.HasUnreadOptIn;
   }
 };
 
@@ -205,6 +205,8 @@ struct ExportedFunction {
   unsigned LaterRegisters = 0;
   /// By `place(shared)` or `park`, to each kernel that calls it.
   bool AddsSharedMemory = false;
+  /// Under -dlto, the names of this file's kernels that reach it.
+  std::vector<std::string> Kernels;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };

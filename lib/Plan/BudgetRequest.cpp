@@ -151,7 +151,7 @@ static void takeDynamicShared(BudgetRequest &R) {
   Launches.StatedSharedBytes = Bytes;
   Launches.DynamicSharedBytes = Launches.InFile.DynamicSharedBytes =
       Seen.DynamicSharedBytes;
-  Launches.HasUnreadSharedSize = Seen.MayOptInToAll;
+  Launches.HasUnreadSharedSize = false;
 }
 
 BudgetRequest requestFor(const KernelFacts &Kernel, Planning &P) {

@@ -62,20 +62,23 @@ private:
     return !Mark.FromPattern;
   }
 
-  void warnOfUnreadSize(const MarkFacts &Mark, StringRef What,
-                        const PlannedKernel &Kernel) {
+  /// Warns if the kernel's dynamic shared memory may need all the room.
+  bool mayNeedAllRoom(const PlannedKernel &Kernel, const MarkFacts &Mark,
+                      StringRef What) {
     auto Warn = [&](const Twine &Why, StringRef Remedy) {
       Diags.warning(Mark.where(), What + " has no effect: " + Why)
           .advise(Remedy);
+      return true;
     };
-    if (Kernel.Summary.Launches.InFile.Seen.MayOptInToAll)
-      Warn("'cudaFuncSetAttribute' may ask for all the shared memory of '" +
-               Kernel.Facts->shownName() + "'",
-           "give that call a constant, or the same size as a launch in its "
-           "function");
-    else
-      Warn(hidesSharedSize(Kernel),
-           "state the most with '#pragma regopt kernel dynamic_shared(BYTES)'");
+    const LaunchLimits &Launches = Kernel.Summary.Launches;
+    if (Launches.InFile.Seen.HasUnreadOptIn)
+      return Warn("'cudaFuncSetAttribute' may ask for all the shared memory "
+                  "of '" +
+                      Kernel.Facts->shownName() + "'",
+                  "give that call the kernel's name and a constant size");
+    return Launches.HasUnreadSharedSize &&
+           Warn(hidesSharedSize(Kernel), "state the most with '#pragma regopt "
+                                         "kernel dynamic_shared(BYTES)'");
   }
 
   std::optional<BlockSize> blockSize(const MarkFacts &Mark, StringRef What) {
@@ -94,10 +97,8 @@ private:
                   "'__launch_bounds__(N)'");
         return std::nullopt;
       }
-      if (Kernel->Summary.Launches.HasUnreadSharedSize) {
-        warnOfUnreadSize(Mark, What, *Kernel);
+      if (mayNeedAllRoom(*Kernel, Mark, What))
         return std::nullopt;
-      }
       Size.Largest = std::max(Size.Largest, *Kernel->Summary.Threads);
       Size.Text = InKernel ? Kernel->ThreadsInBody : "";
       Size.MayOverflow |= Kernel->Facts->BlockSize == KernelFacts::Unknown ||
@@ -276,7 +277,9 @@ private:
     if (const std::string Why = Mark.Parsed.ParkAuto ? whyNoRoom(Mark) : "";
         !Why.empty()) {
       Diags.warning(Mark.where(), "'park(auto)' has no effect: " + Why)
-          .advise("to park all the same, name the variables");
+          .advise(Mark.HasUnseenCallers && P.Codegen.Relocatable
+                      ? "make the function 'static'"
+                      : "to park all the same, name the variables");
       return;
     }
     ParkPlan Park{&Mark, &P.endOf(Mark)};

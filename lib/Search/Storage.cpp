@@ -11,6 +11,8 @@ namespace regopt::search {
 constexpr unsigned RegisterFileBytes = MaxRegistersPerThread * 4;
 
 unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
+  if (Kernel.Kernel.Launches.InFile.Seen.HasUnreadOptIn)
+    return 0;
   const unsigned Used =
       Original.SharedBytes + Kernel.DynamicSharedBytes.value_or(0);
   return (MaxStaticSharedBytes - std::min(Used, MaxStaticSharedBytes)) /
