@@ -31,9 +31,19 @@ static bool mayOutgrowGrid(const KernelSummary &K) {
   return K.Launches.IsCooperative && !hasOwnBudget(K);
 }
 
+/// ptxas refuses `spill(shared)` in a kernel that reads dynamic shared memory,
+/// but cannot know of one that is only given some.
+static bool maySpillIntoLaunch(const KernelSummary &K, unsigned StaticBytes) {
+  const SeenLaunches &Seen = K.Launches.InFile.Seen;
+  return K.SpillTo == Spill::Shared && StaticBytes &&
+         (Seen.HasUnreadOptIn || K.Launches.HasUnreadSharedSize ||
+          StaticBytes + Seen.DynamicSharedBytes > MaxStaticSharedBytes);
+}
+
 bool mayOutgrowLaunch(const KernelSummary &K) {
   return K.FileHasDirectives &&
          (mayOutgrowBlock(K) || mayOutgrowGrid(K) ||
+          maySpillIntoLaunch(K, MaxStaticSharedBytes) ||
           (K.AddedSharedBytes && (K.Launches.InFile.Seen.DynamicSharedBytes ||
                                   K.Launches.IsCooperative)));
 }
@@ -41,6 +51,18 @@ bool mayOutgrowLaunch(const KernelSummary &K) {
 void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
                        const Gpu &Card, const KernelResources &Made,
                        Diagnostics &Diags) {
+  if (maySpillIntoLaunch(K, Made.SharedBytes)) {
+    Diags
+        .error(
+            K.SpillWhere,
+            formatv("with 'spill(shared)', '{}' has {} bytes of static shared "
+                    "memory on {}, which may leave no room for its dynamic "
+                    "shared memory",
+                    Name.Label, Made.SharedBytes, Made.TargetName))
+        .advise("if the kernel needs none, state 'dynamic_shared(0)' and do "
+                "not ask for any");
+    return;
+  }
   // ptxas drops what is never used.
   const unsigned Added = std::min(K.AddedSharedBytes, Made.SharedBytes),
                  Own = Made.SharedBytes - Added;

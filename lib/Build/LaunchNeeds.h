@@ -13,7 +13,7 @@ namespace regopt {
 /// figures.
 bool mayOutgrowLaunch(const KernelSummary &K);
 
-/// An error if `place(shared)` and `park` leave a launch no room.
+/// An error if the shared memory that directives add leaves a launch no room.
 void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
                        const Gpu &Card, const KernelResources &Made,
                        Diagnostics &Diags);

@@ -76,14 +76,14 @@ unsigned Candidate::size() const {
 }
 
 bool Candidate::needsBlockSize() const {
-  return Limit.Blocks || Limit.SpillShared || takesSharedMemory();
+  return Limit.Blocks || takesSharedMemory();
 }
 
 bool Candidate::takesSharedMemory() const {
-  return any_of(Pragmas, [](const Pragma &P) {
-    return P.isPark() ||
-           (P.Kind == Pragma::Place && P.Home == Placement::Shared);
-  });
+  return Limit.SpillShared || any_of(Pragmas, [](const Pragma &P) {
+           return P.isPark() ||
+                  (P.Kind == Pragma::Place && P.Home == Placement::Shared);
+         });
 }
 
 Directive Budget::directive() const {

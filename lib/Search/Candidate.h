@@ -81,7 +81,7 @@ public:
   unsigned size() const;
   /// Whether it has no meaning without `threads(N)`.
   bool needsBlockSize() const;
-  /// By `park` or `place(shared)`.
+  /// By `park`, `place(shared)` or `spill(shared)`.
   bool takesSharedMemory() const;
   /// It only edits the text, and adds no directive.
   bool isPlainCuda() const { return size() == ofKind(Pragma::Text).size(); }

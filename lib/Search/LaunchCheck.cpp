@@ -33,6 +33,9 @@ std::optional<std::string> findBrokenLaunch(const KernelFigures &Before,
                    Launches.Threads ? "has" : "may have", Threads,
                    largestBlockOf(After, Card));
 
+  if (After.SharedBytes > Before.SharedBytes && Launches.Seen.HasUnreadOptIn)
+    return "'cudaFuncSetAttribute' may ask for all its shared memory";
+
   // Past this size a launch works only after the program has opted in to its
   // exact need, which more static memory changes.
   const std::optional<unsigned> &Dynamic = Launches.DynamicSharedBytes;

@@ -15,6 +15,12 @@ bool breaks(const KernelFigures &Before, const KernelFigures &After,
       .has_value();
 }
 
+TEST(LaunchCheck, AnUnreadOptInLeavesNoSharedMemory) {
+  const KernelFigures Spilling{.Registers = 32, .SharedBytes = 1024};
+  EXPECT_FALSE(breaks({32}, Spilling, {}));
+  EXPECT_TRUE(breaks({32}, Spilling, {.Seen = {.HasUnreadOptIn = true}}));
+}
+
 TEST(LaunchCheck, RegistersMayGrowWhileTheBlockFits) {
   EXPECT_FALSE(breaks({32}, {64}, Unknown));
   EXPECT_TRUE(breaks({64}, {65}, Unknown));
