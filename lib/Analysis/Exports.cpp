@@ -25,6 +25,20 @@ static std::optional<ExportedFunction::Route> routeTo(const Body &Code,
   return std::nullopt;
 }
 
+static std::string lambdaScopeOf(const Body &Code, const Marks &Marked) {
+  const FunctionDecl *Outer = &Code.Function;
+  while (const FunctionDecl *Next = enclosingFunction(*Outer))
+    Outer = Next;
+  if (Code.Function.isDependentContext() || Marked.in(Code).empty() ||
+      !Outer->isExternallyVisible() ||
+      !(Outer->isInlined() || Outer->isTemplateInstantiation()) ||
+      llvm::none_of(Code.Nodes, llvm::IsaPred<LambdaExpr>))
+    return "";
+  return isa<CXXConstructorDecl, CXXDestructorDecl>(Outer)
+             ? cast<CXXMethodDecl>(Outer)->getParent()->getNameAsString()
+             : Outer->getNameAsString();
+}
+
 void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
   if (!Whole.Codegen.Relocatable)
     return;
@@ -50,13 +64,16 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
 
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
-    if (!Way)
+    std::string LambdaScope = lambdaScopeOf(*Code, Marked);
+    if (!Way && LambdaScope.empty())
       continue;
     const FunctionDecl &F = Code->Function;
     ExportFacts &Export = Out.Exports.emplace_back();
     Export.Function = {
         displayName(F), mangledName(F),
-        Whole.Tokens.position(writtenDefinition(F).getLocation()), *Way};
+        Whole.Tokens.position(writtenDefinition(F).getLocation()),
+        Way.value_or(ExportedFunction::LambdasOnly)};
+    Export.Function.LambdaScope = std::move(LambdaScope);
     if (Whole.Codegen.LinkTimeOptimized) {
       CallGraph::Set Own;
       Own.insert(Code);

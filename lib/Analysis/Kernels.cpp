@@ -83,7 +83,8 @@ public:
           spellsItsBounds() ? KernelFacts::FollowsText : KernelFacts::Unknown;
     llvm::SetVector<const Body *> Reached = Whole.calls().reachedFrom(Code);
     Reached.insert(&Code);
-    K.Launches = Launches.limitsOf(F, Reached.getArrayRef());
+    K.Launches =
+        Launches.limitsOf(F, Reached.getArrayRef(), K.Body.has_value());
     const bool IsWithheld = Whole.Codegen.Held.Withheld.contains(
         functionKey(K.Where, K.Name, K.Mangled));
     llvm::DenseSet<const ValueDecl *> Counted;

@@ -230,7 +230,8 @@ bool LaunchFinder::readRuntimeCall(const Body &In, const CallExpr &Call,
       return true;
     const std::set<unsigned> Sizes = Numbers.all(*Call.getArg(2));
     Found[Function].add(requestOf(/*Threads=*/0, Sizes, /*IsOptedIn=*/true));
-    Found[Function].Seen.HasUnreadOptIn |= Sizes.empty();
+    if (Sizes.empty())
+      Found[Function].Seen.UnreadOptIn = Tokens.position(Call.getExprLoc());
   } else {
     return Name.starts_with("cudaOccupancy") ||
            Name.starts_with("cudaFuncGet") || Name.starts_with("cudaFuncSet");
@@ -249,14 +250,12 @@ static const Type *typeBehind(const Expr &E) {
 
 void LaunchFinder::readUseByPointer(const Body &In, const CallExpr &Call) {
   const StringRef Name = calleeName(Call);
-  auto Note = [&](const Expr &Kernel, llvm::DenseSet<const Type *> &Types) {
+  auto Note = [&](const Expr &Kernel, CallsByType &Calls) {
     if (!isNeverRun(In, Call))
-      Types.insert(typeBehind(Kernel));
+      Calls[typeBehind(Kernel)] = Tokens.position(Call.getExprLoc());
   };
-  // A library passes on a size for all its kernels, whether they use it or not.
   auto NoteLaunch = [&](const Expr &Kernel, const Expr &Size) {
-    const SourceManager &SM = Whole.Context.getSourceManager();
-    if (Numbers.largest(Size).value_or(SM.isInMainFile(Call.getExprLoc())))
+    if (Numbers.largest(Size) != 0U)
       Note(Kernel, LaunchedByPointer);
   };
   if (const CallExpr *Configuration = configurationOf(Call))
@@ -315,7 +314,8 @@ static bool syncsGrid(ArrayRef<const Body *> Code) {
 }
 
 LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
-                                    ArrayRef<const Body *> Code) {
+                                    ArrayRef<const Body *> Code,
+                                    bool RunsBody) {
   if (Kernel.isDependentContext())
     return {};
   const FunctionDecl &Written = writtenDefinition(Kernel);
@@ -347,15 +347,19 @@ LaunchLimits LaunchFinder::limitsOf(const FunctionDecl &Kernel,
   if (Limits.OpenTo != LaunchLimits::Includers && Limits.InFile.Threads != 0U)
     Limits.Threads = Limits.InFile.Threads;
 
-  auto MayBeAmong = [&](const llvm::DenseSet<const Type *> &Types) {
-    return Escaped.contains(Kernel.getCanonicalDecl()) &&
-           (Types.contains(nullptr) ||
-            Types.contains(Kernel.getType().getCanonicalType().getTypePtr()));
+  auto CallAmong = [&](const CallsByType &Calls) -> std::optional<SourcePos> {
+    if (Escaped.contains(Kernel.getCanonicalDecl()))
+      for (const Type *Key : {Kernel.getType().getCanonicalType().getTypePtr(),
+                              static_cast<const Type *>(nullptr)})
+        if (const auto Call = Calls.find(Key); Call != Calls.end())
+          return Call->second;
+    return std::nullopt;
   };
-  Limits.InFile.Seen.HasUnreadOptIn |= MayBeAmong(OptedInByPointer);
+  if (!Seen.Seen.UnreadOptIn)
+    Limits.InFile.Seen.UnreadOptIn = CallAmong(OptedInByPointer);
   // Unless this file does, nobody gives shared memory to a kernel that has no
-  // way to use it.
-  if (!MayBeAmong(LaunchedByPointer) &&
+  // way to use it. A library passes on a size whether a body has one or not.
+  if ((RunsBody || !CallAmong(LaunchedByPointer)) &&
       llvm::none_of(Code, [&](const Body *Each) {
         return mayReadDynamicShared(*Each);
       })) {

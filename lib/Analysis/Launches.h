@@ -15,9 +15,10 @@ class LaunchFinder {
 public:
   explicit LaunchFinder(ParsedUnit &Whole);
 
-  /// Code is the kernel and all that it reaches.
+  /// Code is the kernel and all that it reaches. RunsBody: it is there to run a
+  /// lambda or a functor.
   LaunchLimits limitsOf(const clang::FunctionDecl &Kernel,
-                        llvm::ArrayRef<const Body *> Code);
+                        llvm::ArrayRef<const Body *> Code, bool RunsBody);
   const UnreadCode &unread() const { return Unread; }
 
 private:
@@ -48,9 +49,10 @@ private:
   llvm::DenseMap<const clang::Decl *, FileLaunches> Found;
   /// The kernels whose address goes elsewhere.
   llvm::DenseSet<const clang::Decl *> Escaped;
-  /// The types of the kernels that get dynamic shared memory by way of a
-  /// pointer, in a launch and in an opt-in. Null stands for any type.
-  llvm::DenseSet<const clang::Type *> LaunchedByPointer, OptedInByPointer;
+  /// The launches and opt-ins that give dynamic shared memory by way of a
+  /// pointer: one for each type of kernel. Null stands for any type.
+  using CallsByType = llvm::DenseMap<const clang::Type *, SourcePos>;
+  CallsByType LaunchedByPointer, OptedInByPointer;
   /// In nvcc's dialect, those of one function, by the launch's last token.
   llvm::DenseMap<TokenIndex, const clang::CallExpr *> Configurations;
   /// By kernel, that function's calls so far that raise the limit on shared

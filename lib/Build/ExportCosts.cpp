@@ -37,6 +37,18 @@ ExportSymbols::ExportSymbols(ArrayRef<ExportedFunction> Exports,
       Unclaimed[demangledSignature(Mangled)] = {
           templateName(demangledName(Mangled)),
           Code.Symbols.Weak.contains(Mangled)};
+  for (const auto &[Mangled, Function] : Code.Functions) {
+    const SymbolTree Tree = symbolTree(Mangled);
+    // The functions that regopt adds are each file's own.
+    if (Function.IsKernel || !Code.Symbols.Weak.contains(Mangled) ||
+        Tree.outerScope() == "regopt")
+      continue;
+    std::vector<const SymbolTree *> Types = Tree.descendants();
+    Types.push_back(&Tree);
+    for (const SymbolTree *Type : Types)
+      if (Type->Kind == SymbolTree::Lambda && !Type->Identifier.empty())
+        LambdaScopes.insert(Type->Identifier);
+  }
   for (const ExportedFunction &Each : Exports)
     Claimed.insert(Unclaimed.extract(demangledSignature(Each.Mangled)));
 }

@@ -36,7 +36,7 @@ static bool mayOutgrowGrid(const KernelSummary &K) {
 static bool maySpillIntoLaunch(const KernelSummary &K, unsigned StaticBytes) {
   const SeenLaunches &Seen = K.Launches.InFile.Seen;
   return K.SpillTo == Spill::Shared && StaticBytes &&
-         (Seen.HasUnreadOptIn || K.Launches.HasUnreadSharedSize ||
+         (Seen.UnreadOptIn || K.Launches.HasUnreadSharedSize ||
           StaticBytes + Seen.DynamicSharedBytes > MaxStaticSharedBytes);
 }
 
@@ -59,8 +59,8 @@ void checkSharedMemory(const KernelSummary &K, const KernelName &Name,
                     "memory on {}, which may leave no room for its dynamic "
                     "shared memory",
                     Name.Label, Made.SharedBytes, Made.TargetName))
-        .advise("if the kernel needs none, state 'dynamic_shared(0)' and do "
-                "not ask for any");
+        .advise("remove 'spill(shared)', or give the kernel less, and state "
+                "that with 'dynamic_shared(BYTES)'");
     return;
   }
   // ptxas drops what is never used.

@@ -61,13 +61,17 @@ void Growth::restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
   }
 }
 
+constexpr StringLiteral MakeItInternal =
+    "make it 'static', or put the class or function around it in an unnamed "
+    "namespace";
+
 static StringRef remedyFor(const ExportedFunction &Function, bool IsLto) {
   if (Function.Way == ExportedFunction::ByAddress)
     return "make it 'static', and call it directly: not through a pointer, a "
            "template argument or a virtual function";
-  return IsLto ? "make it 'static', or put the class or function around it in "
-                 "an unnamed namespace"
-               : "make it 'static', or define it '__forceinline__' in a header";
+  if (IsLto)
+    return MakeItInternal;
+  return "make it 'static', or define it '__forceinline__' in a header";
 }
 
 // A cap would not do: on a function it does not reach the callees, and Clang
@@ -82,14 +86,28 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   const ExportSymbols Symbols(Exports, Made);
   std::optional<CallCosts> Before;
   for (const ExportedFunction &Each : Exports) {
+    if (Symbols.sharesLambda(Each)) {
+      withhold(Each,
+               "one of its lambdas is not inlined, and the link could mix it "
+               "up with another file's",
+               MakeItInternal);
+      continue;
+    }
+    if (Each.Way == ExportedFunction::LambdasOnly)
+      continue;
+    auto WithholdFor = [&](const Twine &Change) {
+      withhold(Each,
+               "kernels in other files may call it, and with them " + Change,
+               remedyFor(Each, IsLto));
+    };
     std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
     if (Each.AddsSharedMemory && (IsLto || !Signatures.empty())) {
-      withhold(Each, "it would take shared memory that their launches may need",
-               IsLto);
+      WithholdFor("it would take shared memory that their launches may need");
       continue;
     }
     // Only the stand-in has inlined it: the link still gets it whole.
-    if (IsLto && Signatures.empty())
+    const bool IsInKernels = IsLto && Signatures.empty();
+    if (IsInKernels)
       Signatures = Symbols.kernelsOf(Each);
     const BlockNeed Need{.LaterRegisters = Each.LaterRegisters};
     std::string Change;
@@ -104,8 +122,12 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
         Before.emplace(*Old);
       }
       const unsigned Then = Before->registersOf(Signature).value_or(Now);
-      if (const auto Lost =
-              lossOfBlock(Need, *Card, Made.TargetName, Then, Now))
+      const auto Lost = lossOfBlock(Need, *Card, Made.TargetName, Then, Now);
+      if (IsInKernels && (Lost || hasGrown(Then, Now)))
+        Change =
+            formatv("they may grow as '{}' does, from {} registers to {} on {}",
+                    Signature, Then, Now, Made.TargetName);
+      else if (Lost)
         Change = Lost->Change;
       else if (IsLto && hasGrown(Then, Now))
         Change = formatv("it would use {} more registers on {}, which the link "
@@ -113,7 +135,7 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
                          Now - Then, Made.TargetName);
     }
     if (!Change.empty())
-      withhold(Each, Change, IsLto);
+      WithholdFor(Change);
     // The files that define an inline function check their own kernels.
     else if (IsLto && Each.Way != ExportedFunction::Inline)
       Diags
@@ -125,16 +147,14 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
   }
 }
 
-void Growth::withhold(const ExportedFunction &Function, StringRef Change,
-                      bool IsLto) {
+void Growth::withhold(const ExportedFunction &Function, const Twine &Why,
+                      StringRef Remedy) {
   Held.Withheld.insert(Function.key());
   Diags
       .warning(Function.Where,
                "the directives that '" + Function.Name +
-                   "' runs have no effect, even in this file: kernels in other "
-                   "files may call it, and with them " +
-                   Change)
-      .advise(remedyFor(Function, IsLto));
+                   "' runs have no effect, even in this file: " + Why)
+      .advise(Remedy);
 }
 
 void Growth::warnUnchecked(const SourcePos &Where, StringRef Name, Error Why) {

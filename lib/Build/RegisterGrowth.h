@@ -54,8 +54,8 @@ private:
 
   void restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
                 Loss Lost);
-  void withhold(const ExportedFunction &Function, llvm::StringRef Change,
-                bool IsLto);
+  void withhold(const ExportedFunction &Function, const llvm::Twine &Why,
+                llvm::StringRef Remedy);
   void addCaps(Attempt Again);
   void judgeCap(const GrownKernel &Kernel, const RewriteResult &Capped);
 

@@ -66,9 +66,9 @@ struct SharedRequest {
 struct SeenLaunches {
   unsigned Threads = 0, DynamicSharedBytes = 0;
   std::set<SharedRequest> Requests;
-  /// `cudaFuncSetAttribute` asks for an unknown size, or gets the kernel by a
-  /// pointer. It often asks for all that the GPU has, whatever launches need.
-  bool HasUnreadOptIn = false;
+  /// A `cudaFuncSetAttribute` that asks for an unknown size, or gets the kernel
+  /// by a pointer. Such a call often asks for all that the GPU has.
+  std::optional<SourcePos> UnreadOptIn;
 };
 
 /// The most that one file's launches ask of a kernel: 0 when it has none, and
@@ -95,7 +95,8 @@ struct FileLaunches {
                   Other.DynamicSharedBytes.value_or(0)});
     Seen.Requests.insert(Other.Seen.Requests.begin(),
                          Other.Seen.Requests.end());
-    Seen.HasUnreadOptIn |= Other.Seen.HasUnreadOptIn;
+    if (!Seen.UnreadOptIn)
+      Seen.UnreadOptIn = Other.Seen.UnreadOptIn;
   }
 };
 
@@ -199,7 +200,8 @@ struct ExportedFunction {
   SourcePos Where;
   /// How other files get to it. Each has its own Inline function, but where
   /// that is not yet inlined, the link keeps one file's copy for all.
-  enum Route : uint8_t { ByName, ByAddress, Inline } Way = ByName;
+  /// Of a LambdasOnly one, they get nothing but what LambdaScope stands for.
+  enum Route : uint8_t { ByName, ByAddress, Inline, LambdasOnly } Way = ByName;
   Arch Target = 0;
   /// As in KernelSummary.
   unsigned LaterRegisters = 0;
@@ -207,6 +209,10 @@ struct ExportedFunction {
   bool AddsSharedMemory = false;
   /// Under -dlto, the names of this file's kernels that reach it.
   std::vector<std::string> Kernels;
+  /// If it has both directives and lambdas, and other files have it too: the
+  /// identifier under which symbols name those lambdas. Directives can renumber
+  /// a lambda or change its captures, and the link goes by the symbol alone.
+  std::string LambdaScope;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };

@@ -65,20 +65,22 @@ private:
   /// Warns if the kernel's dynamic shared memory may need all the room.
   bool mayNeedAllRoom(const PlannedKernel &Kernel, const MarkFacts &Mark,
                       StringRef What) {
-    auto Warn = [&](const Twine &Why, StringRef Remedy) {
-      Diags.warning(Mark.where(), What + " has no effect: " + Why)
-          .advise(Remedy);
-      return true;
-    };
     const LaunchLimits &Launches = Kernel.Summary.Launches;
-    if (Launches.InFile.Seen.HasUnreadOptIn)
-      return Warn("'cudaFuncSetAttribute' may ask for all the shared memory "
-                  "of '" +
-                      Kernel.Facts->shownName() + "'",
-                  "give that call the kernel's name and a constant size");
-    return Launches.HasUnreadSharedSize &&
-           Warn(hidesSharedSize(Kernel), "state the most with '#pragma regopt "
-                                         "kernel dynamic_shared(BYTES)'");
+    const std::optional<SourcePos> &OptIn = Launches.InFile.Seen.UnreadOptIn;
+    if (OptIn)
+      Diags
+          .warning(Mark.where(), What +
+                                     " has no effect: 'cudaFuncSetAttribute' "
+                                     "may ask for all the shared memory of '" +
+                                     Kernel.Facts->shownName() + "'")
+          .note(*OptIn, "give this call a kernel's name and a constant size");
+    else if (Launches.HasUnreadSharedSize)
+      Diags
+          .warning(Mark.where(),
+                   What + " has no effect: " + hidesSharedSize(Kernel))
+          .advise("state the most with '#pragma regopt kernel "
+                  "dynamic_shared(BYTES)'");
+    return OptIn || Launches.HasUnreadSharedSize;
   }
 
   std::optional<BlockSize> blockSize(const MarkFacts &Mark, StringRef What) {

@@ -33,7 +33,7 @@ std::optional<std::string> findBrokenLaunch(const KernelFigures &Before,
                    Launches.Threads ? "has" : "may have", Threads,
                    largestBlockOf(After, Card));
 
-  if (After.SharedBytes > Before.SharedBytes && Launches.Seen.HasUnreadOptIn)
+  if (After.SharedBytes > Before.SharedBytes && Launches.Seen.UnreadOptIn)
     return "'cudaFuncSetAttribute' may ask for all its shared memory";
 
   // Past this size a launch works only after the program has opted in to its

@@ -11,7 +11,7 @@ namespace regopt::search {
 constexpr unsigned RegisterFileBytes = MaxRegistersPerThread * 4;
 
 unsigned sharedRoom(const Subject &Kernel, const Binary &Original) {
-  if (Kernel.Kernel.Launches.InFile.Seen.HasUnreadOptIn)
+  if (Kernel.Kernel.Launches.InFile.Seen.UnreadOptIn)
     return 0;
   const unsigned Used =
       Original.SharedBytes + Kernel.DynamicSharedBytes.value_or(0);

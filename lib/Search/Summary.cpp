@@ -213,7 +213,7 @@ static void printConclusion(raw_ostream &OS, const Summary &All) {
        << (All.Kernel.MaxRegisters ? " and meets the budget" : "")
        << ", so nothing changes.\n";
 
-  if (All.Kernel.Kernel.Launches.InFile.Seen.HasUnreadOptIn &&
+  if (All.Kernel.Kernel.Launches.InFile.Seen.UnreadOptIn &&
       Winner.Code.usesLocalMemory()) {
     OS << "The search cannot use shared memory until 'cudaFuncSetAttribute' "
           "gets the\nkernel's name and a constant size.\n";

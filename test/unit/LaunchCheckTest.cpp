@@ -18,7 +18,7 @@ bool breaks(const KernelFigures &Before, const KernelFigures &After,
 TEST(LaunchCheck, AnUnreadOptInLeavesNoSharedMemory) {
   const KernelFigures Spilling{.Registers = 32, .SharedBytes = 1024};
   EXPECT_FALSE(breaks({32}, Spilling, {}));
-  EXPECT_TRUE(breaks({32}, Spilling, {.Seen = {.HasUnreadOptIn = true}}));
+  EXPECT_TRUE(breaks({32}, Spilling, {.Seen = {.UnreadOptIn = SourcePos()}}));
 }
 
 TEST(LaunchCheck, RegistersMayGrowWhileTheBlockFits) {
