@@ -1,7 +1,6 @@
 #include "Build/RegisterGrowth.h"
 
 #include "Binary/Symbols.h"
-#include "Build/ExportCosts.h"
 #include "Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -59,102 +58,6 @@ void Growth::restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
                        Name,
                        std::move(Lost)});
   }
-}
-
-constexpr StringLiteral MakeItInternal =
-    "make it 'static', or put the class or function around it in an unnamed "
-    "namespace";
-
-static StringRef remedyFor(const ExportedFunction &Function, bool IsLto) {
-  if (Function.Way == ExportedFunction::ByAddress)
-    return "make it 'static', and call it directly: not through a pointer, a "
-           "template argument or a virtual function";
-  if (IsLto)
-    return MakeItInternal;
-  return "make it 'static', or define it '__forceinline__' in a header";
-}
-
-// A cap would not do: on a function it does not reach the callees, and Clang
-// and CUDA before 12.9 have none.
-void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
-                           const Cubin &Made, bool IsLto,
-                           Plain<Cubin> CompilePlain) {
-  const Gpu *Card = findGpu(parseArch(Made.TargetName).value_or(0));
-  if (!Card || Exports.empty())
-    return;
-  const CallCosts Costs(Made);
-  const ExportSymbols Symbols(Exports, Made);
-  std::optional<CallCosts> Before;
-  for (const ExportedFunction &Each : Exports) {
-    if (Symbols.sharesLambda(Each)) {
-      withhold(Each,
-               "one of its lambdas is not inlined, and the link could mix it "
-               "up with another file's",
-               MakeItInternal);
-      continue;
-    }
-    if (Each.Way == ExportedFunction::LambdasOnly)
-      continue;
-    auto WithholdFor = [&](const Twine &Change) {
-      withhold(Each,
-               "kernels in other files may call it, and with them " + Change,
-               remedyFor(Each, IsLto));
-    };
-    std::vector<std::string> Signatures = Symbols.signaturesOf(Each);
-    if (Each.AddsSharedMemory && (IsLto || !Signatures.empty())) {
-      WithholdFor("it would take shared memory that their launches may need");
-      continue;
-    }
-    // Only the stand-in has inlined it: the link still gets it whole.
-    const bool IsInKernels = IsLto && Signatures.empty();
-    if (IsInKernels)
-      Signatures = Symbols.kernelsOf(Each);
-    const BlockNeed Need{.LaterRegisters = Each.LaterRegisters};
-    std::string Change;
-    for (const std::string &Signature : Signatures) {
-      const unsigned Now = Costs.registersOf(Signature).value_or(0);
-      if (!IsLto && !mayFailBlock(*Card, Now, Need))
-        continue;
-      if (!Before) {
-        Expected<Cubin> Old = CompilePlain();
-        if (!Old)
-          return warnUnchecked(Each.Where, Each.Name, Old.takeError());
-        Before.emplace(*Old);
-      }
-      const unsigned Then = Before->registersOf(Signature).value_or(Now);
-      const auto Lost = lossOfBlock(Need, *Card, Made.TargetName, Then, Now);
-      if (IsInKernels && (Lost || hasGrown(Then, Now)))
-        Change =
-            formatv("they may grow as '{}' does, from {} registers to {} on {}",
-                    Signature, Then, Now, Made.TargetName);
-      else if (Lost)
-        Change = Lost->Change;
-      else if (IsLto && hasGrown(Then, Now))
-        Change = formatv("it would use {} more registers on {}, which the link "
-                         "may add to a kernel's own",
-                         Now - Then, Made.TargetName);
-    }
-    if (!Change.empty())
-      WithholdFor(Change);
-    // The files that define an inline function check their own kernels.
-    else if (IsLto && Each.Way != ExportedFunction::Inline)
-      Diags
-          .warning(Each.Where, "the link may inline '" + Each.Name +
-                                   "' with its directives into kernels of "
-                                   "other files, whose launches regopt cannot "
-                                   "check")
-          .advise(remedyFor(Each, IsLto));
-  }
-}
-
-void Growth::withhold(const ExportedFunction &Function, const Twine &Why,
-                      StringRef Remedy) {
-  Held.Withheld.insert(Function.key());
-  Diags
-      .warning(Function.Where,
-               "the directives that '" + Function.Name +
-                   "' runs have no effect, even in this file: " + Why)
-      .advise(Remedy);
 }
 
 void Growth::warnUnchecked(const SourcePos &Where, StringRef Name, Error Why) {

@@ -54,8 +54,6 @@ private:
 
   void restrain(const KernelSummary &K, const KernelName &Name, Arch Pass,
                 Loss Lost);
-  void withhold(const ExportedFunction &Function, const llvm::Twine &Why,
-                llvm::StringRef Remedy);
   void addCaps(Attempt Again);
   void judgeCap(const GrownKernel &Kernel, const RewriteResult &Capped);
 
