@@ -55,7 +55,10 @@ public:
       }
       const unsigned Then = Before->registersOf(Signature).value_or(Now);
       const auto Lost = lossOfBlock(Need, *Card, Target, Then, Now);
-      if (!Lost && !(IsLto && hasGrown(Then, Now)))
+      // A kernel's count drifts, and its file checks its launches anyway.
+      const bool Grows =
+          IsInKernels ? hasGrown(Then, Now) : IsLto && Now > Then;
+      if (!Lost && !Grows)
         continue;
       if (IsInKernels)
         return formatv(
@@ -114,14 +117,6 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
     else if (!Cost->empty())
       Withhold("kernels in other files may call it, and with them " + *Cost,
                remedyFor(Each, IsLto));
-    // The files that define an inline function check their own kernels.
-    else if (IsLto && Each.Way != ExportedFunction::Inline)
-      Diags
-          .warning(Each.Where, "the link may inline '" + Each.Name +
-                                   "' with its directives into kernels of "
-                                   "other files, whose launches regopt cannot "
-                                   "check")
-          .advise(remedyFor(Each, IsLto));
   }
 }
 
