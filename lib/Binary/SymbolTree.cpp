@@ -190,9 +190,11 @@ std::vector<const SymbolTree *> SymbolTree::descendants() const {
 
 SymbolTree parseSymbol(StringRef Mangled) {
   ManglingParser<NodeAllocator> Parser(Mangled.begin(), Mangled.end());
-  const auto *Function = Mangled.starts_with("_Z")
-                             ? as<FunctionEncoding>(Parser.parse())
-                             : nullptr;
+  const Node *Root = Mangled.starts_with("_Z") ? Parser.parse() : nullptr;
+  // A static variable stands for the function that holds it.
+  if (const auto *Variable = as<LocalName>(Root))
+    Root = Variable->Encoding;
+  const auto *Function = as<FunctionEncoding>(Root);
   if (!Function)
     return {.Text = Mangled.str(), .WithParameters = Mangled.str()};
   SymbolTree Tree = treeOf(*Function->getName());

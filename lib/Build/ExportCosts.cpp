@@ -37,11 +37,13 @@ ExportSymbols::ExportSymbols(ArrayRef<ExportedFunction> Exports,
       Unclaimed[demangledSignature(Mangled)] = {
           templateName(demangledName(Mangled)),
           Code.Symbols.Weak.contains(Mangled)};
-  for (const auto &[Mangled, Function] : Code.Functions) {
+  for (const std::string &Mangled : Code.Symbols.Weak) {
     const SymbolTree Tree = symbolTree(Mangled);
-    // The functions that regopt adds are each file's own.
-    if (Function.IsKernel || !Code.Symbols.Weak.contains(Mangled) ||
-        Tree.outerScope() == "regopt")
+    const auto Function = Code.Functions.find(Mangled);
+    // What regopt adds is each file's own, or is named for its size.
+    if (Function == Code.Functions.end()
+            ? StringRef(Mangled).contains("regopt_")
+            : Function->second.IsKernel || Tree.outerScope() == "regopt")
       continue;
     std::vector<const SymbolTree *> Types = Tree.descendants();
     Types.push_back(&Tree);

@@ -104,9 +104,10 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
           .advise(Remedy);
     };
     if (Check.Symbols.sharesLambda(Each)) {
-      Withhold("one of its lambdas is not inlined, and the link could mix it "
-               "up with another file's",
-               MakeItInternal);
+      Withhold(
+          "one of its lambdas is not inlined or has a static variable, and "
+          "the link could mix it up with another file's",
+          MakeItInternal);
       continue;
     }
     if (Each.Way == ExportedFunction::LambdasOnly)
