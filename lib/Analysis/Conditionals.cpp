@@ -1,7 +1,9 @@
 #include "Analysis/Conditionals.h"
 
 #include "Analysis/Copies.h"
+#include "Analysis/Exports.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 
@@ -122,8 +124,18 @@ private:
 static ConditionalText textFrom(const Start &From, const FunctionModel &Model) {
   const Recording &Tokens = Model.Tokens;
   const FunctionDecl &F = Model.Code.Function;
-  ConditionalText Out{describeCopy(Model, *From.Block, From.After, From.At,
-                                   Tokens.indexOf(From.Block->getEndLoc()))};
+  const TokenIndex End = Tokens.indexOf(From.Block->getEndLoc());
+  ConditionalText Out{
+      describeCopy(Model, *From.Block, From.After, From.At, End)};
+  // Unlike nvcc, Clang numbers all but lambdas in the discarded branches too.
+  if (Model.Context.getLangOpts().GPURelocatableDeviceCode &&
+      sharedLocalsIn(F, llvm::filter_to_vector(
+                            Model.nodesIn(From.After + 1, End - 1),
+                            [](const Stmt *S) { return !isa<LambdaExpr>(S); })))
+    Out.WhyNoCopy =
+        "under -fgpu-rdc that would rename a class or a 'static' or "
+        "'__shared__' variable that other files share; make the function "
+        "'static'";
   if (!F.getTemplateInstantiationPattern())
     Out.WhyNoCopy = "it is no template: macros give the condition another "
                     "value each time it is compiled";

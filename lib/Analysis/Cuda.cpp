@@ -94,6 +94,12 @@ bool declaresStatic(const Stmt *S) {
   return Group && llvm::any_of(Group->decls(), mustExistOnce);
 }
 
+bool definesType(const Stmt *S) {
+  const auto *Group = dyn_cast<DeclStmt>(S);
+  return isa<LambdaExpr>(S) ||
+         (Group && llvm::any_of(Group->decls(), llvm::IsaPred<TagDecl>));
+}
+
 bool hasInitializer(const VarDecl &V) {
   const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(V.getInit());
   const bool OnlyDeclared = Construct && !Construct->getNumArgs() &&

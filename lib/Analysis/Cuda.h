@@ -25,6 +25,8 @@ bool isAutomatic(const clang::VarDecl &V);
 /// It declares a local variable that all threads share, and that a copy of the
 /// statement would make anew.
 bool declaresStatic(const clang::Stmt *S);
+/// It is a lambda, or declares a class or an enumeration.
+bool definesType(const clang::Stmt *S);
 /// False also for `T x;` where the constructor does nothing.
 bool hasInitializer(const clang::VarDecl &V);
 /// The function whose body holds the lambda F; null when F is no lambda.

@@ -25,18 +25,38 @@ static std::optional<ExportedFunction::Route> routeTo(const Body &Code,
   return std::nullopt;
 }
 
-static std::string lambdaScopeOf(const Body &Code, const Marks &Marked) {
-  const FunctionDecl *Outer = &Code.Function;
-  while (const FunctionDecl *Next = enclosingFunction(*Outer))
+/// Of a lambda, or of a member of a local class.
+static const FunctionDecl *functionAround(const FunctionDecl &F) {
+  return dyn_cast_or_null<FunctionDecl>(F.getParentFunctionOrMethod());
+}
+
+static std::string scopeOf(const FunctionDecl &F) {
+  const FunctionDecl *Outer = functionAround(F);
+  return (Outer ? scopeOf(*Outer) : "") +
+         (F.getIdentifier() || F.isOverloadedOperator() ? F.getNameAsString()
+                                                        : "") +
+         "::";
+}
+
+ExportedFunction::Declared sharedLocalsIn(const FunctionDecl &F,
+                                          ArrayRef<const Stmt *> Nodes) {
+  const FunctionDecl *Outer = &F;
+  while (const FunctionDecl *Next = functionAround(*Outer))
     Outer = Next;
-  if (Code.Function.isDependentContext() || Marked.in(Code).empty() ||
-      !Outer->isExternallyVisible() ||
-      !(Outer->isInlined() || Outer->isTemplateInstantiation()) ||
-      llvm::none_of(Code.Nodes, llvm::IsaPred<LambdaExpr>))
-    return "";
-  return isa<CXXConstructorDecl, CXXDestructorDecl>(Outer)
-             ? cast<CXXMethodDecl>(Outer)->getParent()->getNameAsString()
-             : Outer->getNameAsString();
+  if (F.isDependentContext() || !Outer->isExternallyVisible() ||
+      !(Outer->isInlined() || Outer->isTemplateInstantiation()))
+    return ExportedFunction::Nothing;
+  if (llvm::any_of(Nodes, definesType))
+    return ExportedFunction::Types;
+  // Unlike in declaresStatic, a constant table counts: it has a symbol too.
+  const bool HasStatic = llvm::any_of(Nodes, [](const Stmt *S) {
+    const auto *Group = dyn_cast<DeclStmt>(S);
+    return Group && llvm::any_of(Group->decls(), [](const Decl *D) {
+             const auto *V = dyn_cast<VarDecl>(D);
+             return V && !isAutomatic(*V) && !V->hasExternalStorage();
+           });
+  });
+  return HasStatic ? ExportedFunction::Statics : ExportedFunction::Nothing;
 }
 
 void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
@@ -62,25 +82,30 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
   }
   Holders.insert_range(llvm::make_first_range(Unrestricting));
 
+  llvm::DenseMap<const Body *, std::vector<std::string>> KernelsOf;
+  if (Whole.Codegen.LinkTimeOptimized)
+    for (const Body *Kernel : Whole.Kernels) {
+      const std::string Name = displayName(Kernel->Function);
+      for (const Body *Each : Whole.calls().reachedFrom(*Kernel))
+        KernelsOf[Each].push_back(Name);
+    }
+
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
-    std::string LambdaScope = lambdaScopeOf(*Code, Marked);
-    if (!Way && LambdaScope.empty())
+    const ExportedFunction::Declared Locals =
+        Marked.in(*Code).empty() ? ExportedFunction::Nothing
+                                 : sharedLocalsIn(Code->Function, Code->Nodes);
+    if (!Way && !Locals)
       continue;
     const FunctionDecl &F = Code->Function;
     ExportFacts &Export = Out.Exports.emplace_back();
     Export.Function = {
         displayName(F), mangledName(F),
         Whole.Tokens.position(writtenDefinition(F).getLocation()),
-        Way.value_or(ExportedFunction::LambdasOnly)};
-    Export.Function.LambdaScope = std::move(LambdaScope);
-    if (Whole.Codegen.LinkTimeOptimized) {
-      CallGraph::Set Own;
-      Own.insert(Code);
-      for (const Body *Each : Whole.calls().withCallers(std::move(Own)))
-        if (isKernel(Each->Function))
-          Export.Function.Kernels.push_back(displayName(Each->Function));
-    }
+        Way.value_or(ExportedFunction::LocalsOnly)};
+    Export.Function.Locals = Locals;
+    Export.Function.Scope = scopeOf(F);
+    Export.Function.Kernels = KernelsOf.lookup(Code);
     const bool IsWithheld =
         Whole.Codegen.Held.Withheld.contains(Export.Function.key());
     CallGraph::Set Reached = Whole.calls().reachedFrom(*Code);

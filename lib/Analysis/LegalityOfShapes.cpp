@@ -114,11 +114,7 @@ Verdict Legality::ofCopying(TokenIndex First, TokenIndex Last) const {
   const ArrayRef<const Stmt *> Nodes = Model.nodesIn(First, Last);
   // Each copy of a lambda or a class is another type, with its own functions,
   // and its own instantiations of the templates that it is passed to.
-  const bool DefinesType = llvm::any_of(Nodes, [](const Stmt *S) {
-    const auto *Group = dyn_cast<DeclStmt>(S);
-    return isa<LambdaExpr>(S) ||
-           (Group && llvm::any_of(Group->decls(), llvm::IsaPred<TagDecl>));
-  });
+  const bool DefinesType = llvm::any_of(Nodes, definesType);
   auto HasOwnStatic = [](const Body *Code) {
     return (Code->Function.isTemplateInstantiation() ||
             Code->Function.getParentFunctionOrMethod()) &&

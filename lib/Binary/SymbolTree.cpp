@@ -16,11 +16,17 @@ class NodeAllocator {
 public:
   void reset() { Pool.Reset(); }
   template <typename T, typename... Args> T *makeNode(Args &&...Values) {
-    return new (Pool.Allocate<T>()) T(std::forward<Args>(Values)...);
+    T *Made = new (Pool.Allocate<T>()) T(std::forward<Args>(Values)...);
+    if constexpr (std::is_same_v<T, LocalName>)
+      LocalNames.push_back(Made);
+    return Made;
   }
   void *allocateNodeArray(size_t Count) {
     return Pool.Allocate(Count * sizeof(Node *), alignof(Node *));
   }
+
+  /// All in the symbol, wherever they stand.
+  std::vector<const LocalName *> LocalNames;
 
 private:
   BumpPtrAllocator Pool;
@@ -190,11 +196,9 @@ std::vector<const SymbolTree *> SymbolTree::descendants() const {
 
 SymbolTree parseSymbol(StringRef Mangled) {
   ManglingParser<NodeAllocator> Parser(Mangled.begin(), Mangled.end());
-  const Node *Root = Mangled.starts_with("_Z") ? Parser.parse() : nullptr;
-  // A static variable stands for the function that holds it.
-  if (const auto *Variable = as<LocalName>(Root))
-    Root = Variable->Encoding;
-  const auto *Function = as<FunctionEncoding>(Root);
+  const auto *Function = Mangled.starts_with("_Z")
+                             ? as<FunctionEncoding>(Parser.parse())
+                             : nullptr;
   if (!Function)
     return {.Text = Mangled.str(), .WithParameters = Mangled.str()};
   SymbolTree Tree = treeOf(*Function->getName());
@@ -204,6 +208,38 @@ SymbolTree parseSymbol(StringRef Mangled) {
       Printer::print(*withoutQualifiers(Parameters[0]), false) ==
           Tree.Arguments.front().Text;
   return Tree;
+}
+
+/// An `extern "C"` function is there by its name alone.
+static const Node *functionOf(const LocalName &Local) {
+  const auto *Function = as<FunctionEncoding>(Local.Encoding);
+  return Function ? Function->getName() : Local.Encoding;
+}
+
+static std::string scopeOf(const LocalName &Local) {
+  const Node *Function = functionOf(Local);
+  const auto *Outer = as<LocalName>(Function);
+  return (Outer ? scopeOf(*Outer) : "") +
+         std::string((Outer ? Outer->Entity : Function)->getBaseName()) + "::";
+}
+
+LocalNames localNamesIn(StringRef Mangled) {
+  ManglingParser<NodeAllocator> Parser(Mangled.begin(), Mangled.end());
+  const Node *Root = Mangled.starts_with("_Z") ? Parser.parse() : nullptr;
+  if (!Root)
+    return {};
+  LocalNames Names;
+  std::vector<const LocalName *> &Rest = Parser.ASTAllocator.LocalNames;
+  for (const auto *Each = as<LocalName>(Root); Each;
+       Each = as<LocalName>(functionOf(*Each))) {
+    if (Each == Root)
+      Names.Variable = Each->Entity->getBaseName();
+    Names.VariableScopes.push_back(scopeOf(*Each));
+    erase(Rest, Each);
+  }
+  for (const LocalName *Each : Rest)
+    Names.TypeScopes.push_back(scopeOf(*Each));
+  return Names;
 }
 
 } // namespace regopt

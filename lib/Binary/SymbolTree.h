@@ -37,6 +37,17 @@ struct SymbolTree {
 /// What is no mangled function becomes a leaf that holds Mangled.
 SymbolTree parseSymbol(llvm::StringRef Mangled);
 
+/// What a symbol names that is declared inside functions. A scope is spelled as
+/// in ExportedFunction::Scope.
+struct LocalNames {
+  /// If the symbol is a static variable: its name, and each function around it.
+  std::string Variable;
+  std::vector<std::string> VariableScopes;
+  /// Each function around a lambda or a class that it names otherwise.
+  std::vector<std::string> TypeScopes;
+};
+LocalNames localNamesIn(llvm::StringRef Mangled);
+
 } // namespace regopt
 
 #endif

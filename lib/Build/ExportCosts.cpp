@@ -37,20 +37,6 @@ ExportSymbols::ExportSymbols(ArrayRef<ExportedFunction> Exports,
       Unclaimed[demangledSignature(Mangled)] = {
           templateName(demangledName(Mangled)),
           Code.Symbols.Weak.contains(Mangled)};
-  for (const std::string &Mangled : Code.Symbols.Weak) {
-    const SymbolTree Tree = symbolTree(Mangled);
-    const auto Function = Code.Functions.find(Mangled);
-    // What regopt adds is each file's own, or is named for its size.
-    if (Function == Code.Functions.end()
-            ? StringRef(Mangled).contains("regopt_")
-            : Function->second.IsKernel || Tree.outerScope() == "regopt")
-      continue;
-    std::vector<const SymbolTree *> Types = Tree.descendants();
-    Types.push_back(&Tree);
-    for (const SymbolTree *Type : Types)
-      if (Type->Kind == SymbolTree::Lambda && !Type->Identifier.empty())
-        LambdaScopes.insert(Type->Identifier);
-  }
   for (const ExportedFunction &Each : Exports)
     Claimed.insert(Unclaimed.extract(demangledSignature(Each.Mangled)));
 }

@@ -6,7 +6,7 @@
 
 #include "Binary/Cubin.h"
 #include "Model/Kernel.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace regopt {
 
@@ -32,11 +32,6 @@ public:
   std::vector<std::string> signaturesOf(const ExportedFunction &Function) const;
   /// The signatures of the kernels that reach it, and of their namesakes.
   std::vector<std::string> kernelsOf(const ExportedFunction &Function) const;
-  /// Whether the link could exchange code of one of its lambdas, or of a
-  /// template that is instantiated with one, for that of another file.
-  bool sharesLambda(const ExportedFunction &Function) const {
-    return LambdaScopes.contains(Function.LambdaScope);
-  }
 
 private:
   struct Symbol {
@@ -47,7 +42,6 @@ private:
   std::map<std::string, Symbol> Claimed, Unclaimed;
   /// Their signatures, by template name.
   llvm::StringMap<std::vector<std::string>> Kernels;
-  llvm::StringSet<> LambdaScopes;
 };
 
 } // namespace regopt

@@ -1,5 +1,6 @@
 // Growth's check of the functions that the device link gives to other files.
 #include "Build/ExportCosts.h"
+#include "Build/MergedLocals.h"
 #include "Build/RegisterGrowth.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -27,9 +28,22 @@ class ExportCheck {
 public:
   ExportCheck(ArrayRef<ExportedFunction> Exports, const Cubin &Made, bool IsLto,
               Growth::Plain<Cubin> CompilePlain)
-      : Symbols(Exports, Made), Costs(Made), Target(Made.TargetName),
-        Card(findGpu(parseArch(Target).value_or(0))), IsLto(IsLto),
-        CompilePlain(CompilePlain) {}
+      : Symbols(Exports, Made), Merged(Made), Costs(Made),
+        Target(Made.TargetName), Card(findGpu(parseArch(Target).value_or(0))),
+        IsLto(IsLto), CompilePlain(CompilePlain) {}
+
+  /// What the link could take for something else of another file, or empty.
+  Expected<StringRef> mixUpOf(const ExportedFunction &Function) {
+    if (Merged.hasTypeOf(Function))
+      return "one of its lambdas or classes, which is not inlined,";
+    for (const std::string &Symbol : Merged.variablesOf(Function)) {
+      if (Error Fault = compileBefore())
+        return Fault;
+      if (!Before->Weak.contains(Symbol))
+        return "one of its 'static' or '__shared__' variables";
+    }
+    return "";
+  }
 
   /// What its directives would take from its callers, or empty.
   Expected<std::string> costOf(const ExportedFunction &Function) {
@@ -47,13 +61,9 @@ public:
       const unsigned Now = Costs.registersOf(Signature).value_or(0);
       if (!IsLto && !mayFailBlock(*Card, Now, Need))
         continue;
-      if (!Before) {
-        Expected<Cubin> Old = CompilePlain();
-        Before.emplace(Old ? *Old : Cubin());
-        if (!Old)
-          return Old.takeError();
-      }
-      const unsigned Then = Before->registersOf(Signature).value_or(Now);
+      if (Error Fault = compileBefore())
+        return Fault;
+      const unsigned Then = Before->Costs.registersOf(Signature).value_or(Now);
       const auto Lost = lossOfBlock(Need, *Card, Target, Then, Now);
       // A kernel's count drifts, and its file checks its launches anyway.
       const bool Grows =
@@ -75,11 +85,25 @@ public:
     return "";
   }
 
-  const ExportSymbols Symbols;
-
 private:
+  struct PlainBuild {
+    CallCosts Costs;
+    std::set<std::string> Weak;
+  };
+
+  Error compileBefore() {
+    if (Before)
+      return Error::success();
+    Cubin Old;
+    Error Fault = CompilePlain().moveInto(Old);
+    Before = {CallCosts(Old), std::move(Old.Symbols.Weak)};
+    return Fault;
+  }
+
+  const ExportSymbols Symbols;
+  const MergedLocals Merged;
   const CallCosts Costs;
-  std::optional<CallCosts> Before;
+  std::optional<PlainBuild> Before;
   const StringRef Target;
   const Gpu *const Card;
   const bool IsLto;
@@ -103,14 +127,15 @@ void Growth::findInExports(ArrayRef<ExportedFunction> Exports,
                        "' runs have no effect, even in this file: " + Why)
           .advise(Remedy);
     };
-    if (Check.Symbols.sharesLambda(Each)) {
-      Withhold(
-          "one of its lambdas is not inlined or has a static variable, and "
-          "the link could mix it up with another file's",
-          MakeItInternal);
+    Expected<StringRef> Mixed = Check.mixUpOf(Each);
+    if (!Mixed) {
+      warnUnchecked(Each.Where, Each.Name, Mixed.takeError());
+    } else if (!Mixed->empty()) {
+      Withhold("the link could mix up " + *Mixed + " with another file's",
+               MakeItInternal);
       continue;
     }
-    if (Each.Way == ExportedFunction::LambdasOnly)
+    if (Each.Way == ExportedFunction::LocalsOnly)
       continue;
     Expected<std::string> Cost = Check.costOf(Each);
     if (!Cost)

@@ -192,16 +192,17 @@ inline std::string functionKey(const SourcePos &Where, const std::string &Name,
   return Where.File + ":" + Name + ":" + Mangled;
 }
 
-/// Under -rdc, a device function that kernels in other files may call, and that
-/// runs a directive.
+/// Under -rdc, a function that runs a directive and that the device link shares
+/// with other files: their kernels may call it, or it declares something that
+/// the link merges with theirs.
 struct ExportedFunction {
   /// As in KernelSummary, but a constructor or destructor has no Mangled.
   std::string Name, Mangled;
   SourcePos Where;
   /// How other files get to it. Each has its own Inline function, but where
   /// that is not yet inlined, the link keeps one file's copy for all.
-  /// Of a LambdasOnly one, they get nothing but what LambdaScope stands for.
-  enum Route : uint8_t { ByName, ByAddress, Inline, LambdasOnly } Way = ByName;
+  /// Of a LocalsOnly one, such as a kernel, they get only what it declares.
+  enum Route : uint8_t { ByName, ByAddress, Inline, LocalsOnly } Way = ByName;
   Arch Target = 0;
   /// As in KernelSummary.
   unsigned LaterRegisters = 0;
@@ -209,10 +210,13 @@ struct ExportedFunction {
   bool AddsSharedMemory = false;
   /// Under -dlto, the names of this file's kernels that reach it.
   std::vector<std::string> Kernels;
-  /// If it has both directives and lambdas, and other files have it too: the
-  /// identifier under which symbols name those lambdas. Directives can renumber
-  /// a lambda or change its captures, and the link goes by the symbol alone.
-  std::string LambdaScope;
+  /// What it declares, if it has directives of its own and other files have it
+  /// too. The link matches these by their symbols, which go by their order, and
+  /// directives can change that order or a lambda's captures.
+  enum Declared : uint8_t { Nothing, Statics, Types } Locals = Nothing;
+  /// The last names of the functions around it and of itself, as symbols have
+  /// them: "advance::operator()::". A constructor or a conversion has none.
+  std::string Scope;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }
 };
