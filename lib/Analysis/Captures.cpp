@@ -1,6 +1,8 @@
 #include "Analysis/Captures.h"
 
 #include "Analysis/Cuda.h"
+#include "Analysis/Exports.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -13,7 +15,8 @@ namespace {
 class CaptureFinder {
 public:
   CaptureFinder(const CXXRecordDecl &Closure, const Recording &Tokens)
-      : Tokens(Tokens), Begin(Tokens.indexOf(Closure.getLocation())) {}
+      : SeesGeneric(Closure.isGenericLambda()), Tokens(Tokens),
+        Begin(Tokens.indexOf(Closure.getLocation())) {}
 
   void visit(const Stmt *S) {
     if (!S || isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(S) ||
@@ -28,6 +31,7 @@ public:
            llvm::zip(Inner->captures(), Inner->capture_inits()))
         if (Capture.isExplicit())
           visit(Value);
+      SeesGeneric |= Inner->isGenericLambda();
       visit(Inner->getBody());
     } else {
       note(*S);
@@ -36,7 +40,9 @@ public:
     }
   }
 
-  std::multimap<TokenIndex, std::string> Uses;
+  /// Null for `this`.
+  std::multimap<TokenIndex, const DeclRefExpr *> Uses;
+  bool SeesGeneric;
 
 private:
   void note(const Stmt &S) {
@@ -45,12 +51,11 @@ private:
     const bool IsLocal =
         V ? isAutomatic(*V) : Name && isa<BindingDecl>(Name->getDecl());
     if (isa<CXXThisExpr>(S))
-      Uses.emplace(Tokens.indexOf(S.getBeginLoc()), "this");
+      Uses.emplace(Tokens.indexOf(S.getBeginLoc()), nullptr);
     else if (IsLocal && Name->isNonOdrUse() != NOUR_Unevaluated &&
              Name->getDecl()->getParentFunctionOrMethod() &&
              Tokens.indexOf(Name->getDecl()->getLocation()) < Begin)
-      Uses.emplace(Tokens.indexOf(S.getBeginLoc()),
-                   Name->getDecl()->getNameAsString());
+      Uses.emplace(Tokens.indexOf(S.getBeginLoc()), Name);
   }
 
   const Recording &Tokens;
@@ -59,11 +64,12 @@ private:
 
 } // namespace
 
-CaptureOrder capturesAround(const FunctionDecl &F, const Recording &Tokens) {
+CaptureOrder capturesAround(const FunctionDecl &F, const Recording &Tokens,
+                            Diagnostics &Diags) {
   const FunctionDecl *Extended = nullptr;
   for (const FunctionDecl *In = &F; enclosingFunction(*In);
        In = enclosingFunction(*In))
-    if (isMarkedForDevice(*In) && runsOnHost(*enclosingFunction(*In)))
+    if (isExtendedLambda(*In))
       Extended = In;
   const CXXRecordDecl *Closure =
       Extended ? cast<CXXMethodDecl>(Extended)->getParent() : nullptr;
@@ -73,9 +79,29 @@ CaptureOrder capturesAround(const FunctionDecl &F, const Recording &Tokens) {
   Finder.visit(Extended->getBody());
   CaptureOrder Order{Tokens.spotAfter(
       Tokens.indexOf(Extended->getBody()->getBeginLoc()), true)};
-  for (const std::string &Name : llvm::make_second_range(Finder.Uses))
-    if (!llvm::is_contained(Order.Names, Name))
-      Order.Names.push_back(Name);
+  // Clang captures a constant that is only read if a generic lambda's argument
+  // may meet it, which a rewrite can bring about. Naming it then keeps host and
+  // device alike, but not a file that is built without the plugin.
+  const ASTContext &Context = F.getASTContext();
+  const bool MayDiffer =
+      Tokens.IsForClang && Finder.SeesGeneric && isInOtherFilesToo(F) &&
+      !Context.getSourceManager().isInMainFile(Closure->getLocation());
+  for (const auto &[At, Use] : Finder.Uses) {
+    if (Tokens.IsForClang && !Finder.SeesGeneric && Use &&
+        Use->isNonOdrUse() == NOUR_Constant)
+      continue;
+    std::string Name = Use ? Use->getDecl()->getNameAsString() : "this";
+    if (llvm::is_contained(Order.Names, Name))
+      continue;
+    if (const auto *V = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+        MayDiffer && V && V->isUsableInConstantExpressions(Context))
+      Diags
+          .error(Tokens.position(At),
+                 "with its directives this generic lambda would capture '" +
+                     Name + "', which it may not do in other files")
+          .advise("make '" + Name + "' static, or list the captures");
+    Order.Names.push_back(std::move(Name));
+  }
   return Order;
 }
 

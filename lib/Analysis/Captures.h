@@ -10,9 +10,9 @@
 namespace regopt {
 
 /// Of the extended lambda that is F or holds it. Empty when there is none, or
-/// it lists its captures.
+/// it lists its captures. It is an error if naming them could change them.
 CaptureOrder capturesAround(const clang::FunctionDecl &F,
-                            const Recording &Tokens);
+                            const Recording &Tokens, Diagnostics &Diags);
 
 } // namespace regopt
 

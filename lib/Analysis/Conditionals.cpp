@@ -9,6 +9,16 @@ using namespace clang;
 
 namespace regopt {
 
+/// Unlike nvcc, Clang also numbers the declarations in a discarded branch, but
+/// for lambdas. The device link goes by these numbers.
+static bool copyRenames(const FunctionModel &Model, TokenIndex First,
+                        TokenIndex Last) {
+  return Model.Context.getLangOpts().GPURelocatableDeviceCode &&
+         isInOtherFilesToo(Model.Code.Function) &&
+         localsIn(llvm::filter_to_vector(Model.nodesIn(First, Last),
+                                         llvm::IsaPred<DeclStmt>));
+}
+
 namespace {
 
 /// Where a copy starts. It runs to the end of the block.
@@ -89,6 +99,8 @@ private:
       return (D->Parsed.Kind == DirectiveKind::Kernel ||
               D->Parsed.Kind == DirectiveKind::Entry) &&
              D->Next > Model.firstOf(*Code.Function.getBody());
+    if (copyRenames(Model, Model.firstOf(S), Tokens.lastOf(S)))
+      return true;
     const auto *Group = dyn_cast<DeclStmt>(&S);
     auto IsNamed = [&](const Decl *D) {
       const auto *Named = dyn_cast<NamedDecl>(D);
@@ -127,15 +139,11 @@ static ConditionalText textFrom(const Start &From, const FunctionModel &Model) {
   const TokenIndex End = Tokens.indexOf(From.Block->getEndLoc());
   ConditionalText Out{
       describeCopy(Model, *From.Block, From.After, From.At, End)};
-  // Unlike nvcc, Clang numbers all but lambdas in the discarded branches too.
-  if (Model.Context.getLangOpts().GPURelocatableDeviceCode &&
-      sharedLocalsIn(F, llvm::filter_to_vector(
-                            Model.nodesIn(From.After + 1, End - 1),
-                            [](const Stmt *S) { return !isa<LambdaExpr>(S); })))
+  if (copyRenames(Model, From.After + 1, End - 1))
     Out.WhyNoCopy =
-        "under -fgpu-rdc that would rename a class or a 'static' or "
-        "'__shared__' variable that other files share; make the function "
-        "'static'";
+        "under -fgpu-rdc that would rename a type or a 'static' or "
+        "'__shared__' variable that other files share; declare it before the "
+        "directive, or make the function 'static'";
   if (!F.getTemplateInstantiationPattern())
     Out.WhyNoCopy = "it is no template: macros give the condition another "
                     "value each time it is compiled";

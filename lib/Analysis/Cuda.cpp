@@ -79,6 +79,11 @@ bool hasClusterOrBlockSize(const FunctionDecl &F) {
          hasSpecifier<CUDAClusterDimsAttr>(F, "block_size");
 }
 
+bool isExtendedLambda(const FunctionDecl &F) {
+  const FunctionDecl *Outer = enclosingFunction(F);
+  return Outer && isMarkedForDevice(F) && runsOnHost(*Outer);
+}
+
 bool isAutomatic(const VarDecl &V) {
   return V.hasLocalStorage() && !isShared(V);
 }

@@ -29,6 +29,8 @@ bool declaresStatic(const clang::Stmt *S);
 bool definesType(const clang::Stmt *S);
 /// False also for `T x;` where the constructor does nothing.
 bool hasInitializer(const clang::VarDecl &V);
+/// A device lambda in a function that runs on the host.
+bool isExtendedLambda(const clang::FunctionDecl &F);
 /// The function whose body holds the lambda F; null when F is no lambda.
 const clang::FunctionDecl *enclosingFunction(const clang::FunctionDecl &F);
 

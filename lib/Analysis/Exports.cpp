@@ -30,22 +30,44 @@ static const FunctionDecl *functionAround(const FunctionDecl &F) {
   return dyn_cast_or_null<FunctionDecl>(F.getParentFunctionOrMethod());
 }
 
-static std::string scopeOf(const FunctionDecl &F) {
-  const FunctionDecl *Outer = functionAround(F);
-  return (Outer ? scopeOf(*Outer) : "") +
-         (F.getIdentifier() || F.isOverloadedOperator() ? F.getNameAsString()
-                                                        : "") +
-         "::";
+static std::string wordOf(const FunctionDecl &F) {
+  if (F.getIdentifier() ||
+      (F.isOverloadedOperator() && F.getOverloadedOperator() != OO_Call))
+    return F.getNameAsString();
+  const auto *Named = dyn_cast<NamedDecl>(F.getParent()->getRedeclContext());
+  return Named ? Named->getName().str() : "";
 }
 
-ExportedFunction::Declared sharedLocalsIn(const FunctionDecl &F,
-                                          ArrayRef<const Stmt *> Nodes) {
-  const FunctionDecl *Outer = &F;
-  while (const FunctionDecl *Next = functionAround(*Outer))
-    Outer = Next;
-  if (F.isDependentContext() || !Outer->isExternallyVisible() ||
-      !(Outer->isInlined() || Outer->isTemplateInstantiation()))
-    return ExportedFunction::Nothing;
+/// A typedef may name its class for nvcc, and too late for Clang.
+static bool isInUnnamedClass(const FunctionDecl &F) {
+  if (const FunctionDecl *Outer = functionAround(F))
+    return isInUnnamedClass(*Outer);
+  const auto *Class = dyn_cast<CXXRecordDecl>(F.getParent());
+  return Class && !Class->getIdentifier() && !Class->isLambda();
+}
+
+static std::string scopeOf(const FunctionDecl &F) {
+  const FunctionDecl *Outer = functionAround(F);
+  return (Outer ? scopeOf(*Outer) : "") + wordOf(F) + "::";
+}
+
+/// A directive that names a captured variable can make it the first.
+static const FunctionDecl &outsideCaptureDefaults(const FunctionDecl &F) {
+  const FunctionDecl *Outer = enclosingFunction(F);
+  return Outer && !isExtendedLambda(F) &&
+                 cast<CXXMethodDecl>(F).getParent()->getLambdaCaptureDefault()
+             ? outsideCaptureDefaults(*Outer)
+             : F;
+}
+
+bool isInOtherFilesToo(const FunctionDecl &F) {
+  if (const FunctionDecl *Outer = functionAround(F))
+    return isInOtherFilesToo(*Outer);
+  return (F.isExternallyVisible() || isInUnnamedClass(F)) &&
+         (F.isInlined() || F.isTemplateInstantiation());
+}
+
+ExportedFunction::Declared localsIn(ArrayRef<const Stmt *> Nodes) {
   if (llvm::any_of(Nodes, definesType))
     return ExportedFunction::Types;
   // Unlike in declaresStatic, a constant table counts: it has a symbol too.
@@ -92,19 +114,20 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
 
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
-    const ExportedFunction::Declared Locals =
-        Marked.in(*Code).empty() ? ExportedFunction::Nothing
-                                 : sharedLocalsIn(Code->Function, Code->Nodes);
+    const FunctionDecl &F = Code->Function, &Scope = outsideCaptureDefaults(F);
+    ExportedFunction::Declared Locals = ExportedFunction::Nothing;
+    if (!Marked.in(*Code).empty() && !F.isDependentContext() &&
+        isInOtherFilesToo(F))
+      Locals = &Scope == &F ? localsIn(Code->Nodes) : ExportedFunction::Types;
     if (!Way && !Locals)
       continue;
-    const FunctionDecl &F = Code->Function;
     ExportFacts &Export = Out.Exports.emplace_back();
     Export.Function = {
         displayName(F), mangledName(F),
         Whole.Tokens.position(writtenDefinition(F).getLocation()),
         Way.value_or(ExportedFunction::LocalsOnly)};
     Export.Function.Locals = Locals;
-    Export.Function.Scope = scopeOf(F);
+    Export.Function.Scope = isInUnnamedClass(F) ? "" : scopeOf(Scope);
     Export.Function.Kernels = KernelsOf.lookup(Code);
     const bool IsWithheld =
         Whole.Codegen.Held.Withheld.contains(Export.Function.key());

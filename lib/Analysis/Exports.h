@@ -6,10 +6,10 @@
 
 namespace regopt {
 
-/// What these statements of F declare that other files may have too.
-ExportedFunction::Declared
-sharedLocalsIn(const clang::FunctionDecl &F,
-               llvm::ArrayRef<const clang::Stmt *> Nodes);
+/// It is inline or an instantiation, or is declared in such a function.
+bool isInOtherFilesToo(const clang::FunctionDecl &F);
+/// What these statements declare that a symbol can name.
+ExportedFunction::Declared localsIn(llvm::ArrayRef<const clang::Stmt *> Nodes);
 
 /// Fills Out.Exports with those that reach a mark, and withholds the marks of
 /// those that the unit's Restraints name.

@@ -333,7 +333,7 @@ private:
     if (Facts.Parsed.Edge == Boundary::Call ||
         !Facts.Parsed.Constants.empty() || !Facts.Parsed.When.Text.empty()) {
       if (!Captures)
-        Captures = capturesAround(F, Tokens);
+        Captures = capturesAround(F, Tokens, Out.Diags);
       Facts.Captures = *Captures;
     }
     Facts.HasUnseenCallers = Whole.calls().hasUnseenCallers(Code);

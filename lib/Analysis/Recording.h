@@ -73,6 +73,8 @@ public:
   /// The uses of macros that draw on `__COUNTER__`.
   llvm::DenseSet<clang::SourceLocation> CountingUses;
   bool SkippedDirective = false;
+  /// Clang will compile the text too, and does not just read it for nvcc.
+  bool IsForClang = false;
   /// The first token of each inactive `#if` branch, and the one after its last.
   std::vector<std::pair<TokenIndex, TokenIndex>> Inactive;
   /// Faults in the directives' own text.

@@ -210,36 +210,35 @@ SymbolTree parseSymbol(StringRef Mangled) {
   return Tree;
 }
 
-/// An `extern "C"` function is there by its name alone.
-static const Node *functionOf(const LocalName &Local) {
-  const auto *Function = as<FunctionEncoding>(Local.Encoding);
-  return Function ? Function->getName() : Local.Encoding;
+/// The last word of a name, but of `C::C` or `C::operator()` the class.
+static std::string_view wordOf(const Node &Name) {
+  if (const auto *Local = as<LocalName>(&Name))
+    return wordOf(*Local->Entity);
+  if (const auto *Instance = as<NameWithTemplateArgs>(&Name))
+    return wordOf(*Instance->Name);
+  const std::string_view Last = Name.getBaseName();
+  const auto *Nested = as<NestedName>(&Name);
+  if (!Nested || (!Last.empty() && Last != "operator()"))
+    return Last;
+  const auto *Local = as<LocalName>(Nested->Qual);
+  return (Local ? Local->Entity : Nested->Qual)->getBaseName();
 }
 
 static std::string scopeOf(const LocalName &Local) {
-  const Node *Function = functionOf(Local);
-  const auto *Outer = as<LocalName>(Function);
-  return (Outer ? scopeOf(*Outer) : "") +
-         std::string((Outer ? Outer->Entity : Function)->getBaseName()) + "::";
+  // An `extern "C"` function is there by its name alone.
+  const auto *Encoded = as<FunctionEncoding>(Local.Encoding);
+  const Node &Function = Encoded ? *Encoded->getName() : *Local.Encoding;
+  const auto *Outer = as<LocalName>(&Function);
+  return (Outer ? scopeOf(*Outer) : "") + std::string(wordOf(Function)) + "::";
 }
 
-LocalNames localNamesIn(StringRef Mangled) {
+std::set<std::string> localScopesIn(StringRef Mangled) {
   ManglingParser<NodeAllocator> Parser(Mangled.begin(), Mangled.end());
-  const Node *Root = Mangled.starts_with("_Z") ? Parser.parse() : nullptr;
-  if (!Root)
-    return {};
-  LocalNames Names;
-  std::vector<const LocalName *> &Rest = Parser.ASTAllocator.LocalNames;
-  for (const auto *Each = as<LocalName>(Root); Each;
-       Each = as<LocalName>(functionOf(*Each))) {
-    if (Each == Root)
-      Names.Variable = Each->Entity->getBaseName();
-    Names.VariableScopes.push_back(scopeOf(*Each));
-    erase(Rest, Each);
-  }
-  for (const LocalName *Each : Rest)
-    Names.TypeScopes.push_back(scopeOf(*Each));
-  return Names;
+  std::set<std::string> Scopes;
+  if (Mangled.starts_with("_Z") && Parser.parse())
+    for (const LocalName *Each : Parser.ASTAllocator.LocalNames)
+      Scopes.insert({scopeOf(*Each), ""});
+  return Scopes;
 }
 
 } // namespace regopt

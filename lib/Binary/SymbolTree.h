@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,16 +38,10 @@ struct SymbolTree {
 /// What is no mangled function becomes a leaf that holds Mangled.
 SymbolTree parseSymbol(llvm::StringRef Mangled);
 
-/// What a symbol names that is declared inside functions. A scope is spelled as
-/// in ExportedFunction::Scope.
-struct LocalNames {
-  /// If the symbol is a static variable: its name, and each function around it.
-  std::string Variable;
-  std::vector<std::string> VariableScopes;
-  /// Each function around a lambda or a class that it names otherwise.
-  std::vector<std::string> TypeScopes;
-};
-LocalNames localNamesIn(llvm::StringRef Mangled);
+/// Each function that declares a lambda, a class or a variable that the symbol
+/// names, at any depth. They are spelled in each way of
+/// ExportedFunction::Scope.
+std::set<std::string> localScopesIn(llvm::StringRef Mangled);
 
 } // namespace regopt
 

@@ -96,9 +96,9 @@ public:
 
   const Outcome<Build> &compileOnce(size_t Index, const CodeTarget &Target,
                                     bool LineInfo) {
-    return Parts.get({Index, Target.Virtual, Target.Real, LineInfo}, [&] {
-      return compile(Index, Target, {.LineInfo = LineInfo});
-    });
+    return Parts.get(
+        {Index, Target.Virtual, Target.Real, Target.IsLto, LineInfo},
+        [&] { return compile(Index, Target, {.LineInfo = LineInfo}); });
   }
 
   const std::vector<Job> Jobs;
@@ -106,7 +106,7 @@ public:
   const unsigned Threads;
   std::multimap<std::string, size_t> ByFile;
   Memo<size_t, Outcome<FileContents>> Rewrites;
-  Memo<std::tuple<size_t, std::string, std::string, bool>, Outcome<Build>>
+  Memo<std::tuple<size_t, std::string, std::string, bool, bool>, Outcome<Build>>
       Parts;
   /// By target.
   Memo<std::string, LinkPlanner> Planners;
@@ -262,8 +262,7 @@ Expected<Build> Builder::compile(const Job &J, const CodeTarget &Target) {
 }
 
 Expected<Build> Builder::unlinked(const Job &J, CodeTarget Target) {
-  if (std::exchange(Target.IsLto, false))
-    return compile(J, Target);
+  Target.IsLto = false;
   const Outcome<Build> &Unit =
       Known->compileOnce(*Known->indexOf(J), Target, /*LineInfo=*/false);
   if (!Unit.Value)

@@ -34,13 +34,13 @@ public:
 
   /// What the link could take for something else of another file, or empty.
   Expected<StringRef> mixUpOf(const ExportedFunction &Function) {
-    if (Merged.hasTypeOf(Function))
-      return "one of its lambdas or classes, which is not inlined,";
+    if (Merged.hasCodeOf(Function))
+      return "a lambda or local class, which is not inlined,";
     for (const std::string &Symbol : Merged.variablesOf(Function)) {
       if (Error Fault = compileBefore())
         return Fault;
       if (!Before->Weak.contains(Symbol))
-        return "one of its 'static' or '__shared__' variables";
+        return "a 'static' or '__shared__' variable, which they would rename,";
     }
     return "";
   }

@@ -8,25 +8,25 @@ using namespace llvm;
 
 namespace regopt {
 
-static Expected<Cubin> unlinkedCode(Builder &From, const Job &J,
-                                    const CodeTarget &Target) {
-  Expected<Build> Made = From.unlinked(J, Target);
+static Expected<Cubin> unlinkedCode(Expected<Build> Made) {
   if (!Made)
     return Made.takeError();
-  return Made->image().Binary;
+  return Made->unlinked()->Binary;
 }
 
 void findGrowthOfExports(ArrayRef<ExportedFunction> Exports, const Job &J,
-                         const CodeTarget &Target, Builder &Directed,
+                         const CodeTarget &Target,
+                         function_ref<Expected<Build>()> Directed,
                          Builder &Plain, Growth &Found) {
   const auto Own = filter_to_vector<1>(
       Exports, [&](auto &Each) { return Each.Target == Target.PassTarget; });
   if (Own.empty())
     return;
   // What does not compile has no launch to break.
-  if (const auto Made = expectedToOptional(unlinkedCode(Directed, J, Target)))
-    Found.findInExports(Own, *Made, Target.IsLto,
-                        [&] { return unlinkedCode(Plain, J, Target); });
+  if (const auto Made = expectedToOptional(unlinkedCode(Directed())))
+    Found.findInExports(Own, *Made, Target.IsLto, [&] {
+      return unlinkedCode(Plain.unlinked(J, Target));
+    });
 }
 
 /// Those in the log, if they are final. Only the link adds the registers of a
@@ -76,8 +76,9 @@ static Growth findGrowth(ArrayRef<Job> Jobs, const RewriteResult &Rewritten,
   std::vector<Growth> Parts(Tasks.size());
   forEachInParallel(Tasks.size(), Threads, [&](size_t I) {
     const auto [J, Target, Source] = Tasks[I];
-    findGrowthOfExports(Source->Exports, *J, *Target, Directed, Plain,
-                        Parts[I]);
+    findGrowthOfExports(
+        Source->Exports, *J, *Target,
+        [&] { return Directed.unlinked(*J, *Target); }, Plain, Parts[I]);
     std::vector<KernelSummary> Kernels = J->onEachTarget(Source->Kernels);
     erase_if(Kernels, [&](auto &K) { return K.Target != Target->Target; });
     const auto First = find_if(Kernels, mayOutgrowLaunch);

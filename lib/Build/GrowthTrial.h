@@ -7,10 +7,11 @@
 
 namespace regopt {
 
-/// Searches those of Exports that are for the target's pass. The builders have
-/// J with its directives and without.
+/// Searches those of Exports that are for the target's pass. Directed gives J's
+/// machine code with its directives, and Plain has J without them.
 void findGrowthOfExports(llvm::ArrayRef<ExportedFunction> Exports, const Job &J,
-                         const CodeTarget &Target, Builder &Directed,
+                         const CodeTarget &Target,
+                         llvm::function_ref<llvm::Expected<Build>()> Directed,
                          Builder &Plain, Growth &Found);
 
 /// Checks a rewrite of Jobs on all their targets. Unless there is an error,

@@ -1,6 +1,7 @@
 #include "Build/MergedLocals.h"
 
 #include "Binary/Symbols.h"
+#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
@@ -12,14 +13,16 @@ MergedLocals::MergedLocals(const Cubin &Code) {
     if (StringRef(Mangled).contains("_GLOBAL__N_") ||
         StringRef(Mangled).contains("_INTERNAL_"))
       continue;
-    const LocalNames Names = localNamesIn(Mangled);
-    // A variable that regopt adds is named for its size.
-    if (StringRef(Names.Variable).starts_with("regopt_") ||
-        symbolTree(Mangled).outerScope() == "regopt")
-      continue;
-    TypeScopes.insert_range(Names.TypeScopes);
-    for (const std::string &Scope : Names.VariableScopes)
-      Variables[Scope].push_back(Mangled);
+    // What regopt adds takes the place of nothing in another file.
+    if (!Code.Functions.contains(Mangled)) {
+      if (!StringRef(demangle(Mangled))
+               .rsplit("::")
+               .second.starts_with("regopt_"))
+        for (const std::string &Scope : localScopesIn(Mangled))
+          Variables[Scope].push_back(Mangled);
+    } else if (symbolTree(Mangled).outerScope() != "regopt") {
+      CodeScopes.insert_range(localScopesIn(Mangled));
+    }
   }
 }
 

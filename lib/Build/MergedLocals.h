@@ -15,18 +15,19 @@ public:
 
   /// Whether it merges the code of a type that Function declares, or a template
   /// that is instantiated with one.
-  bool hasTypeOf(const ExportedFunction &Function) const {
+  bool hasCodeOf(const ExportedFunction &Function) const {
     return Function.Locals == ExportedFunction::Types &&
-           TypeScopes.contains(Function.Scope);
+           CodeScopes.contains(Function.Scope);
   }
-  /// The symbols of the static variables in Function, and in its namesakes.
+  /// The static variables of Function and its namesakes, and of the templates
+  /// that are instantiated with their types.
   std::vector<std::string> variablesOf(const ExportedFunction &Function) const {
     return Function.Locals ? Variables.lookup(Function.Scope)
                            : std::vector<std::string>();
   }
 
 private:
-  llvm::StringSet<> TypeScopes;
+  llvm::StringSet<> CodeScopes;
   /// By scope.
   llvm::StringMap<std::vector<std::string>> Variables;
 };

@@ -250,6 +250,7 @@ Facts parse(const CompilerInvocation &Original, StringRef Directory,
   auto Analyze = [&](ASTContext &Context, Recording &Tokens,
                      ArrayRef<const FunctionDecl *> Instantiated) {
     Tokens.Errors = std::move(Errors.Errors);
+    Tokens.IsForClang = Language == Dialect::Clang;
     Result = analyze(Context, Tokens, Instantiated, Options);
   };
   ParseAction Analysis(Prepare, /*Records=*/true, Analyze);

@@ -221,7 +221,8 @@ struct Site {
   const SourcePos &where() const { return Text.Span.Begin; }
 };
 
-/// What an extended lambda captures without being told, in nvcc's order.
+/// What an extended lambda captures without being told, in the compiler's
+/// order.
 struct CaptureOrder {
   /// The empty span just inside its opening brace.
   Spot Entry;

@@ -210,12 +210,15 @@ struct ExportedFunction {
   bool AddsSharedMemory = false;
   /// Under -dlto, the names of this file's kernels that reach it.
   std::vector<std::string> Kernels;
-  /// What it declares, if it has directives of its own and other files have it
-  /// too. The link matches these by their symbols, which go by their order, and
-  /// directives can change that order or a lambda's captures.
+  /// What Scope declares, if this function has directives of its own and other
+  /// files have it too. The link matches these by symbols that go by their
+  /// order, and directives can change that order or a lambda's captures.
   enum Declared : uint8_t { Nothing, Statics, Types } Locals = Nothing;
-  /// The last names of the functions around it and of itself, as symbols have
-  /// them: "advance::operator()::". A constructor or a conversion has none.
+  /// This function or, if it is a lambda whose captures go by their first use,
+  /// the one around it. Each function on the way has one word:
+  /// "advance::Flux::" for a constructor, a conversion or the `operator()` of a
+  /// local class.
+  /// Empty stands for any function.
   std::string Scope;
 
   std::string key() const { return functionKey(Where, Name, Mangled); }

@@ -1,6 +1,7 @@
 #include "Search/FileCompiler.h"
 
 #include "Build/BudgetCheck.h"
+#include "Build/GrowthTrial.h"
 #include "Rewrite/Rewriter.h"
 #include "Support/Deadline.h"
 #include "Toolchain/Overlay.h"
@@ -18,6 +19,23 @@ FileCompiler::FileCompiler(Job Build, CodeTarget Target, CompileContext Context,
   // A link may depend on any of the other files.
   if (!this->Context.IsAlone && J.Source.Codegen.Relocatable)
     Caching.Cache = {};
+  RewriteOptions Ignoring = this->Context.Rewriting;
+  Ignoring.IgnoreDirectives = true;
+  Plain = std::make_unique<Builder>(std::vector{J}, std::move(Ignoring), 1);
+}
+
+Diagnostics FileCompiler::withheldIn(const RewriteResult &Rewritten,
+                                     const Build *Made) const {
+  auto Directed = [&]() -> Expected<Build> {
+    if (Made && Made->unlinked())
+      return *Made;
+    CodeTarget Separate = Target;
+    Separate.IsLto = false;
+    return Build::compile(J, Separate, Rewritten.Files);
+  };
+  Growth Found;
+  findGrowthOfExports(Rewritten.Exports, J, Target, Directed, *Plain, Found);
+  return std::move(Found.Diags);
 }
 
 static std::vector<Pragma> pragmasBlamed(const Diagnostics &Diags,
@@ -52,6 +70,7 @@ Expected<CompiledFile> FileCompiler::asWritten(const RewriteResult &Parsed,
   if (!Built || Parsed.Files.empty())
     return Built;
   Built->addWarnings(Parsed.Diags);
+  Built->addWarnings(withheldIn(Parsed, nullptr));
   Built->addWarnings(
       checkBudgets(J.onEachTarget(Parsed.Kernels), Built->Log, J.Source.Codegen,
                    [&](Arch) -> Expected<std::string> {
@@ -87,7 +106,7 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
     return createStringError("there was no time to compile it");
   Rewritten.Files.insert(Options.Overrides.begin(), Options.Overrides.end());
   Expected<Build> Made = Context.Program.build(
-      J, Target, std::move(Rewritten.Files),
+      J, Target, Rewritten.Files,
       {.ExtraFlags = Request.Flags,
        .TimeoutSeconds = Limit ? std::max(Limit - Watch.elapsed(), 1e-3) : 0,
        .Ptx = Request.Ptx});
@@ -95,6 +114,7 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
     return Made.takeError();
   Rewritten.Diags.append(
       Made->checkBudgets(Rewritten.Kernels, /*WithAdvice=*/false));
+  Rewritten.Diags.append(withheldIn(Rewritten, &*Made));
   if (!Patched.Files.empty())
     if (Error E = firstErrorOf(Rewritten.Diags))
       return E;

@@ -57,6 +57,10 @@ public:
 private:
   llvm::Expected<std::string> build(const PatchedSource &Patched,
                                     const CompileRequest &Request) const;
+  /// The warnings with which the user's build would withhold directives from
+  /// the device link. Made spares a compile of Rewritten.
+  Diagnostics withheldIn(const RewriteResult &Rewritten,
+                         const Build *Made) const;
 
   const Job J;
   const CodeTarget Target;
@@ -64,6 +68,8 @@ private:
   const std::shared_ptr<SharedWork> Work;
   /// The same as the context's, less a cache that cannot be trusted.
   RewriteOptions Caching;
+  /// Has the file with no directive in force.
+  std::unique_ptr<Builder> Plain;
 };
 
 } // namespace regopt::search

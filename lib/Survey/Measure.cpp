@@ -58,8 +58,10 @@ public:
       return createStringError(StringRef(withoutPtxasInfo(Output)).trim());
     }
     Result.Diags = Shipped->checkBudgets(Source.Kernels);
-    findGrowthOfExports(Source.Exports, J, Target, From.Shipped, From.Plain,
-                        Result.Grown);
+    findGrowthOfExports(
+        Source.Exports, J, Target,
+        [&] { return From.Shipped.unlinked(J, Target); }, From.Plain,
+        Result.Grown);
     Result.Grown.findInKernels(
         Summaries, Shipped->figures(), Target.PassTarget,
         [&] { return From.Plain.figures(J, Target, selection()); });
