@@ -1,22 +1,22 @@
 #include "Analysis/Captures.h"
 
 #include "Analysis/Cuda.h"
-#include "Analysis/Exports.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
 namespace regopt {
 namespace {
 
-/// Unlike C++, nvcc also captures a constant that is only read, except where
-/// the language asks for a constant expression.
+/// Finds the captures that a lambda's text asks for. Unlike C++, nvcc also
+/// captures a constant that is only read, except where the language asks for a
+/// constant expression.
 class CaptureFinder {
 public:
   CaptureFinder(const CXXRecordDecl &Closure, const Recording &Tokens)
-      : SeesGeneric(Closure.isGenericLambda()), Tokens(Tokens),
-        Begin(Tokens.indexOf(Closure.getLocation())) {}
+      : Tokens(Tokens), Begin(Tokens.indexOf(Closure.getLocation())) {}
 
   void visit(const Stmt *S) {
     if (!S || isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(S) ||
@@ -31,7 +31,6 @@ public:
            llvm::zip(Inner->captures(), Inner->capture_inits()))
         if (Capture.isExplicit())
           visit(Value);
-      SeesGeneric |= Inner->isGenericLambda();
       visit(Inner->getBody());
     } else {
       note(*S);
@@ -41,8 +40,7 @@ public:
   }
 
   /// Null for `this`.
-  std::multimap<TokenIndex, const DeclRefExpr *> Uses;
-  bool SeesGeneric;
+  std::multimap<TokenIndex, const ValueDecl *> Uses;
 
 private:
   void note(const Stmt &S) {
@@ -55,7 +53,7 @@ private:
     else if (IsLocal && Name->isNonOdrUse() != NOUR_Unevaluated &&
              Name->getDecl()->getParentFunctionOrMethod() &&
              Tokens.indexOf(Name->getDecl()->getLocation()) < Begin)
-      Uses.emplace(Tokens.indexOf(S.getBeginLoc()), Name);
+      Uses.emplace(Tokens.indexOf(S.getBeginLoc()), Name->getDecl());
   }
 
   const Recording &Tokens;
@@ -64,44 +62,82 @@ private:
 
 } // namespace
 
-CaptureOrder capturesAround(const FunctionDecl &F, const Recording &Tokens,
-                            Diagnostics &Diags) {
+static bool isConstant(const ValueDecl *Captured) {
+  const auto *V = dyn_cast_or_null<VarDecl>(Captured);
+  return V && V->isUsableInConstantExpressions(V->getASTContext());
+}
+
+/// No statement can name it alone. nvcc refuses to capture one.
+static bool isFromPack(const ValueDecl *Captured) {
+  const auto *F = isa_and_nonnull<ParmVarDecl>(Captured)
+                      ? dyn_cast<FunctionDecl>(Captured->getDeclContext())
+                      : nullptr;
+  const FunctionDecl *Pattern =
+      F ? F->getTemplateInstantiationPattern() : nullptr;
+  return Pattern && llvm::any_of(Pattern->parameters(), [&](const Decl *Each) {
+           return Each->isParameterPack() &&
+                  Each->getLocation() == Captured->getLocation();
+         });
+}
+
+static std::string nameOf(const ValueDecl *Captured) {
+  return Captured ? Captured->getNameAsString() : "this";
+}
+
+/// Whether Clang gives the closure just these captures, in this order, where it
+/// has no directives. Those that it lists, or that a directive names, come
+/// early.
+static bool isClangsOrder(std::vector<std::string> Names,
+                          const CXXRecordDecl &Closure,
+                          const Recording &Tokens) {
+  std::vector<std::string> Actual;
+  for (const LambdaCapture &Each : Closure.captures()) {
+    std::string Name =
+        nameOf(Each.capturesVariable() ? Each.getCapturedVar() : nullptr);
+    const bool IsEarly = Tokens[Tokens.indexOf(Each.getLocation())].Origin ==
+                         RecordedToken::Injected;
+    if (Each.isExplicit())
+      std::erase(Names, Name);
+    else if (!IsEarly || !std::erase(Names, Name))
+      Actual.push_back(std::move(Name));
+  }
+  return Actual == Names;
+}
+
+CaptureOrder capturesAround(const FunctionDecl &F, const ParsedUnit &Whole) {
+  const Recording &Tokens = Whole.Tokens;
   const FunctionDecl *Extended = nullptr;
+  bool InGeneric = false;
   for (const FunctionDecl *In = &F; enclosingFunction(*In);
-       In = enclosingFunction(*In))
+       In = enclosingFunction(*In)) {
+    InGeneric |= cast<CXXMethodDecl>(In)->getParent()->isGenericLambda();
     if (isExtendedLambda(*In))
       Extended = In;
+  }
   const CXXRecordDecl *Closure =
       Extended ? cast<CXXMethodDecl>(Extended)->getParent() : nullptr;
   if (!Closure || Closure->getLambdaCaptureDefault() == LCD_None)
     return {};
   CaptureFinder Finder(*Closure, Tokens);
   Finder.visit(Extended->getBody());
+  llvm::SetVector<const ValueDecl *> Captured(
+      llvm::from_range, llvm::make_second_range(Finder.Uses));
   CaptureOrder Order{Tokens.spotAfter(
       Tokens.indexOf(Extended->getBody()->getBeginLoc()), true)};
-  // Clang captures a constant that is only read if a generic lambda's argument
-  // may meet it, which a rewrite can bring about. Naming it then keeps host and
-  // device alike, but not a file that is built without the plugin.
-  const ASTContext &Context = F.getASTContext();
-  const bool MayDiffer =
-      Tokens.IsForClang && Finder.SeesGeneric && isInOtherFilesToo(F) &&
-      !Context.getSourceManager().isInMainFile(Closure->getLocation());
-  for (const auto &[At, Use] : Finder.Uses) {
-    if (Tokens.IsForClang && !Finder.SeesGeneric && Use &&
-        Use->isNonOdrUse() == NOUR_Constant)
-      continue;
-    std::string Name = Use ? Use->getDecl()->getNameAsString() : "this";
-    if (llvm::is_contained(Order.Names, Name))
-      continue;
-    if (const auto *V = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
-        MayDiffer && V && V->isUsableInConstantExpressions(Context))
-      Diags
-          .error(Tokens.position(At),
-                 "with its directives this generic lambda would capture '" +
-                     Name + "', which it may not do in other files")
-          .advise("make '" + Name + "' static, or list the captures");
-    Order.Names.push_back(std::move(Name));
-  }
+  // Clang leaves out those that are only read, unless the lambda is generic.
+  const bool DropsConstants =
+      Tokens.IsForClang && Captured.remove_if(isConstant);
+  llvm::append_range(Order.Names, llvm::map_range(Captured, nameOf));
+  // All instantiations get the names, even one that discards the directive.
+  auto Differs = [&](const Body *Code) {
+    const auto *Other = dyn_cast<CXXRecordDecl>(Code->Function.getParent());
+    return Other && Other->getLocation() == Closure->getLocation() &&
+           !Other->isDependentContext() &&
+           !isClangsOrder(Order.Names, *Other, Tokens);
+  };
+  Order.WouldChangeLayout =
+      (DropsConstants && InGeneric) || llvm::any_of(Captured, isFromPack) ||
+      (Tokens.IsForClang && llvm::any_of(Whole.Functions, Differs));
   return Order;
 }
 

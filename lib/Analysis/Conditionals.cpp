@@ -9,8 +9,8 @@ using namespace clang;
 
 namespace regopt {
 
-/// Unlike nvcc, Clang also numbers the declarations in a discarded branch, but
-/// for lambdas. The device link goes by these numbers.
+/// Unlike nvcc, Clang also numbers the declarations in a discarded branch,
+/// except lambdas. The device link goes by these numbers.
 static bool copyRenames(const FunctionModel &Model, TokenIndex First,
                         TokenIndex Last) {
   return Model.Context.getLangOpts().GPURelocatableDeviceCode &&

@@ -72,8 +72,8 @@ CopiedText describeCopy(const FunctionModel &Model, const Stmt &Block,
       Out.WhyNoCopy = "a 'case' leads into it";
   }
   if (OpenRegions)
-    Out.WhyNoCopy = "its condition names something that is declared inside a "
-                    "region; declare that before the 'begin'";
+    Out.WhyNoCopy = "the copy has to follow something that is declared inside "
+                    "a region; declare that before the 'begin'";
   for (TokenIndex At = Before + 1; At < After; ++At)
     if (Tokens.CountingUses.contains(
             SM.getExpansionLoc(Tokens[At].Tok.getLocation())))

@@ -43,7 +43,8 @@ static bool isInUnnamedClass(const FunctionDecl &F) {
   if (const FunctionDecl *Outer = functionAround(F))
     return isInUnnamedClass(*Outer);
   const auto *Class = dyn_cast<CXXRecordDecl>(F.getParent());
-  return Class && !Class->getIdentifier() && !Class->isLambda();
+  return Class && !Class->getIdentifier() && !Class->isLambda() &&
+         !F.isInAnonymousNamespace();
 }
 
 static std::string scopeOf(const FunctionDecl &F) {

@@ -331,9 +331,10 @@ private:
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
     if (Facts.Parsed.Edge == Boundary::Call ||
-        !Facts.Parsed.Constants.empty() || !Facts.Parsed.When.Text.empty()) {
+        !Facts.Parsed.Constants.empty() ||
+        (!Facts.Parsed.When.Text.empty() && !Tokens.IsForClang)) {
       if (!Captures)
-        Captures = capturesAround(F, Tokens, Out.Diags);
+        Captures = capturesAround(F, Whole);
       Facts.Captures = *Captures;
     }
     Facts.HasUnseenCallers = Whole.calls().hasUnseenCallers(Code);

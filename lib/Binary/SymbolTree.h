@@ -39,8 +39,8 @@ struct SymbolTree {
 SymbolTree parseSymbol(llvm::StringRef Mangled);
 
 /// Each function that declares a lambda, a class or a variable that the symbol
-/// names, at any depth. They are spelled in each way of
-/// ExportedFunction::Scope.
+/// names, spelled as in ExportedFunction::Scope. If there is any, "" is one
+/// too.
 std::set<std::string> localScopesIn(llvm::StringRef Mangled);
 
 } // namespace regopt

@@ -227,6 +227,8 @@ struct CaptureOrder {
   /// The empty span just inside its opening brace.
   Spot Entry;
   std::vector<std::string> Names;
+  /// With Clang, the closure would differ from the one that is written.
+  bool WouldChangeLayout = false;
 };
 
 /// A directive that acts on the statements of a function.

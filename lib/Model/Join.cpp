@@ -54,7 +54,8 @@ void joinCaptures(CaptureOrder &A, const CaptureOrder &B) {
   if (!A.Entry.Span.isValid())
     A.Entry = B.Entry;
   joinFields(A, B, by<&CaptureOrder::Entry>(joinSpots),
-             by<&CaptureOrder::Names>(Longer));
+             by<&CaptureOrder::Names>(Longer),
+             by<&CaptureOrder::WouldChangeLayout>(Either));
 }
 
 void joinBudgets(std::optional<Number> &A, const std::optional<Number> &B) {

@@ -34,11 +34,19 @@ static void selectMarks(Planning &P) {
     P.Result.Sites.push_back(&Site);
   for (const auto &[Where, Mark] : P.Known.Marks) {
     P.Result.Sites.push_back(&Mark);
-    if (!Mark.Captures.Names.empty() && !Mark.FromPattern)
+    if (!Mark.Captures.Names.empty() && !Mark.Captures.WouldChangeLayout &&
+        !Mark.FromPattern)
       P.Result.Captures.push_back(&Mark.Captures);
     if (Mark.Parsed.Kind == DirectiveKind::End || !Mark.IsChosen ||
         Mark.IsWithheld || !P.applies(Mark.Parsed))
       continue;
+    if (Mark.Captures.WouldChangeLayout && !Mark.FromPattern) {
+      P.Result.Diags
+          .warning(Where, "this directive has no effect: it could change how "
+                          "Clang lays out the lambda's captures")
+          .advise("list the captures, in place of '[=]'");
+      continue;
+    }
     if (!Mark.Restricts.empty() && sparesSibling(Mark, P)) {
       P.Result.Diags
           .warning(Where, "this directive has no effect: a '__restrict__' "

@@ -25,13 +25,14 @@ FileCompiler::FileCompiler(Job Build, CodeTarget Target, CompileContext Context,
 }
 
 Diagnostics FileCompiler::withheldIn(const RewriteResult &Rewritten,
-                                     const Build *Made) const {
+                                     const Build *Made,
+                                     const BuildOptions &Options) const {
   auto Directed = [&]() -> Expected<Build> {
     if (Made && Made->unlinked())
       return *Made;
     CodeTarget Separate = Target;
     Separate.IsLto = false;
-    return Build::compile(J, Separate, Rewritten.Files);
+    return Build::compile(J, Separate, Rewritten.Files, Options);
   };
   Growth Found;
   findGrowthOfExports(Rewritten.Exports, J, Target, Directed, *Plain, Found);
@@ -70,7 +71,8 @@ Expected<CompiledFile> FileCompiler::asWritten(const RewriteResult &Parsed,
   if (!Built || Parsed.Files.empty())
     return Built;
   Built->addWarnings(Parsed.Diags);
-  Built->addWarnings(withheldIn(Parsed, nullptr));
+  Built->addWarnings(
+      withheldIn(Parsed, nullptr, {.TimeoutSeconds = TimeoutSeconds}));
   Built->addWarnings(
       checkBudgets(J.onEachTarget(Parsed.Kernels), Built->Log, J.Source.Codegen,
                    [&](Arch) -> Expected<std::string> {
@@ -105,16 +107,16 @@ Expected<std::string> FileCompiler::build(const PatchedSource &Patched,
   if (Limit && Watch.elapsed() >= Limit)
     return createStringError("there was no time to compile it");
   Rewritten.Files.insert(Options.Overrides.begin(), Options.Overrides.end());
-  Expected<Build> Made = Context.Program.build(
-      J, Target, Rewritten.Files,
-      {.ExtraFlags = Request.Flags,
-       .TimeoutSeconds = Limit ? std::max(Limit - Watch.elapsed(), 1e-3) : 0,
-       .Ptx = Request.Ptx});
+  const BuildOptions How{
+      .ExtraFlags = Request.Flags,
+      .TimeoutSeconds = Limit ? std::max(Limit - Watch.elapsed(), 1e-3) : 0,
+      .Ptx = Request.Ptx};
+  Expected<Build> Made = Context.Program.build(J, Target, Rewritten.Files, How);
   if (!Made)
     return Made.takeError();
   Rewritten.Diags.append(
       Made->checkBudgets(Rewritten.Kernels, /*WithAdvice=*/false));
-  Rewritten.Diags.append(withheldIn(Rewritten, &*Made));
+  Rewritten.Diags.append(withheldIn(Rewritten, &*Made, How));
   if (!Patched.Files.empty())
     if (Error E = firstErrorOf(Rewritten.Diags))
       return E;

@@ -59,8 +59,8 @@ private:
                                     const CompileRequest &Request) const;
   /// The warnings with which the user's build would withhold directives from
   /// the device link. Made spares a compile of Rewritten.
-  Diagnostics withheldIn(const RewriteResult &Rewritten,
-                         const Build *Made) const;
+  Diagnostics withheldIn(const RewriteResult &Rewritten, const Build *Made,
+                         const BuildOptions &Options) const;
 
   const Job J;
   const CodeTarget Target;

@@ -80,7 +80,7 @@ template <int N> __global__ void counts(int *p) {
 template <int N> __global__ void late(int *p) {
 #pragma regopt begin
   constexpr int M = N;
-  // COPIES: body-faults.cu:[[#@LINE+1]]:1: error: 'when' needs a copy {{.*}} its condition names something that is declared inside a region
+  // COPIES: body-faults.cu:[[#@LINE+1]]:1: error: 'when' needs a copy {{.*}} the copy has to follow something that is declared inside a region
 #pragma regopt cut when(M == 1)
   *p = M;
 #pragma regopt end

@@ -8,13 +8,14 @@
 // Clang does not capture a constant that is only read.
 // RUN: layout() { grep -oE 'each.*_param_0(\[[0-9]+|\+[0-9]+)\]' | sort -u; }
 // RUN: %clang_cuda --offload-arch=sm_90 --cuda-device-only -S %s -o - | layout > %t
-// RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S %s -o - | layout | diff %t -
+// RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S %s -o - 2> %t.log | layout | diff %t -
 //
-// In a generic lambda it may, and files that include this one could disagree.
-// RUN: echo '#include "%s"' > %t.cu
-// RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S -DGENERIC %s -o %t.ptx
-// RUN: not %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S -DGENERIC %t.cu -o %t.ptx 2>&1 \
-// RUN:   | grep "error: with its directives this generic lambda would capture 'step'"
+// Where its order is not that of the text, as in `constant`, the lambda stays as it is.
+// RUN: grep warning: %t.log | count 1
+// RUN: %clang_cuda --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - | layout > %t
+// RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - 2> %t.log \
+// RUN:   | layout | diff %t -
+// RUN: grep "warning: this directive has no effect: it could change how Clang lays out" %t.log | count 5
 template <class F> __global__ void each(F f) { f(threadIdx.x); }
 void unevaluated(int *out, int a, int b) {
   each<<<1, 1>>>([=] __device__(int i) {
@@ -34,17 +35,65 @@ void constant(int *out, int a) {
 #pragma regopt end
   });
 }
-inline void read(int *out, double a) {
+void read(int *out, double a, int m) {
   const int step = 3;
-#ifdef GENERIC
-  each<<<1, 1>>>([=] __device__(auto i) {
-#else
   each<<<1, 1>>>([=] __device__(int i) {
-#endif
-#pragma regopt begin boundary(call)
+#pragma regopt begin boundary(call) specialize(m = 4)
     int t = step * a;
-    out[i] = t;
+    out[i] = t * m;
 #pragma regopt end
   });
 }
-void run(int *out) { read(out, 1); }
+#ifdef __clang__
+struct Member {
+  long step;
+  void run(int *out, double a) {
+    each<<<1, 1>>>([=, *this, b = a] __device__(int i) {
+#pragma regopt begin boundary(call)
+      out[i] = a * step + b;
+#pragma regopt end
+    });
+  }
+};
+void run(Member &m, int *out) { m.run(out, 1); }
+#endif
+#ifdef UNSURE
+void late(int *out, double a) {
+  const int limit = 100;
+  each<<<1, 1>>>([=] __device__(int i) {
+#if __CUDA_ARCH__ >= 800
+#pragma regopt begin boundary(call)
+#endif
+    out[lower(limit, i)] = a;
+#if __CUDA_ARCH__ >= 800
+#pragma regopt end
+#endif
+  });
+}
+void generic(int *out, char c, double a) {
+  each<<<1, 1>>>([=] __device__(auto i) {
+#pragma regopt begin boundary(call)
+    if constexpr (sizeof(i) == 1) out[i] = c; else out[i] = a;
+#pragma regopt end
+  });
+}
+template <int D> void discards(int *out, char c, double a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+    if constexpr (D == 1) {
+#pragma regopt begin boundary(call)
+      out[i] = c;
+#pragma regopt end
+    } else out[i] = a;
+  });
+}
+template <class... A> void pack(int *out, A... a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin boundary(call)
+    out[i] = (a * ...);
+#pragma regopt end
+  });
+}
+template void pack(int *, double);
+template void discards<1>(int *, char, double);
+template void discards<2>(int *, char, double);
+#endif
