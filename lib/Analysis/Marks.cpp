@@ -221,7 +221,8 @@ private:
       if (Facts.Parsed.parks())
         refuseRecursion(Legal, Facts);
     }
-    if (!Code.Function.isDependentContext())
+    if (!Code.Function.isDependentContext() &&
+        !(Captures && Captures->WouldChangeLayout))
       llvm::append_range(Out.Conditionals,
                          describeConditionals(Model, Conditional));
     Liveness Live(Model, Statements);
@@ -320,7 +321,12 @@ private:
                                           Whole.Context, Out.Diags);
     Facts.IsAlwaysChosen = Facts.IsChosen = When.Value == 1U;
     // No copy of the statements would hold the others.
-    if (When.Value && !D.startsBody() && D.Kind != DirectiveKind::Launch)
+    if (!When.Value || D.startsBody() || D.Kind == DirectiveKind::Launch)
+      return Facts;
+    // Only the device sees the copies, and the host needs no such directive.
+    if (Tokens.IsForClang && !Whole.Context.getLangOpts().CUDAIsDevice)
+      Facts.IsAlwaysChosen = Facts.IsChosen = false;
+    else
       Conditional.push_back({M.Statement, Facts.where(), When});
     return Facts;
   }
@@ -331,8 +337,7 @@ private:
     Facts.FunctionEntry =
         Tokens.spotAfter(Model.firstOf(*F.getBody()), Model.onHostToo());
     if (Facts.Parsed.Edge == Boundary::Call ||
-        !Facts.Parsed.Constants.empty() ||
-        (!Facts.Parsed.When.Text.empty() && !Tokens.IsForClang)) {
+        !Facts.Parsed.Constants.empty() || !Facts.Parsed.When.Text.empty()) {
       if (!Captures)
         Captures = capturesAround(F, Whole);
       Facts.Captures = *Captures;

@@ -16,6 +16,7 @@ static void forEachMark(const EarlyEdits &Early, Visitor Visit) {
   for (const auto &[Target, Facts] : Early.Known)
     for (MarkFacts &Mark : make_second_range(Facts->Marks))
       if (Mark.IsChosen && !Mark.IsWithheld &&
+          !Mark.Captures.WouldChangeLayout &&
           appliesToPass(Mark.Parsed, Target, Early.Codegen))
         Visit(Target, Mark);
 }

@@ -203,10 +203,12 @@ private:
                          Use->SideEffect)
               .advise("write this use out by hand");
         else
-          Changes.push_back({.At = {Use->Span},
-                             .Text = Use->Expansion,
-                             .DeviceOnly = Use->OnHostToo,
-                             .KeepsLine = true});
+          // With Clang each pass has its own text, and its own expansion.
+          Changes.push_back(
+              {.At = {Use->Span},
+               .Text = Use->Expansion,
+               .DeviceOnly = Use->OnHostToo && What.Language == Dialect::Nvcc,
+               .KeepsLine = true});
       HasAny |= !Changes.empty();
     }
     return HasAny ? Out : EditsByTarget();

@@ -15,7 +15,7 @@
 // RUN: %clang_cuda --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - | layout > %t
 // RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - 2> %t.log \
 // RUN:   | layout | diff %t -
-// RUN: grep "warning: this directive has no effect: it could change how Clang lays out" %t.log | count 5
+// RUN: grep "warning: this directive has no effect: it could change how Clang lays out" %t.log | count 7
 template <class F> __global__ void each(F f) { f(threadIdx.x); }
 void unevaluated(int *out, int a, int b) {
   each<<<1, 1>>>([=] __device__(int i) {
@@ -86,6 +86,23 @@ template <int D> void discards(int *out, char c, double a) {
     } else out[i] = a;
   });
 }
+void copied(int *out, double a, int m) {
+  const int limit = 100;
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(m = 4)
+    out[lower(limit, i)] = a * m;
+#pragma regopt end
+  });
+}
+template <int D> void chosen(int *out, double a) {
+  const int n = D;
+  each<<<1, 1>>>([=] __device__(auto i) {
+#pragma regopt cut when(n == sizeof(i))
+    out[i] = a;
+  });
+}
+template void chosen<2>(int *, double);
+template void chosen<4>(int *, double);
 template <class... A> void pack(int *out, A... a) {
   each<<<1, 1>>>([=] __device__(int i) {
 #pragma regopt begin boundary(call)
