@@ -53,12 +53,11 @@ static std::string scopeOf(const FunctionDecl &F) {
 }
 
 /// A directive that names a captured variable can make it the first.
-static const FunctionDecl &outsideCaptureDefaults(const FunctionDecl &F) {
-  const FunctionDecl *Outer = enclosingFunction(F);
-  return Outer && !isExtendedLambda(F) &&
-                 cast<CXXMethodDecl>(F).getParent()->getLambdaCaptureDefault()
-             ? outsideCaptureDefaults(*Outer)
-             : F;
+static const FunctionDecl *outsideCaptureDefaults(const FunctionDecl *F) {
+  while (enclosingFunction(*F) && !isExtendedLambda(*F) &&
+         cast<CXXMethodDecl>(F)->getParent()->getLambdaCaptureDefault())
+    F = enclosingFunction(*F);
+  return F;
 }
 
 bool isInOtherFilesToo(const FunctionDecl &F) {
@@ -115,7 +114,8 @@ void describeExports(ParsedUnit &Whole, const Marks &Marked, Facts &Out) {
 
   for (const Body *Code : Whole.calls().withCallers(std::move(Holders))) {
     const std::optional<ExportedFunction::Route> Way = routeTo(*Code, Whole);
-    const FunctionDecl &F = Code->Function, &Scope = outsideCaptureDefaults(F);
+    const FunctionDecl &F = Code->Function,
+                       &Scope = *outsideCaptureDefaults(&F);
     ExportedFunction::Declared Locals = ExportedFunction::Nothing;
     if (!Marked.in(*Code).empty() && !F.isDependentContext() &&
         isInOtherFilesToo(F))
