@@ -2,12 +2,31 @@
 
 #include "Analysis/Cuda.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
 namespace regopt {
+
+/// Whether Clang is known to take all of S, once and from left to right. It
+/// does not in a generic lambda, a `new` or an atomic builtin, for example.
+static bool isTakenInOrder(const Stmt &S) {
+  if (const auto *If = dyn_cast<IfStmt>(&S))
+    return If->getStatementKind() == IfStatementKind::Ordinary;
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(&S))
+    return !Lambda->isGenericLambda();
+  if (const auto *Marked = dyn_cast<AttributedStmt>(&S))
+    return !hasSpecificAttr<CXXAssumeAttr>(Marked->getAttrs());
+  return !llvm::hasNItemsOrMore(S.children(), 2) ||
+         isa<CompoundStmt, DeclStmt, ForStmt, CXXForRangeStmt, WhileStmt,
+             DoStmt, SwitchStmt, CaseStmt, BinaryOperator, ConditionalOperator,
+             ArraySubscriptExpr, CallExpr, CXXConstructExpr, InitListExpr,
+             PseudoObjectExpr>(S);
+}
+
 namespace {
 
 /// Finds the captures that a lambda's text asks for. Unlike C++, nvcc also
@@ -22,6 +41,7 @@ public:
     if (!S || isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(S) ||
         Tokens.directiveOf(*S))
       return;
+    IsInOrder &= isTakenInOrder(*S);
     if (const auto *Group = dyn_cast<DeclStmt>(S)) {
       for (const Decl *D : Group->decls())
         if (const auto *V = dyn_cast<VarDecl>(D); V && !V->isConstexpr())
@@ -41,6 +61,7 @@ public:
 
   /// Null for `this`.
   std::multimap<TokenIndex, const ValueDecl *> Uses;
+  bool IsInOrder = true;
 
 private:
   void note(const Stmt &S) {
@@ -84,10 +105,18 @@ static std::string nameOf(const ValueDecl *Captured) {
   return Captured ? Captured->getNameAsString() : "this";
 }
 
+/// An expanded pack leaves no node that tells of its order.
+static bool expandsPack(const Stmt &Braces, const Recording &Tokens) {
+  return llvm::any_of(
+      llvm::seq(Tokens.indexOf(Braces.getBeginLoc()),
+                Tokens.indexOf(Braces.getEndLoc())),
+      [&](TokenIndex At) { return Tokens[At].Tok.is(tok::ellipsis); });
+}
+
 /// Whether Clang gives the closure just these captures, in this order, where it
-/// has no directives. Those that it lists, or that a directive names, come
-/// early.
-static bool isClangsOrder(std::vector<std::string> Names,
+/// has no directives. Those that it lists come first. One that a directive
+/// names comes too early, so only the text can tell its place.
+static bool isClangsOrder(std::vector<std::string> Names, bool FollowsText,
                           const CXXRecordDecl &Closure,
                           const Recording &Tokens) {
   std::vector<std::string> Actual;
@@ -98,8 +127,10 @@ static bool isClangsOrder(std::vector<std::string> Names,
                          RecordedToken::Injected;
     if (Each.isExplicit())
       std::erase(Names, Name);
-    else if (!IsEarly || !std::erase(Names, Name))
+    else if (!IsEarly)
       Actual.push_back(std::move(Name));
+    else if (!FollowsText || !std::erase(Names, Name))
+      return false;
   }
   return Actual == Names;
 }
@@ -128,12 +159,14 @@ CaptureOrder capturesAround(const FunctionDecl &F, const ParsedUnit &Whole) {
   const bool DropsConstants =
       Tokens.IsForClang && Captured.remove_if(isConstant);
   llvm::append_range(Order.Names, llvm::map_range(Captured, nameOf));
+  const bool FollowsText = Finder.IsInOrder && !Closure->isGenericLambda() &&
+                           !expandsPack(*Extended->getBody(), Tokens);
   // All instantiations get the names, even one that discards the directive.
   auto Differs = [&](const Body *Code) {
     const auto *Other = dyn_cast<CXXRecordDecl>(Code->Function.getParent());
     return Other && Other->getLocation() == Closure->getLocation() &&
            !Other->isDependentContext() &&
-           !isClangsOrder(Order.Names, *Other, Tokens);
+           !isClangsOrder(Order.Names, FollowsText, *Other, Tokens);
   };
   Order.WouldChangeLayout =
       (DropsConstants && InGeneric) || llvm::any_of(Captured, isFromPack) ||

@@ -15,7 +15,7 @@
 // RUN: %clang_cuda --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - | layout > %t
 // RUN: %clang_cuda -fplugin=%plugin --offload-arch=sm_90 --cuda-device-only -S -std=c++17 -DUNSURE %s -o - 2> %t.log \
 // RUN:   | layout | diff %t -
-// RUN: grep "warning: this directive has no effect: it could change how Clang lays out" %t.log | count 7
+// RUN: grep "warning: this directive has no effect: it could change how Clang lays out" %t.log | count 13
 template <class F> __global__ void each(F f) { f(threadIdx.x); }
 void unevaluated(int *out, int a, int b) {
   each<<<1, 1>>>([=] __device__(int i) {
@@ -40,7 +40,7 @@ void read(int *out, double a, int m) {
   each<<<1, 1>>>([=] __device__(int i) {
 #pragma regopt begin boundary(call) specialize(m = 4)
     int t = step * a;
-    out[i] = t * m;
+    out[i] = t * m + threadIdx.x;
 #pragma regopt end
   });
 }
@@ -58,6 +58,7 @@ struct Member {
 void run(Member &m, int *out) { m.run(out, 1); }
 #endif
 #ifdef UNSURE
+#include <new>
 void late(int *out, double a) {
   const int limit = 100;
   each<<<1, 1>>>([=] __device__(int i) {
@@ -110,6 +111,59 @@ template <class... A> void pack(int *out, A... a) {
 #pragma regopt end
   });
 }
+// A directive that names a capture hides its place in the layout.
+template <int D> void named(int *out, int n, float a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(n = 4)
+    if constexpr (D == 3) i *= n;
+    out[i] = a * n;
+#pragma regopt end
+  });
+}
+void namedInGeneric(int *out, int n, float a) {
+  each<<<1, 1>>>([=] __device__(auto i) {
+#pragma regopt begin specialize(n = 4)
+    if constexpr (sizeof(i) == 1) i *= n;
+    out[i] = a * n;
+#pragma regopt end
+  });
+}
+template <int D> void namedButUnused(int *out, int n, float a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(n = 4)
+    if constexpr (D == 3) i *= n;
+    out[i] = a;
+#pragma regopt end
+  });
+}
+template <class T> void namedInNew(T *out, int n) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(n = 4)
+    new (out + i) T[n]();
+#pragma regopt end
+  });
+}
+template <int... I> void namedInFold(int *out, int n, double a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(n = 4)
+    i += ((I * n) + ... + a);
+    out[i] = 1;
+#pragma regopt end
+  });
+}
+void namedInDiscarded(int *out, int n, double a) {
+  each<<<1, 1>>>([=] __device__(int i) {
+#pragma regopt begin specialize(n = 4)
+    if constexpr (sizeof(i) == 1) out[i] = n; else out[i] = a;
+#pragma regopt end
+  });
+}
+template void namedInNew(int *, int);
+template void namedInFold<1, 2>(int *, int, double);
+template void named<2>(int *, int, float);
+template void named<3>(int *, int, float);
+template void namedButUnused<2>(int *, int, float);
+template void namedButUnused<3>(int *, int, float);
 template void pack(int *, double);
 template void discards<1>(int *, char, double);
 template void discards<2>(int *, char, double);
